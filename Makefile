@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+COMPILED := $(shell cat compiled-modules.txt)
+PLUGINS := $(wildcard plugins/*/pyproject.toml)
+
+.PHONY: demo test lint build dev clean
+
+demo: build
+	$(BIN)/arena match fair_d2 fair_d1
+
+test: dev
+	$(BIN)/pytest -n 2
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	for plugin in $(dir $(PLUGINS)); do $(BIN)/mypy $${plugin}arena_* || exit 1; done
+	$(BIN)/lint-imports
+
+build: .venv/built
+
+dev: .venv/built .venv/dev
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --upgrade pip
+
+# Installed interpreted, because the next rule compiles in place.
+.venv/installed: pyproject.toml | $(BIN)/python
+	ARENA_INTERPRETED=1 $(BIN)/pip install --quiet -e . "mypy>=2.5,<2.6" "setuptools>=77"
+	touch $@
+
+# A stale extension would silently shadow edited source, so all of them go first.
+.venv/built: .venv/installed setup.py compiled-modules.txt $(COMPILED)
+	find arena builtin_policies -name '*.so' -delete
+	$(BIN)/python setup.py --quiet build_ext --inplace --parallel 2
+	touch $@
+
+.venv/dev: .venv/installed $(PLUGINS)
+	ARENA_INTERPRETED=1 $(BIN)/pip install --quiet -e ".[dev,cluster]" $(addprefix -e ,$(dir $(PLUGINS)))
+	touch $@
+
+clean:
+	rm -rf .venv build dist *.egg-info
+	find arena builtin_policies -name '*.so' -delete

@@ -1,0 +1,1 @@
+"""Drop7 Hardcore."""

@@ -1,0 +1,23 @@
+"""The errors that Arena raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad usage or input. The message names the cause and the fix; commands exit with 2."""
+
+
+class IllegalAction(ValueError):
+    """Raised by an episode for an action that its rules do not allow."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest spelling of `word`, or else lists the choices."""
+    by_folded = {choice.lower(): choice for choice in sorted(choices)}
+    if nearest := get_close_matches(word.lower(), by_folded, n=1):
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    if not by_folded:
+        return "There are none."
+    names = list(by_folded.values())
+    return f"Choose from: {', '.join(names[:30])}{', ...' if names[30:] else '.'}"

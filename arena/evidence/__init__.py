@@ -1,0 +1,1 @@
+"""Cohorts, gates, runs, studies and verdicts."""

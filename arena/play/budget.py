@@ -1,0 +1,59 @@
+"""What a policy is given: a seat for each game and a budget for each move. Compiled."""
+
+from __future__ import annotations
+
+from hashlib import blake2b
+from random import Random
+from typing import Any
+
+
+class Budget:
+    """The limits on one move. A limit that the run does not set is None."""
+
+    def __init__(
+        self,
+        work: int | None = None,
+        time_ms: float | None = None,
+        clock_ms: float | None = None,
+        opponent_clock_ms: float | None = None,
+        increment_ms: float = 0.0,
+    ) -> None:
+        self.work = work
+        self.time_ms = time_ms
+        self.clock_ms = clock_ms
+        self.opponent_clock_ms = opponent_clock_ms
+        self.increment_ms = increment_ms
+        self.spent: int | None = None
+
+    def spend(self, work: object) -> None:
+        """Report work done on this move. Calls add up."""
+        amount: int = int(work)  # type: ignore[call-overload]
+        if amount < 0:
+            raise ValueError(f"work cannot be negative, but {amount} was reported")
+        self.spent = amount if self.spent is None else self.spent + amount
+
+
+class Seat:
+    """What a policy is told before each game."""
+
+    def __init__(
+        self, index: int = 0, stream: int = 0, rules: Any = None, hidden: Any = None
+    ) -> None:
+        self.index = index
+        self.stream = stream  # 64 bits to seed the policy's own randomness with
+        self.rules = rules
+        self.hidden = hidden
+        self._random: Random | None = None
+
+    @property
+    def random(self) -> Random:
+        """A generator seeded with `stream`. Made on demand: seeding outlasts a short game."""
+        if self._random is None:
+            self._random = Random(self.stream)
+        return self._random
+
+
+def stream_of(seed: int, seat: int) -> int:
+    """A policy's private stream: a one-way function of the game's seed and its seat."""
+    digest = blake2b(f"{seed}:{seat}".encode(), digest_size=8, person=b"arena-stream").digest()
+    return int.from_bytes(digest, "little")

@@ -1,0 +1,1 @@
+"""Contracts, hooks, the registry, specs and freezing."""

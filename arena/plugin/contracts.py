@@ -1,0 +1,136 @@
+"""What Arena expects of components. Protocols, so that authors inherit from nothing.
+
+Each protocol holds the required members, and its docstring lists the optional ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from arena.play.budget import Budget
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Factory = TypeVar("Factory", bound=Callable[..., object])
+
+
+class Episode(Protocol):
+    """One game in progress.
+
+    Optional:
+        seat: whose turn it is, 0 or 1. Required with two seats.
+        metrics(): a mapping with a number for each name in the game's `metrics`.
+        rules: public facts about the game, passed on as `Seat.rules`.
+        hidden(): the hidden state, passed as `Seat.hidden` to a policy that declares `reads_hidden`.
+        opening: text that is equal for two episodes only if they offer the very same game.
+        draw(): the board as a `Drawing`, for replays.
+        close(): called when the episode is over.
+    """
+
+    @property
+    def end(self) -> str | None:
+        """How the game ended, or None while it goes on. `"cap"` marks a censored game."""
+
+    @property
+    def score(self) -> float:
+        """The score so far. With two seats it is seat 0's: 1, 0, or 0.5 if drawn or unfinished."""
+
+    def observe(self) -> Any:
+        """What the policy on turn may see. A `legal` attribute lists the actions, if finite."""
+
+    def play(self, action: Any) -> Any:
+        """Apply an action or raise `IllegalAction`.
+
+        The action is stored as MessagePack and passed here again in a replay. Return a plain
+        equivalent to have that stored in its place, or else None.
+        """
+
+
+class Game(Protocol):
+    """Rules that turn a seed into an episode.
+
+    Optional:
+        seats: 1 (the default) or 2.
+        metrics: names of the numbers that episodes report besides `score` and `moves`.
+        max_moves: the default move cap (2,000 without it).
+        deterministic: False if a seed and the actions do not fix the episode.
+        openings: how many different episodes exist, if seeds equal modulo this give the same one.
+        seed_bits: how wide a seed may be (63 without it).
+        family: games of one family share a ledger of spent seeds (the game's name without it).
+        tiles: a `Tile` for each character of its drawings.
+        panels(results): `Bars` and `Scatter` plots, given {policy: {metric: array}}.
+        batch(observations): what an evaluator's `values` takes.
+        mirror(observation): the mirror image, for checking an evaluator's `symmetric`.
+    """
+
+    def start(self, seed: int) -> Episode: ...
+
+
+class Policy(Protocol):
+    """Maps a public observation and a budget to an action.
+
+    Optional:
+        reset(seat): called with a `Seat` before each game.
+        close(): called when a worker has finished with the policy.
+        game: the name of the one game that it plays.
+        deterministic: False if the seat's stream and the observations do not fix its actions.
+        metered: True if it must report its work, False if it cannot be told of any budget.
+        reads_hidden: True to be given hidden state. Every result is then marked.
+        trained_on: the seeds that it learned from, as ranges. Empty for none; absent if unknown.
+        warnings: sentences for the user to read before play.
+    """
+
+    def act(self, observation: Any, budget: Budget) -> Any: ...
+
+
+class SingleEvaluator(Protocol):
+    def value(self, position: Any) -> float: ...
+
+
+class BatchEvaluator(Protocol):
+    def values(self, positions: Any) -> Any: ...
+
+
+# Maps a position to a number in the game's points. Optional: `symmetric`, True if mirror images
+# have equal values; and `close`, `game`, `deterministic`, `trained_on` and `warnings`, which count
+# for the policy that uses it.
+Evaluator = SingleEvaluator | BatchEvaluator
+
+
+class Objective(Protocol):
+    """Maps a sample of outcomes to a number.
+
+    Optional:
+        other_end(sample): for a confidence bound, the opposite end of its interval.
+    """
+
+    def __call__(self, sample: NDArray[np.float64]) -> float: ...
+
+
+def revision(
+    number: int, *, added: Mapping[str, object] | None = None
+) -> Callable[[Factory], Factory]:
+    """Fingerprint a factory by `number` and not by its package's source.
+
+    Raise the number whenever play changes. `added` maps parameters that came after this revision
+    to the values that preserve its behaviour; at those values they stay out of the fingerprint.
+    """
+
+    def declare(factory: Factory) -> Factory:
+        factory.revision = number  # type: ignore[attr-defined]
+        factory.added_parameters = dict(added or {})  # type: ignore[attr-defined]
+        return factory
+
+    return declare
+
+
+class DefaultSpec(str):
+    """The spec of a parameter's default component."""
+
+
+def spec(text: str) -> Any:
+    """A component as a parameter's default: `leaf: arena.Evaluator = arena.spec("fair")`."""
+    return DefaultSpec(text)

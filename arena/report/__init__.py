@@ -1,0 +1,1 @@
+"""Results as terminal text, Markdown, CSV, JSON and HTML."""

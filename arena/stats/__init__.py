@@ -1,0 +1,1 @@
+"""Pure functions on arrays: bounds, sequential tests, ratings and power."""

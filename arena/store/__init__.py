@@ -1,0 +1,1 @@
+"""The SQLite file. No other code speaks SQL."""

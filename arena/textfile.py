@@ -1,0 +1,36 @@
+"""Reading text files as editors, Windows and spreadsheets save them."""
+
+import codecs
+from pathlib import Path
+
+from arena.errors import InputError
+
+MAX_TEXT_BYTES = 256 * 2**20
+_ARCHIVES = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip or spreadsheet", b"\x28\xb5\x2f\xfd": "zstd"}
+
+
+def read_text(path: Path) -> str:
+    """The text of a user's file, whatever its encoding, with `\\n` line ends and no BOM."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if len(data) > MAX_TEXT_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES >> 20} MB. Split it.")
+    for magic, kind in _ARCHIVES.items():
+        if data.startswith(magic):
+            raise InputError(f"{path} is a {kind} file. Unpack it, or save it as plain text.")
+    text = _decode(data)
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")

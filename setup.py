@@ -1,0 +1,59 @@
+"""Compile the modules named in compiled-modules.txt with mypyc."""
+
+import os
+import shlex
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+
+from setuptools import Extension, setup
+
+NO_COMPILER = """
+Arena compiles its core, and `{compiler}` could not compile a file that includes Python.h.
+
+Install a C compiler and Python's headers:
+    Debian, Ubuntu    apt-get install build-essential python3-dev
+    Fedora            dnf install gcc python3-devel
+    macOS             xcode-select --install
+
+Or set ARENA_INTERPRETED=1 and install again: the same games, about a hundred times slower.
+"""
+
+
+def require_compiler() -> None:
+    compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "probe.c").write_text("#include <Python.h>\n")
+        command = [*shlex.split(compiler), f"-I{sysconfig.get_path('include')}", "-c", "probe.c"]
+        try:
+            subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        except (OSError, subprocess.CalledProcessError):
+            raise SystemExit(NO_COMPILER.format(compiler=compiler)) from None
+
+
+def extensions() -> list[Extension]:
+    if os.environ.get("ARENA_INTERPRETED") == "1":
+        return []
+    require_compiler()
+    from mypyc.build import mypycify
+
+    # Hiding site-packages makes a checkout compile exactly as an isolated build does.
+    flags = [
+        "--config-file=",
+        "--no-site-packages",
+        "--ignore-missing-imports",
+        "--follow-imports=silent",
+    ]
+    modules = Path("compiled-modules.txt").read_text().split()
+    # One group, so that calls between the modules are native.
+    compiled: list[Extension] = mypycify(
+        [*flags, *modules], opt_level="3", debug_level="0", group_name="arena.native"
+    )
+    for extension in compiled:
+        # Fused multiply-add changes the last bit of a sum, and with it whole games.
+        extension.extra_compile_args = [*extension.extra_compile_args, "-ffp-contract=off"]
+    return compiled
+
+
+setup(ext_modules=extensions())
