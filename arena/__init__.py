@@ -4,7 +4,7 @@ The names here, and those of `arena.drop7` and `arena.testing`, are the whole pu
 """
 
 from arena.errors import IllegalAction, InputError
-from arena.play.budget import Budget, Seat
+from arena.plugin.budget import Budget, Seat
 from arena.plugin.contracts import Episode, Evaluator, Game, Objective, Policy, revision, spec
 from arena.plugin.drawing import Bars, Drawing, Scatter, Tile
 from arena.plugin.hooks import Factories, hookimpl

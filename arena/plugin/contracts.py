@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from arena.play.budget import Budget
+from arena.plugin.budget import Budget
 
 if TYPE_CHECKING:
     import numpy as np
