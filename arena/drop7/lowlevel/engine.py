@@ -1,0 +1,108 @@
+"""The rules of one move. Compiled."""
+
+from math import isqrt
+from typing import Final
+
+from librt.vecs import vec
+from mypy_extensions import i64, u64
+
+from arena.drop7.lowlevel.bits import (
+    FLOOR,
+    TOP_ROW,
+    Board,
+    count,
+    first,
+    landing,
+    matching,
+    occupied,
+    open_columns,
+    put,
+    settled,
+    without,
+)
+
+CYCLE: Final = 5  # drops between rises
+RISE_BONUS: Final = 17_000
+BOARD_CLEAR_BONUS: Final = 70_000
+
+# How a move left the game.
+GOES_ON: Final = 0
+FAILED_RISE: Final = 1
+FULL_BOARD: Final = 2
+END_NAMES: Final[list[str | None]] = [None, "failed_rise", "full_board"]
+
+# What a move did: chain points, waves, discs cleared, covers revealed, times the board was emptied.
+Tally = tuple[u64, u64, u64, u64, u64]
+# The board after a move, all its points, how it left the game, and its tally.
+Move = tuple[Board, u64, u64, Tally]
+
+# Per disc, by the waves before it. Every wave removes a disc, and a move has at most 49 + 7.
+_WAVE_POINTS: Final = vec[u64]([isqrt(49 * wave**5) for wave in range(1, 57)])
+
+
+class Reveals:
+    """Decides what is under the covers."""
+
+    def face(self, cell: u64, covers: u64) -> u64:
+        """The value under `cell`, one of `covers`. A wave asks in reading order."""
+        raise NotImplementedError
+
+    def rise(self) -> None:
+        """A new row of covers has come in."""
+
+
+def opening() -> Board:
+    return (0, 0, 0, FLOOR)
+
+
+def next_rise(rise: u64) -> u64:
+    """The drops left until a rise, one move later."""
+    if rise == 1:
+        return CYCLE
+    return rise - 1
+
+
+def _cascade(board: Board, tally: Tally, reveals: Reveals) -> tuple[Board, Tally]:
+    points, waves, cleared, revealed, emptied = tally
+    while matched := matching(board):
+        discs = count(matched)
+        points += discs * _WAVE_POINTS[i64(waves)]
+        waves += 1
+        cleared += discs
+
+        # Four shifted copies of the matches give the cells hit at least once and at least twice.
+        left, right, up, down = matched >> 1, matched << 1, matched >> 8, matched << 8
+        covers = board[3]
+        hit = covers & (left | right | up | down)
+        twice = (left & right) | (up & down) | ((left | right) & (up | down))
+        opened = hit & (twice | board[0])
+        board = without((board[0] | hit, board[1], board[2], covers), matched | opened)
+        while opened:
+            cell = first(opened)
+            opened ^= cell
+            board = put(board, cell, reveals.face(cell, covers))
+            revealed += 1
+        board = settled(board)
+    if not occupied(board):
+        emptied += 1
+    return board, (points, waves, cleared, revealed, emptied)
+
+
+def play(
+    board: Board, disc: u64, rise: u64, column: u64, reveals: Reveals, rise_bonus: u64
+) -> Move:
+    """Drop a disc in an open column, `rise` drops before a rise."""
+    board, tally = _cascade(put(board, landing(board, column), disc), (0, 0, 0, 0, 0), reveals)
+    bonus: u64 = 0
+    end: u64 = GOES_ON
+    if rise == 1:
+        if occupied(board) & TOP_ROW:
+            end = FAILED_RISE
+        else:
+            bonus = rise_bonus
+            reveals.rise()
+            risen = (board[0] >> 8, board[1] >> 8, board[2] >> 8, board[3] >> 8 | FLOOR)
+            board, tally = _cascade(risen, tally, reveals)
+    if end == GOES_ON and not open_columns(board):
+        end = FULL_BOARD
+    return board, tally[0] + bonus + tally[4] * BOARD_CLEAR_BONUS, end, tally

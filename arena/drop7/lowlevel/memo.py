@@ -1,0 +1,36 @@
+"""A table that remembers recent values. Compiled."""
+
+from typing import Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64, u64
+
+from arena.drop7.lowlevel.bits import WORD, Board, same, scrambled
+
+
+@final
+class Memo:
+    """Direct-mapped: a key has one slot, and takes it from whatever was there.
+
+    Look with `holds`; then read `values[slot]` if it is there, or `store` the value if it is not.
+    """
+
+    def __init__(self, slot_bits: i64) -> None:
+        slots: i64 = 1 << slot_bits
+        self._mask = u64(slots - 1)
+        self._keys: Final = vec[u64]([WORD] * (4 * slots))  # no board fills its spare bits
+        self.values: Final = vec[float]([0.0] * slots)
+
+    def slot(self, key: Board) -> i64:
+        return i64(scrambled(key) & self._mask)
+
+    def holds(self, slot: i64, key: Board) -> bool:
+        at = slot * 4
+        return same(
+            key, (self._keys[at], self._keys[at + 1], self._keys[at + 2], self._keys[at + 3])
+        )
+
+    def store(self, slot: i64, key: Board, value: float) -> None:
+        at = slot * 4
+        self._keys[at], self._keys[at + 1], self._keys[at + 2], self._keys[at + 3] = key
+        self.values[slot] = value

@@ -1,0 +1,171 @@
+"""The fair leaf of keshavsaharia/drop7-bench: a weighted sum of 19 features. Compiled."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import ClassVar, Final, final
+
+from librt.vecs import vec
+from mypy_extensions import i64, u64
+
+from arena.drop7.lowlevel.bits import (
+    LEFT_COLUMN,
+    TOP_ROW,
+    Board,
+    count,
+    first_index,
+    height_lanes,
+    numbered,
+    occupied,
+    row_counts,
+    tagged,
+)
+from arena.drop7.lowlevel.leaf import Leaf
+from arena.drop7.lowlevel.memo import Memo
+from arena.drop7.position import Position, unpack
+from builtin_policies.readiness import Readiness
+
+# In the order of summing. Only the last depends on the next disc.
+FEATURES: Final = [
+    "open_columns",
+    "height_load",
+    "solid_cells",
+    "cracked_cells",
+    "numbered_cells",
+    "high_low_numbers",
+    "direct_potential",
+    "latent_chain_potential",
+    "cracked_exposure",
+    "solid_exposure",
+    "adjacent_ones",
+    "triple_twos",
+    "dead_low_numbers",
+    "covered_height_risk",
+    "low_number_height_risk",
+    "danger_height_squared",
+    "roughness",
+    "rise_pressure",
+    "next_disc_vertical_options",
+]
+_BOARD_FEATURES: Final = 18
+
+_FLOATS: Final = vec[float]([float(number) for number in range(1024)])
+# By rise * 8 + height.
+_PRESSURE: Final = vec[float]([(at % 8) ** 3 / max(at // 8, 1) for at in range(48)])
+
+
+def _by_row(mask: u64, even_rows: u64, odd_rows: u64) -> u64:
+    """Σ of a weight for each cell's row. Weights take 16 bits each, the top row's the highest."""
+    counts = row_counts(mask)
+    even, odd = counts & 0x00FF_00FF_00FF_00FF, counts >> 8 & 0x00FF_00FF_00FF
+    return (even * even_rows + odd * odd_rows) >> 48 & 1023
+
+
+def _columns_of_height(heights: u64, height: u64) -> u64:
+    others = ((heights ^ height * LEFT_COLUMN) + 7 * LEFT_COLUMN) >> 3 & LEFT_COLUMN
+    return (others ^ LEFT_COLUMN) * LEFT_COLUMN >> 48 & 7
+
+
+@final
+class Features:
+    """Measures the features that do not depend on the next disc, into `values`."""
+
+    def __init__(self) -> None:
+        self.values: Final = vec[float]([0.0] * _BOARD_FEATURES)
+        self.readiness: Final = Readiness()
+        self._cover_risks: Final = Memo(8)  # a search meets few patterns of covers
+
+    def measure(self, board: Board, rise: u64) -> None:
+        ones, twos, fours, covers = board
+        readiness = self.readiness
+        readiness.survey(board)
+        filled, heights = readiness.filled, readiness.heights
+        low = (ones ^ twos) & ~fours & ~covers
+
+        pressure = 0.0
+        highest: i64 = 0
+        roughness: i64 = 0
+        previous = i64(heights & 7)
+        for column in range(u64(7)):
+            height = i64(heights >> column * 8 & 7)
+            pressure += _PRESSURE[i64(rise) * 8 + height]
+            highest = max(highest, height)
+            roughness += max(height - previous, previous - height)
+            previous = height
+        danger = max(highest, i64(4)) - 4
+
+        values = self.values
+        values[17] = pressure
+        values[0] = _FLOATS[i64(count(~filled & TOP_ROW))]
+        values[1] = _FLOATS[i64(_by_row(filled, 0x31_0019_0009_0001, 0x24_0010_0004_0000))]  # y²
+        values[2] = _FLOATS[i64(count(covers & ~ones))]
+        values[3] = _FLOATS[i64(count(covers & ones))]
+        values[4] = _FLOATS[i64(count(numbered(board)))]
+        values[5] = _FLOATS[i64(count(low & 0x7F_7F7F))]
+        values[6] = readiness.direct_total
+        values[7] = readiness.release_total
+        values[8] = readiness.cracked_exposure()
+        values[9] = readiness.solid_exposure()
+        values[10] = readiness.adjacent_ones()
+        values[11] = readiness.triple_twos()
+        values[12] = readiness.dead_total
+        values[13] = self._cover_risk(covers, covers & ones)
+        values[14] = _FLOATS[i64(_by_row(low, 0x19_0009_0001_0000, 0x10_0004_0000_0000))]  # (y-2)²
+        values[15] = _FLOATS[danger * danger]
+        values[16] = _FLOATS[roughness]
+
+    def _cover_risk(self, covers: u64, cracked: u64) -> float:
+        key: Board = (cracked, 0, 0, covers)
+        slot = self._cover_risks.slot(key)
+        if not self._cover_risks.holds(slot, key):
+            total = 0.0
+            while covers:
+                index = first_index(covers)
+                risk = _FLOATS[i64((7 - (index >> 3)) * (7 - (index >> 3)))]
+                if index & 7 == 0 or index & 7 == 6:
+                    risk *= 1.65
+                if cracked >> index & 1:
+                    risk *= 0.72
+                total += risk
+                covers &= covers - 1
+            self._cover_risks.store(slot, key, total)
+        return self._cover_risks.values[slot]
+
+
+@final
+class Fair(Leaf):
+    symmetric: ClassVar[bool] = True
+    trained_on: ClassVar[tuple[range, ...]] = ()
+
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        self._weights: Final = vec[float]([weights[name] for name in FEATURES[:_BOARD_FEATURES]])
+        self._option_weight = weights[FEATURES[_BOARD_FEATURES]]
+        self._features: Final = Features()
+        self._memo: Final = Memo(12)
+        self._board_value = 0.0
+        self._heights: u64 = 0
+
+    def load(self, board: Board, rise: u64) -> None:
+        self._heights = height_lanes(occupied(board))
+        key = tagged(board, rise)
+        slot = self._memo.slot(key)
+        if self._memo.holds(slot, key):
+            self._board_value = self._memo.values[slot]
+            return
+        self._features.measure(board, rise)
+        total = 0.0
+        for feature in range(i64(_BOARD_FEATURES)):
+            total += self._weights[feature] * self._features.values[feature]
+        self._memo.store(slot, key, total)
+        self._board_value = total
+
+    def value_with(self, disc: u64) -> float:
+        options = _FLOATS[i64(_columns_of_height(self._heights, disc - 1))]
+        return self._board_value + self._option_weight * options
+
+    def features(self, position: Position) -> dict[str, float]:
+        """Each feature by name, before weighting."""
+        board, disc, rise = unpack(position)
+        self._features.measure(board, rise)
+        options = _columns_of_height(self._features.readiness.heights, disc - 1)
+        return dict(zip(FEATURES, [*self._features.values, float(options)], strict=True))

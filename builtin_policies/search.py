@@ -1,0 +1,177 @@
+"""Sparse expectimax, move for move the reference search of keshavsaharia/drop7-bench. Compiled.
+
+Work is counted as the reference counts it, one unit for each sampled move and each leaf, though
+most of them are never carried out here: a move that reveals nothing is the same in every sample.
+"""
+
+from __future__ import annotations
+
+import math
+from time import perf_counter
+from typing import Final, final
+
+from mypy_extensions import i64, u64
+
+from arena.drop7.lowlevel import engine
+from arena.drop7.lowlevel.bits import Board, canonical, open_columns, same, tagged
+from arena.drop7.lowlevel.leaf import Leaf
+from arena.drop7.position import Position, unpack
+from builtin_policies.cache import MISSING, Cache
+from builtin_policies.chance import Chance, board_digest
+from builtin_policies.simple import column_at, most_central
+
+DEATH: Final = -1_000_000.0
+_WORST: Final = -1.7976931348623157e308
+
+
+@final
+class Decision:
+    """A search's column, with the value of each column at the deepest depth that it finished."""
+
+    def __init__(self, column: int) -> None:
+        self.column = column
+        self.values: list[float | None] = [None] * 7
+        self.completed_depth = 0
+        self.work = 0
+        self.nodes = 0
+        self.cache_hits = 0
+        self.cache_entries = 0
+
+
+@final
+class Search:
+    def __init__(self, leaf: Leaf, depth: i64, samples: i64, cache: i64) -> None:
+        self.rise_bonus: u64 = engine.RISE_BONUS
+        self._leaf: Final = leaf
+        self._depth = depth
+        self._samples = samples
+        self._divisor = float(samples)
+        self._cache: Final = Cache(cache)
+        self._chances: Final = [Chance(samples) for _ in range(depth + 1)]  # by plies left
+        self._work_limit: i64 = 0
+        self._deadline = 0.0  # on `perf_counter`; 0 for none
+        self._stopped = False
+        self._work: i64 = 0
+        self._nodes: i64 = 0
+        self._cache_hits: i64 = 0
+
+    def decide(self, position: Position, work_limit: i64, seconds: float | None) -> Decision:
+        self._work_limit = work_limit
+        self._deadline = 0.0 if seconds is None else perf_counter() + seconds
+        self._leaf.begin(seconds is not None)
+        decision = self._deepen(position, self._depth)
+        if self._leaf.flush():
+            # The tree does not depend on leaf values, so the depths that finished will again.
+            self._work_limit, self._deadline = work_limit, 0.0
+            valued = self._deepen(position, decision.completed_depth)
+            decision.column, decision.values = valued.column, valued.values
+        for value in decision.values:
+            if value is not None and (math.isnan(value) or math.isinf(value)):
+                raise ValueError(f"the leaf's values are too large to add up, at {position!r}")
+        return decision
+
+    def _deepen(self, position: Position, deepest: i64) -> Decision:
+        """Search at depth 1, 2, ... A depth that is cut short is thrown away."""
+        given, disc, rise = unpack(position)
+        board = canonical(given)
+        mirrored = not same(board, given)
+        self._stopped = False
+        self._work = self._nodes = self._cache_hits = 0
+        self._cache.clear()
+
+        digest = board_digest(board)
+        fallback = most_central(open_columns(board))
+        decision = Decision(6 - fallback if mirrored else fallback)
+        for depth in range(u64(1), u64(deepest) + 1):
+            chance = self._chances[i64(depth)]
+            chance.enter(digest, disc, rise, depth)
+            values: list[float | None] = [None] * 7
+            best, choice = _WORST, decision.column
+            for rank in range(u64(7)):
+                column = column_at(rank)
+                if open_columns(board) >> column & 1:
+                    value = self._column_value(board, disc, rise, column, depth, chance)
+                    shown = int(6 - column if mirrored else column)
+                    values[shown] = value
+                    if value > best:
+                        best, choice = value, shown
+            if self._stopped:
+                break
+            decision.column, decision.values, decision.completed_depth = choice, values, depth
+        decision.work, decision.nodes = self._work, self._nodes
+        decision.cache_hits, decision.cache_entries = self._cache_hits, self._cache.size
+        return decision
+
+    def _node_value(self, board: Board, digest: u64, disc: u64, rise: u64, depth: u64) -> float:
+        """The value of a canonical position's best column."""
+        key = tagged(board, disc | rise << 3 | depth << 8)
+        entry = self._cache.find(key)
+        if entry != MISSING:
+            self._cache_hits += 1
+            return self._cache.values[entry]
+        chance = self._chances[i64(depth)]
+        chance.enter(digest, disc, rise, depth)
+        best = _WORST
+        columns = open_columns(board)
+        for rank in range(u64(7)):
+            column = column_at(rank)
+            if columns >> column & 1:
+                best = max(best, self._column_value(board, disc, rise, column, depth, chance))
+        if not self._stopped:
+            self._cache.add(key, best)
+        return best
+
+    def _column_value(
+        self, board: Board, disc: u64, rise: u64, column: u64, depth: u64, chance: Chance
+    ) -> float:
+        """The mean, over the samples, of a move's points plus the value of where it leads."""
+        if self._deadline != 0.0 and perf_counter() >= self._deadline:
+            self._work_limit = self._work
+        if self._out_of_work():
+            return 0.0
+        next_rise = engine.next_rise(rise)
+        total = 0.0
+        sample: i64 = 0
+        while sample < self._samples:
+            chance.select(sample)
+            after, points, end, tally = engine.play(
+                board, disc, rise, column, chance, self.rise_bonus
+            )
+            # With nothing revealed, the other samples differ only in their next disc.
+            stop = sample + 1
+            if tally[3] == 0:
+                stop = self._samples
+            gain = float(points)
+            digest: u64 = 0
+            if end == engine.GOES_ON:
+                after = canonical(after)
+                if depth == 1:
+                    self._leaf.load(after, next_rise)
+                else:
+                    digest = board_digest(after)
+            while sample < stop:
+                if self._out_of_work():
+                    return 0.0
+                self._work += 1
+                if end != engine.GOES_ON:
+                    total += gain + DEATH
+                else:
+                    self._nodes += 1
+                    if self._out_of_work():
+                        return 0.0
+                    following = chance.next_disc(sample)
+                    if depth == 1:
+                        self._work += 1
+                        total += gain + self._leaf.value_with(following)
+                    else:
+                        total += gain + self._node_value(
+                            after, digest, following, next_rise, depth - 1
+                        )
+                sample += 1
+        return total / self._divisor
+
+    def _out_of_work(self) -> bool:
+        if self._work < self._work_limit:
+            return False
+        self._stopped = True
+        return True
