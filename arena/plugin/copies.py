@@ -1,0 +1,55 @@
+"""The content-addressed folder that holds copies of frozen policies' files."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.plugin.recipe import File, Files, Recipe, digest, relocate, under
+
+
+def home_of(recipe: Recipe, shelf: Path) -> Path:
+    """Named by its files alone, so that a grid of settings shares one copy of its weights."""
+    files = sorted([file.path, file.sha256] for file in recipe.all_files())
+    return shelf / digest([files, sorted({part.cwd for part in recipe.parts()})])[:16]
+
+
+def keep(
+    recipe: Recipe, shelf: Path, source: Callable[[File], str] = lambda file: file.path
+) -> None:
+    """Copy a recipe's files to `shelf`. Each appears whole or not at all."""
+    if not recipe.all_files():
+        return
+    home = home_of(recipe, shelf)
+    for part in recipe.parts():
+        Path(under(home, part.cwd)).mkdir(parents=True, exist_ok=True)
+    for file in recipe.all_files():
+        copy = Path(under(home, file.path))
+        if File(str(copy), file.sha256).unchanged():
+            continue
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=home) as scratch:
+            draft = Path(shutil.copy(source(file), scratch))
+            if not File(str(draft), file.sha256).unchanged():
+                raise InputError(f"{file.path} changed while it was being frozen. Try again.")
+            draft.chmod(draft.stat().st_mode & 0o555)
+            draft.replace(copy)
+
+
+def kept(recipe: Recipe, shelf: Path) -> Recipe:
+    """The recipe that plays the copies."""
+
+    def stays(files: Files) -> bool:
+        return files.installed and all(file.unchanged() for file in files.members.values())
+
+    moved = relocate(recipe, home_of(recipe, shelf), stays)
+    for file in moved.all_files():
+        if not file.unchanged():
+            raise InputError(
+                f"The frozen copy {file.path} is missing or altered. "
+                f"Restore {shelf}, which must travel with the store."
+            )
+    return moved

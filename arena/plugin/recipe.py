@@ -1,0 +1,183 @@
+"""A resolved spec: all that it takes to build a component, and the fingerprint of that."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.errors import InputError
+from arena.plugin.registry import Kind
+
+FINGERPRINT_SCHEME = 1
+
+
+class File(Struct, frozen=True):
+    path: str
+    sha256: str
+
+    @classmethod
+    def at(cls, path: Path) -> File:
+        try:
+            with path.open("rb") as file:
+                return cls(str(path), hashlib.file_digest(file, "sha256").hexdigest())
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+    def unchanged(self) -> bool:
+        try:
+            return File.at(Path(self.path)) == self
+        except InputError:
+            return False
+
+
+class Files(Struct, frozen=True, tag="files"):
+    """A file or folder that a parameter names, with the local modules that it imports.
+
+    The factory receives `prefix + path + suffix`, or a `Path` if `typed`.
+    """
+
+    path: str
+    members: dict[str, File]  # by a name that is the same wherever the files lie
+    prefix: str = ""
+    suffix: str = ""
+    typed: bool = False
+    word: str = ""  # a bare word may name a file by chance, so it is passed on as typed
+    installed: bool = False  # runs in place while unchanged: an interpreter needs its surroundings
+    roots: tuple[str, ...] = ()  # the folders that its imports were found in
+
+
+class Items(Struct, frozen=True, tag="items"):
+    items: list[Value]
+
+
+class Table(Struct, frozen=True, tag="table"):
+    items: dict[str, Value]
+
+
+class Argv(Struct, frozen=True, tag="argv"):
+    items: list[Value]
+
+
+class Recipe(Struct, frozen=True, tag="recipe"):
+    kind: Kind
+    name: str
+    entry: str  # of the supplying plugin
+    parameters: dict[str, Value]
+    code: int | Files  # the declared revision, or else the source
+    files: list[Files]  # from `files=[...]`
+    cwd: str
+
+    @property
+    def fingerprint(self) -> str:
+        return digest([FINGERPRINT_SCHEME, _identity(self)])
+
+    def parts(self) -> Iterator[Recipe]:
+        """This recipe and those nested in it."""
+        return (value for value in _walk(self) if isinstance(value, Recipe))
+
+    def all_files(self) -> list[File]:
+        groups = (value for value in _walk(self) if isinstance(value, Files))
+        return list(dict.fromkeys(file for group in groups for file in group.members.values()))
+
+    @property
+    def revised(self) -> bool:
+        """Whether revisions vouch for all its play. Files may hold code, so none may be named."""
+        return all(
+            isinstance(value.code, int) if isinstance(value, Recipe) else value.typed
+            for value in _walk(self)
+            if isinstance(value, Recipe | Files)
+        )
+
+
+Value = bool | int | float | str | Files | Items | Table | Argv | Recipe | None
+
+
+def digest(document: object) -> str:
+    """The SHA-256 of canonical JSON."""
+    text = json.dumps(document, sort_keys=True, separators=(",", ":"), allow_nan=False)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _identity(value: Value) -> object:
+    """What the fingerprint covers: contents, and never paths."""
+    match value:
+        case Recipe():
+            return {
+                "component": [value.kind, value.name],
+                "parameters": {key: _identity(item) for key, item in value.parameters.items()},
+                "code": _identity(value.code),
+                "files": [_identity(files) for files in value.files],
+            }
+        case Files():
+            contents = {name: file.sha256 for name, file in value.members.items()}
+            return {"contents": contents, "text": [value.prefix, value.word, value.suffix]}
+        case Table():
+            return {"table": {key: _identity(item) for key, item in value.items.items()}}
+        case Items() | Argv():
+            return [_identity(item) for item in value.items]
+    return value
+
+
+def _walk(value: Value) -> Iterator[Value]:
+    yield value
+    children: list[Value] = []
+    match value:
+        case Recipe():
+            children = [*value.parameters.values(), value.code, *value.files]
+        case Table():
+            children = list(value.items.values())
+        case Items() | Argv():
+            children = value.items
+    for child in children:
+        yield from _walk(child)
+
+
+def under(folder: Path, path: str) -> str:
+    """Copies mirror whole paths, so that relative references between files still hold."""
+    return os.path.normpath(f"{folder}/{path}")
+
+
+def relocate(recipe: Recipe, folder: Path, stays: Callable[[Files], bool]) -> Recipe:
+    """The same component, reading the copies of its files in `folder`."""
+
+    def move_files(files: Files) -> Files:
+        if stays(files):
+            return files
+        return replace(
+            files,
+            path=under(folder, files.path),
+            members={
+                name: File(under(folder, file.path), file.sha256)
+                for name, file in files.members.items()
+            },
+            roots=tuple(under(folder, root) for root in files.roots),
+            installed=False,
+        )
+
+    def move(value: Value) -> Value:
+        match value:
+            case Recipe():
+                return relocate(value, folder, stays)
+            case Files():
+                return move_files(value)
+            case Table():
+                return Table({key: move(item) for key, item in value.items.items()})
+            case Items() | Argv():
+                return replace(value, items=[move(item) for item in value.items])
+        return value
+
+    if not recipe.all_files():
+        return recipe
+    return replace(
+        recipe,
+        parameters={key: move(value) for key, value in recipe.parameters.items()},
+        code=recipe.code if isinstance(recipe.code, int) else move_files(recipe.code),
+        files=[move_files(files) for files in recipe.files],
+        cwd=under(folder, recipe.cwd),
+    )
