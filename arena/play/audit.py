@@ -1,0 +1,89 @@
+"""The budget audit: does a policy really keep to a work budget, or only say so?"""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import Struct
+
+from arena.play.records import Foul, Limits
+from arena.play.referee import BEAT, GAME, SEED, Player, allowed_work, overrun
+from arena.play.workshop import Workshop
+from arena.plugin.recipe import Recipe
+
+TINY = 10
+# A fixed cost per move can hide the growth in time, so the budget rises until growth shows.
+LARGE = (2_000, 20_000, 200_000, 2_000_000)
+_TRIES = 3
+_GROWTH = 1.5
+_NOISE_SECONDS = 3e-6
+
+
+@dataclass
+class _Probe:
+    work: int | None
+    seconds: float
+
+
+class Audit(Struct):
+    """Returns a sentence on what it measured, or None for an unmetered policy."""
+
+    game: Recipe
+    policy: Recipe
+    seed: int
+    trust_work: bool = False
+
+    def run(self, shop: Workshop) -> str | None:
+        declared = shop.get(self.policy, 0).traits().metered
+        if declared is False:
+            return None
+        for asked in LARGE:
+            # Taking turns puts a busy spell of the machine on both budgets.
+            probes = [self._probe(shop, each) for _ in range(_TRIES) for each in (TINY, asked)]
+            tiny, large = _best(probes[0::2]), _best(probes[1::2])
+            if large.work is None:
+                if declared:
+                    raise Foul(
+                        "budget", "takes a work budget but reports no work, so none can be checked"
+                    )
+                return None
+            figures = (
+                f"{tiny.work or 0:,} work in {tiny.seconds * 1000:.3f} ms and "
+                f"{large.work:,} in {large.seconds * 1000:.3f} ms"
+            )
+            grew = large.seconds > _GROWTH * tiny.seconds + _NOISE_SECONDS
+            hundredfold = large.work >= 100 * max(tiny.work or 0, 1)
+            finished_early = large.work < asked // 2
+            if grew or self.trust_work or (finished_early and not hundredfold):
+                return f"reported {figures}"
+            if finished_early:
+                break
+        raise Foul(
+            "budget",
+            f"reported {figures}: its work grows and its time does not, so the report is false. "
+            "If it is true after all, --trust-work skips this check and goes on record",
+        )
+
+    def _probe(self, shop: Workshop, asked: int) -> _Probe:
+        built = shop.get(self.policy, 0)
+        player = Player(built.component, built.traits().reads_hidden, Limits(1, work=asked))
+        episode: Any = shop.get(self.game, GAME).component.start(self.seed)
+        observation = episode.observe()
+        shop.pulse[SEED], shop.pulse[BEAT] = self.seed, 0
+        player.sit(episode, self.seed, getattr(episode, "seat", 0))
+        shop.pulse[BEAT] = 4
+        started = time.perf_counter()
+        player.act(observation, player.budget)
+        seconds = time.perf_counter() - started
+        if hasattr(episode, "close"):
+            episode.close()
+        spent = player.budget.spent
+        if spent is not None and spent > allowed_work(asked):
+            raise Foul("budget", overrun(spent, asked))
+        return _Probe(spent, seconds)
+
+
+def _best(probes: list[_Probe]) -> _Probe:
+    return min(probes, key=lambda probe: probe.seconds)

@@ -1,0 +1,79 @@
+"""The jobs that the coordinator sends to workers."""
+
+from __future__ import annotations
+
+import time
+from typing import Protocol
+
+from msgspec import Struct
+
+from arena.errors import InputError
+from arena.play.records import Fault, Foul, Limits, Record
+from arena.play.referee import GAME
+from arena.play.workshop import Workshop
+from arena.plugin.build import Traits
+from arena.plugin.recipe import Recipe
+
+_LONGEST_BATCH_SECONDS = 0.5
+
+
+class Task(Protocol):
+    """A struct whose `Recipe` fields, or tuples of them, name all the files that it needs."""
+
+    def run(self, shop: Workshop) -> object: ...
+
+
+class Inspection(Struct):
+    traits: Traits
+    modules: list[str]
+
+
+class Inspect(Struct):
+    """Build a component, out of harm's way, and read what it declares."""
+
+    recipe: Recipe
+
+    def run(self, shop: Workshop) -> Inspection:
+        try:
+            built = shop.get(self.recipe, 0)
+        except InputError as error:
+            raise Foul("crash", str(error)) from None
+        return Inspection(built.traits(), built.modules())
+
+
+class Played(Struct):
+    """The first seeds of a batch, and the fault, if any, of the one after them."""
+
+    records: list[Record]
+    seconds: float
+    fault: Fault | None = None
+
+
+class Play(Struct):
+    lineup: int
+    key: str
+    game: Recipe
+    policies: tuple[Recipe, ...]
+    limits: Limits
+    seeds: list[int]
+
+    def run(self, shop: Workshop) -> Played:
+        referee = shop.referee(self.game, self.policies, self.limits)
+        started = time.perf_counter()
+        records, fault = [], None
+        for seed in self.seeds:
+            try:
+                record = referee.play(seed)
+            except (Exception, SystemExit) as error:
+                fault = shop.fault(error)
+                break
+            record.seal = record.sealed(self.key)
+            records.append(record)
+            # Finished games should not wait on slow ones: an interrupt would lose them.
+            if time.perf_counter() - started > _LONGEST_BATCH_SECONDS:
+                break
+        seconds = time.perf_counter() - started
+        # A file that changed under these games voids them all.
+        for actor, recipe in [*enumerate(self.policies), (GAME, self.game)]:
+            shop.check_files(recipe, actor)
+        return Played(records, seconds, fault)
