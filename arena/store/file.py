@@ -1,0 +1,203 @@
+"""Opening the SQLite file: ours or not, migrations, transactions and locks."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from arena.errors import InputError
+from arena.store.migrations import APPLICATION_ID, MIGRATIONS
+
+_BUSY_SECONDS = 120.0
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+class StoreFile:
+    """A store that does not exist reads as an empty one, and is created by the first write."""
+
+    def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
+        self.path = Path(path or os.environ.get("ARENA_DB") or "arena.db").expanduser().resolve()
+        self.shelf = self.path.with_name(f"{self.path.name}.frozen")
+        self._notify = notify
+        self._on_disk = False
+        if self.path.is_dir():
+            raise InputError(
+                f"{self.path} is a folder. Name a file, such as {self.path / 'arena.db'}."
+            )
+        if not self.path.parent.is_dir():
+            raise InputError(f"The folder {self.path.parent} does not exist. Create it first.")
+        if self.path.exists() and self.path.stat().st_size:
+            self._open()
+        else:
+            self.db = Database(
+                sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False
+            )
+            self._migrate()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        return list(self.db.query(sql, parameters))
+
+    def insert(self, table: str, **row: object) -> int:
+        assert self.db.conn.in_transaction
+        return int(self.db.table(table).insert(row).last_rowid or 0)
+
+    def insert_many(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        """Rows that are there already, from a run that shares them, stay as they are."""
+        if rows:
+            marks = ", ".join("?" * len(rows[0]))
+            self.db.conn.executemany(
+                f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT DO NOTHING", rows
+            )
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """One transaction. It takes the write lock first, so what it reads stays true."""
+        if not self._on_disk:
+            self.db.close()
+            self._open()
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield
+
+    def reading(self) -> contextlib.AbstractContextManager[None]:
+        """One snapshot, whatever a running match adds meanwhile."""
+        return self._transaction("BEGIN")
+
+    @contextlib.contextmanager
+    def claim(self, run: str) -> Iterator[None]:
+        """Be a run's only runner. The system frees the lock however this process ends."""
+        path = self.path.with_name(f".{self.path.name}.{run}.lock")
+        while True:
+            with path.open("a") as lock:
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    raise InputError(
+                        f"Run {run} is already being played by another process. "
+                        "Wait for that to finish, or stop it."
+                    ) from None
+                if os.fstat(lock.fileno()).st_nlink:  # or else its last holder has just removed it
+                    try:
+                        yield
+                    finally:
+                        path.unlink(missing_ok=True)
+                    return
+
+    @contextlib.contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self.db.conn.in_transaction:
+            yield
+            return
+        self._patiently(begin)
+        try:
+            yield
+            self.db.conn.execute("COMMIT")
+        finally:
+            self.db.conn.rollback()
+
+    def _patiently(self, statement: str) -> None:
+        """Wait for the lock in short steps, between which Ctrl-C is heard."""
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                self.db.conn.execute(statement).fetchall()
+                return
+            except sqlite3.OperationalError as error:
+                if (
+                    error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY
+                    or time.monotonic() > deadline
+                ):
+                    raise
+                time.sleep(0.01)
+
+    def _open(self) -> None:
+        connection = sqlite3.connect(self.path, timeout=1.0, isolation_level=None)
+        self.db = Database(connection, execute_plugins=False)
+        try:
+            if self._version() < len(MIGRATIONS):
+                self._patiently("PRAGMA journal_mode = WAL")
+                if self._migrate() == 0:
+                    self._notify(f"Created a new store, with no seeds spent: {self.path}")
+            # In WAL mode this can lose the last commits to a power cut, but never corrupts.
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA foreign_keys = ON")
+        except BaseException:
+            connection.close()
+            raise
+        self._on_disk = True
+
+    def _version(self) -> int:
+        query = (
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+            "FROM pragma_application_id, pragma_user_version"
+        )
+        self._patiently(query)
+        owner, version, tables = self.db.conn.execute(query).fetchone()
+        if owner != APPLICATION_ID and (owner or version or tables):
+            raise InputError(f"{self.path} is not an Arena store. Name another file with --db.")
+        if version > len(MIGRATIONS):
+            raise InputError(
+                f"{self.path} is from a newer Arena: its format is {version}, and this one reads "
+                f"up to {len(MIGRATIONS)}. Upgrade Arena."
+            )
+        return int(version)
+
+    def _migrate(self) -> int:
+        """Returns the version that the file had."""
+        with self._transaction("BEGIN IMMEDIATE"):
+            version = self._version()
+            for step in MIGRATIONS[version:]:
+                for statement in step:
+                    self.db.conn.execute(statement)
+            self.db.conn.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        return version
+
+    def problems(self) -> list[str]:
+        """What SQLite's own checks find, and any part of the schema that is missing."""
+        found = [row[0] for row in self.db.execute("PRAGMA integrity_check") if row[0] != "ok"]
+        orphans = {(row[0], row[2]) for row in self.db.execute("PRAGMA foreign_key_check")}
+        found += [
+            f"{table} refers to a missing row of {parent}" for table, parent in sorted(orphans)
+        ]
+        with contextlib.closing(sqlite3.connect(":memory:")) as model:
+            for statement in (statement for step in MIGRATIONS for statement in step):
+                model.execute(statement)
+            query = "SELECT type, name FROM sqlite_master"
+            missing = set(model.execute(query)) - set(self.db.execute(query))
+        return found + [f"the {kind} {name} has been dropped" for kind, name in sorted(missing)]
+
+
+@contextlib.contextmanager
+def explained(path: str | os.PathLike[str] | None) -> Iterator[None]:
+    """Turn SQLite's complaints about the file or the disk into advice."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        again = "Finished games are kept: repeat the command to carry on."
+        advice = {
+            sqlite3.SQLITE_NOTADB: "It is not an Arena store. Name another file with --db.",
+            sqlite3.SQLITE_CORRUPT: "It is damaged. Restore a backup, or try sqlite3's .recover.",
+            sqlite3.SQLITE_FULL: f"Free some disk space. {again}",
+            sqlite3.SQLITE_IOERR: f"Check that the disk has space. {again}",
+            sqlite3.SQLITE_BUSY: f"Close the program that is writing to it. {again}",
+            sqlite3.SQLITE_READONLY: "Check the permissions of the file and its folder.",
+            sqlite3.SQLITE_CANTOPEN: "Check the permissions of the file and its folder.",
+        }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        if advice is None:
+            raise
+        name = path or os.environ.get("ARENA_DB") or "arena.db"
+        raise InputError(f"Cannot use the store {name}: {error}. {advice}") from None

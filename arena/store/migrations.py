@@ -1,0 +1,170 @@
+"""The schema, as numbered steps. A released step is never edited: add another."""
+
+APPLICATION_ID = int.from_bytes(b"ARNA")
+
+_TABLES = {
+    "frozen": """(
+        name TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        spec TEXT NOT NULL,
+        recipe TEXT NOT NULL,
+        created TEXT NOT NULL
+    )""",
+    "cohorts": """(
+        family TEXT NOT NULL,
+        name TEXT NOT NULL,
+        role TEXT NOT NULL,
+        seeds TEXT NOT NULL,
+        created TEXT NOT NULL,
+        PRIMARY KEY (family, name)
+    )""",
+    "registrations": """(
+        hash TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        document TEXT NOT NULL,
+        created TEXT NOT NULL
+    )""",
+    "runs": """(
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        registration TEXT NOT NULL REFERENCES registrations,
+        attempt INTEGER NOT NULL,
+        request TEXT NOT NULL,
+        family TEXT NOT NULL,
+        parent INTEGER REFERENCES runs,
+        details TEXT NOT NULL,
+        created TEXT NOT NULL,
+        seal TEXT NOT NULL,
+        UNIQUE (registration, attempt)
+    )""",
+    "run_seeds": """(
+        run INTEGER NOT NULL REFERENCES runs,
+        purpose TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        first INTEGER NOT NULL,
+        count INTEGER NOT NULL,
+        PRIMARY KEY (run, purpose, position)
+    ) WITHOUT ROWID""",
+    "lineups": """(
+        id INTEGER PRIMARY KEY,
+        key TEXT NOT NULL,
+        shared INTEGER NOT NULL,
+        run INTEGER NOT NULL REFERENCES runs
+    )""",
+    "run_lineups": """(
+        run INTEGER NOT NULL REFERENCES runs,
+        slot INTEGER NOT NULL,
+        lineup INTEGER NOT NULL REFERENCES lineups,
+        policy_0 INTEGER NOT NULL,
+        policy_1 INTEGER,
+        PRIMARY KEY (run, slot)
+    ) WITHOUT ROWID""",
+    "games": """(
+        lineup INTEGER NOT NULL REFERENCES lineups,
+        seed INTEGER NOT NULL,
+        score REAL NOT NULL,
+        moves INTEGER NOT NULL,
+        "end" TEXT NOT NULL,
+        moves_0 INTEGER NOT NULL,
+        work_0 INTEGER,
+        work_1 INTEGER,
+        seconds_0 REAL NOT NULL,
+        seconds_1 REAL NOT NULL,
+        metrics TEXT NOT NULL,
+        actions BLOB NOT NULL,
+        work_used BLOB,
+        opening TEXT,
+        seal BLOB NOT NULL,
+        PRIMARY KEY (lineup, seed)
+    ) WITHOUT ROWID""",
+    "failures": """(
+        id INTEGER PRIMARY KEY,
+        run INTEGER NOT NULL REFERENCES runs,
+        round INTEGER NOT NULL,
+        lineup INTEGER REFERENCES lineups,
+        policy INTEGER,
+        seed INTEGER,
+        move INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        message TEXT NOT NULL,
+        detail TEXT NOT NULL,
+        command TEXT NOT NULL,
+        retried INTEGER NOT NULL,
+        created TEXT NOT NULL
+    )""",
+    "retries": """(
+        run INTEGER NOT NULL REFERENCES runs,
+        round INTEGER NOT NULL,
+        created TEXT NOT NULL,
+        PRIMARY KEY (run, round)
+    )""",
+    "verdicts": """(
+        run INTEGER NOT NULL REFERENCES runs,
+        round INTEGER NOT NULL,
+        verdict TEXT NOT NULL,
+        seeds_used INTEGER,
+        document TEXT NOT NULL,
+        created TEXT NOT NULL,
+        PRIMARY KEY (run, round)
+    )""",
+}
+
+_RUN_SUMMARY = """
+CREATE VIEW run_summary AS
+SELECT runs.id, runs.name AS run, registrations.kind, runs.created,
+    json_extract(runs.details, '$.game.label') AS game,
+    json_extract(runs.details, '$.cohort') AS cohort,
+    json_extract(runs.details, '$.evidence.label') AS evidence,
+    verdicts.verdict, verdicts.seeds_used, verdicts.document AS result,
+    (SELECT count(*) FROM failures WHERE failures.run = runs.id) AS failures
+FROM runs
+JOIN registrations ON registrations.hash = runs.registration
+LEFT JOIN verdicts ON verdicts.run = runs.id
+    AND verdicts.round = (SELECT count(*) FROM retries WHERE retries.run = runs.id)
+"""
+
+_RUN_GAMES = """
+CREATE VIEW run_games AS
+WITH seats (seat) AS (VALUES (0), (1)),
+sides AS MATERIALIZED (
+    SELECT run_summary.id, run_summary.run, run_summary.seeds_used, lineup, seat,
+        json_extract(details, printf('$.policies[%d].label', iif(seat, policy_1, policy_0))) AS policy,
+        json_extract(details, printf('$.policies[%d].fingerprint', iif(seat, policy_1, policy_0)))
+            AS fingerprint
+    FROM run_summary
+    JOIN runs USING (id)
+    JOIN run_lineups ON run_lineups.run = runs.id
+    JOIN seats ON seat = 0 OR policy_1 IS NOT NULL
+)
+SELECT sides.run, policy, fingerprint, seat, seed,
+    iif(seat, 1 - score, score) AS score, moves,
+    iif(seat, work_1, work_0) AS work, iif(seat, seconds_1, seconds_0) AS seconds,
+    "end", metrics
+FROM sides
+CROSS JOIN run_seeds ON run_seeds.run = sides.id AND purpose = 'play'
+CROSS JOIN games ON games.lineup = sides.lineup AND seed BETWEEN first AND first + count - 1
+WHERE seeds_used IS NULL OR position + seed - first < seeds_used
+"""
+
+
+def _first_schema() -> list[str]:
+    return [
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        *(f"CREATE TABLE {name} {columns}" for name, columns in _TABLES.items()),
+        "CREATE INDEX runs_by_request ON runs (request)",
+        "CREATE INDEX lineups_by_key ON lineups (key)",
+        "CREATE INDEX failures_by_run ON failures (run)",
+        *(
+            f"CREATE TRIGGER {name}_no_{change.lower()} BEFORE {change} ON {name} "
+            f"BEGIN SELECT RAISE(ABORT, '{name} is append-only'); END"
+            for name in _TABLES
+            for change in ("UPDATE", "DELETE")
+        ),
+        _RUN_SUMMARY,
+        _RUN_GAMES,
+    ]
+
+
+# `PRAGMA user_version` counts the steps that a file has had.
+MIGRATIONS = (_first_schema(),)

@@ -1,0 +1,232 @@
+"""Registrations and runs, with their seeds, lineups, failures and verdicts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from arena.errors import InputError, suggest
+from arena.plugin.recipe import digest
+from arena.store.file import StoreFile, now
+
+_RUNS = """
+SELECT runs.id, runs.name, hash, attempt, kind, document, details, family, parent, runs.created, seal
+FROM runs JOIN registrations ON hash = registration
+"""
+
+
+@dataclass(frozen=True)
+class RunRow:
+    id: int
+    name: str
+    hash: str
+    attempt: int
+    kind: str
+    document: str  # the JSON that was hashed
+    details: str  # JSON: names, recipes and evidence
+    family: str
+    parent: int | None
+    created: str
+    seal: str
+
+    def sealed(self) -> str:
+        return _seal(self.name, self.hash, self.family, self.parent, self.details, self.created)
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """Policies in their seats. `policies` index the run's own list."""
+
+    id: int
+    key: str
+    shared: bool
+    policies: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class FailureRow:
+    lineup: int | None
+    policy: int | None  # None if the game is to blame
+    seed: int | None
+    move: int
+    kind: str
+    message: str
+    detail: str
+    command: str
+    retried: bool
+
+
+@dataclass(frozen=True)
+class VerdictRow:
+    verdict: str
+    seeds_used: int | None  # where a sequential test stopped
+    document: str
+
+
+@dataclass(frozen=True)
+class SeedUse:
+    run: str
+    purpose: str
+    first: int
+    count: int
+
+
+def _seal(*fields: object) -> str:
+    return digest(fields)[:16]
+
+
+class Runs:
+    def __init__(self, file: StoreFile) -> None:
+        self._file = file
+
+    def all(self) -> list[RunRow]:
+        return self._where("1")
+
+    def of_family(self, family: str) -> list[RunRow]:
+        return self._where("family = ?", family)
+
+    def children(self, run: int) -> list[RunRow]:
+        return self._where("parent = ?", run)
+
+    def latest(self, *, hash: str = "", request: str = "") -> RunRow | None:
+        found = self._where("hash = ?", hash) if hash else self._where("request = ?", request)
+        return found[-1] if found else None
+
+    def find(self, text: str | None) -> RunRow:
+        """By name, or by the start of a hash for its last attempt. None means the latest run."""
+        runs = self.all()
+        if not runs:
+            raise InputError(
+                f"{self._file.path} holds no runs. Play one first: arena match CANDIDATE BASELINE, "
+                "or arena tournament POLICY..."
+            )
+        if text is None:
+            return [run for run in runs if run.parent is None][-1]
+        start, _, attempt = text.lower().partition(".")
+        found = [
+            r
+            for r in runs
+            if start and r.hash.startswith(start) and attempt in ("", str(r.attempt))
+        ]
+        if not found:
+            hint = suggest(text, [run.name for run in runs[-8:]])
+            raise InputError(f"No run {text!r} in {self._file.path}. {hint}")
+        if len({run.hash for run in found}) > 1:
+            raise InputError(f"{text!r} could be {' or '.join(run.name for run in found[-8:])}.")
+        return found[-1]
+
+    def add(
+        self,
+        *,
+        hash: str,
+        kind: str,
+        document: str,
+        request: str,
+        family: str,
+        details: str,
+        parent: int | None,
+    ) -> RunRow:
+        """The next attempt at a registration."""
+        previous, created = self.latest(hash=hash), now()
+        if previous is None:
+            self._file.insert(
+                "registrations", hash=hash, kind=kind, document=document, created=created
+            )
+        attempt = previous.attempt + 1 if previous else 1
+        name = f"{hash[:12]}.{attempt}"
+        self._file.insert(
+            "runs",
+            name=name,
+            registration=hash,
+            attempt=attempt,
+            request=request,
+            family=family,
+            parent=parent,
+            details=details,
+            created=created,
+            seal=_seal(name, hash, family, parent, details, created),
+        )
+        return self._where("name = ?", name)[0]
+
+    def add_seeds(self, run: int, purpose: str, spans: Iterable[tuple[int, int]]) -> None:
+        rows, position = [], 0
+        for first, count in spans:
+            rows.append((run, purpose, position, first, count))
+            position += count
+        self._file.insert_many("run_seeds", rows)
+
+    def spans(self, run: int, purpose: str) -> list[tuple[int, int]]:
+        query = "SELECT first, count FROM run_seeds WHERE run = ? AND purpose = ? ORDER BY position"
+        return list(self._file.db.execute(query, (run, purpose)))
+
+    def seed_uses(self, family: str) -> list[SeedUse]:
+        """A run holds all its seeds, until a sequential stop frees those that nobody saw."""
+        rows = self._file.rows(
+            """SELECT runs.name AS run, purpose, first, min(count, coalesce(
+                (SELECT seeds_used FROM verdicts WHERE run = runs.id AND purpose = 'play'
+                 ORDER BY round DESC) - position, count)) AS count
+            FROM runs JOIN run_seeds ON run_seeds.run = runs.id
+            WHERE family = ? ORDER BY runs.id, purpose, position""",
+            family,
+        )
+        return [SeedUse(**row) for row in rows if row["count"] > 0]
+
+    def shared_lineup(self, key: str) -> int | None:
+        """The newest, so that `--fresh` replaces stale games for every later run."""
+        query = "SELECT max(id) AS id FROM lineups WHERE key = ? AND shared"
+        found: int | None = self._file.rows(query, key)[0]["id"]
+        return found
+
+    def add_lineup(self, run: int, key: str, shared: bool) -> int:
+        return self._file.insert("lineups", key=key, shared=shared, run=run)
+
+    def seat(self, run: int, slot: int, lineup: int, policies: tuple[int, ...]) -> None:
+        self._file.insert_many("run_lineups", [(run, slot, lineup, *(*policies, None)[:2])])
+
+    def lineups(self, run: int) -> list[Lineup]:
+        rows = self._file.db.execute(
+            "SELECT id, key, shared, policy_0, policy_1 FROM run_lineups JOIN lineups ON id = lineup "
+            "WHERE run_lineups.run = ? ORDER BY slot",
+            (run,),
+        )
+        return [
+            Lineup(id, key, bool(shared), tuple(each for each in policies if each is not None))
+            for id, key, shared, *policies in rows
+        ]
+
+    def add_failure(self, run: int, failure: FailureRow) -> None:
+        self._file.insert(
+            "failures", run=run, round=self._round(run), created=now(), **vars(failure)
+        )
+
+    def failures(self, run: int) -> list[FailureRow]:
+        """All of them. Those from before the last `--retry` count as retried."""
+        rows = self._file.rows(
+            "SELECT lineup, policy, seed, move, kind, message, detail, command, "
+            "retried OR round < ? AS retried FROM failures WHERE run = ? ORDER BY id",
+            self._round(run),
+            run,
+        )
+        return [FailureRow(**row | {"retried": bool(row["retried"])}) for row in rows]
+
+    def add_retry(self, run: int) -> None:
+        """Open a new round, in which the run has no verdict and no standing failure."""
+        self._file.insert("retries", run=run, round=self._round(run) + 1, created=now())
+
+    def add_verdict(self, run: int, verdict: VerdictRow) -> None:
+        self._file.insert(
+            "verdicts", run=run, round=self._round(run), created=now(), **vars(verdict)
+        )
+
+    def verdict(self, run: int) -> VerdictRow | None:
+        query = "SELECT verdict, seeds_used, document FROM verdicts WHERE run = ? AND round = ?"
+        return next(
+            (VerdictRow(**row) for row in self._file.rows(query, run, self._round(run))), None
+        )
+
+    def _round(self, run: int) -> int:
+        return int(self._file.rows("SELECT count(*) AS n FROM retries WHERE run = ?", run)[0]["n"])
+
+    def _where(self, condition: str, *parameters: object) -> list[RunRow]:
+        rows = self._file.rows(f"{_RUNS} WHERE {condition} ORDER BY runs.id", *parameters)
+        return [RunRow(**row) for row in rows]

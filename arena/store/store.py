@@ -1,0 +1,49 @@
+"""The store as a whole, and the two tables of names: frozen policies and users' cohorts."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from arena.store.file import StoreFile, now
+from arena.store.games import Games
+from arena.store.runs import Runs
+
+
+@dataclass(frozen=True)
+class FrozenRow:
+    name: str
+    kind: str
+    fingerprint: str
+    spec: str
+    recipe: str  # JSON
+
+
+@dataclass(frozen=True)
+class CohortRow:
+    family: str
+    name: str
+    role: str
+    seeds: str  # JSON: [first, count] pairs
+
+
+class Store(StoreFile):
+    def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
+        super().__init__(path, notify)
+        self.runs = Runs(self)
+        self.games = Games(self)
+
+    def frozen(self) -> list[FrozenRow]:
+        rows = self.rows("SELECT name, kind, fingerprint, spec, recipe FROM frozen ORDER BY rowid")
+        return [FrozenRow(**row) for row in rows]
+
+    def add_frozen(self, row: FrozenRow) -> None:
+        self.insert("frozen", created=now(), **vars(row))
+
+    def cohorts(self, family: str) -> list[CohortRow]:
+        query = "SELECT family, name, role, seeds FROM cohorts WHERE family = ? ORDER BY rowid"
+        return [CohortRow(**row) for row in self.rows(query, family)]
+
+    def add_cohort(self, row: CohortRow) -> None:
+        self.insert("cohorts", created=now(), **vars(row))
