@@ -1,0 +1,110 @@
+"""Runs the contract checks on a spec."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.freeze import kind_of
+from arena.evidence.ledger import TRAIN_START
+from arena.evidence.seeds import spell
+from arena.evidence.workspace import Workspace
+from arena.play.audit import Audit
+from arena.play.checks import CHECKS, Check, Finding
+from arena.play.pool import run_all
+from arena.play.records import Fault, Limits
+from arena.plugin.recipe import Recipe
+
+_MOVES = 60
+
+
+class CheckResult(Struct, frozen=True):
+    component: str
+    check: str
+    status: str  # ok, warning, skipped or failed
+    detail: str
+
+
+class CheckReport(Struct, frozen=True):
+    spec: str
+    kind: str
+    fingerprint: str
+    passed: bool
+    checks: list[CheckResult]
+
+
+def check(
+    workspace: Workspace, spec: str, game: str | None = None, work: int | None = None
+) -> CheckReport:
+    """A policy is checked with the evaluators inside it."""
+    kind = kind_of(workspace, spec, tuple(CHECKS))
+    [entry] = workspace.entries([spec], kind)
+    game_entry = workspace.game_for(spec) if kind == "game" else workspace.game_for(game, [entry])
+    if work is None and entry.traits.metered:
+        work = 2_000  # Some engines would search for ever with no budget.
+    subjects = [entry.recipe]
+    if kind == "policy":
+        subjects += [part for part in entry.recipe.parts() if _is_leaf(part, entry.recipe)]
+    limits = Limits(min(_MOVES, game_entry.max_moves), work=work)
+    results = [
+        result for subject in subjects for result in _run(workspace, subject, game_entry, limits)
+    ]
+    if kind == "policy":
+        results.append(_audit(workspace, entry, game_entry))
+    results += [
+        CheckResult(entry.recipe.name, "declared", "warning", text)
+        for text in entry.traits.warnings
+    ]
+    passed = all(result.status != "failed" for result in results)
+    return CheckReport(entry.label, kind, entry.fingerprint, passed, results)
+
+
+def _is_leaf(part: Recipe, whole: Recipe) -> bool:
+    """An evaluator that a search uses directly. One further in may rightly be on another scale."""
+    outer = (each for each in whole.parts() if each.kind == "evaluator" and each is not part)
+    return part.kind == "evaluator" and not any(
+        part is inner for each in outer for inner in each.parts()
+    )
+
+
+def _run(
+    workspace: Workspace, subject: Recipe, game: GameEntry, limits: Limits
+) -> Iterator[CheckResult]:
+    partner = workspace.resolver.resolve("policy", "random")
+    seed = TRAIN_START % 2**game.seed_bits
+    tasks = [
+        Check(name, subject, game.recipe, partner, limits, seed) for name in CHECKS[subject.kind]
+    ]
+    faults = set()
+    for task, result in zip(
+        tasks, run_all(workspace.executor, tasks, workspace.execution.watch()), strict=True
+    ):
+        finding = _failed(result) if isinstance(result, Fault) else result
+        if isinstance(result, Fault):
+            if result.message in faults:
+                finding = Finding("skipped", "the same failure")
+            faults.add(result.message)
+        yield CheckResult(subject.name, task.name, finding.status, finding.detail)
+
+
+def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> CheckResult:
+    audit = Audit(game.recipe, policy.recipe, TRAIN_START % 2**game.seed_bits)
+    [result] = run_all(workspace.executor, [audit], workspace.execution.watch())
+    if isinstance(result, Fault):
+        finding = _failed(result)
+    elif result is None:
+        finding = Finding("skipped", "unmetered: it reports no work")
+    else:
+        finding = Finding("ok", result)
+    return CheckResult(policy.recipe.name, "budget audit", finding.status, finding.detail)
+
+
+def _failed(fault: Fault) -> Finding:
+    where = (
+        f"seed {spell(fault.seed)}, move {fault.move}: "
+        if fault.seed is not None and fault.move and fault.seat is not None
+        else ""
+    )
+    return Finding("failed", f"{where}{fault.message}\n{fault.detail}".strip())

@@ -1,0 +1,63 @@
+"""Takes a plan through registration and play to its verdict."""
+
+from __future__ import annotations
+
+import msgspec
+
+from arena.errors import InputError
+from arena.evidence.judge import judge_match, judge_tournament, warnings_before_play
+from arena.evidence.registration import Plan, Run, register
+from arena.evidence.runner import Runner
+from arena.evidence.spotcheck import spot_check
+from arena.evidence.summary import MatchSummary, TournamentSummary
+from arena.evidence.workspace import Workspace, tell
+from arena.store.runs import VerdictRow
+from arena.store.store import Store
+
+
+def conduct(workspace: Workspace, plan: Plan) -> Run:
+    """Start the run, carry it on, or leave it be if it has its verdict."""
+    store, execution = workspace.store, workspace.execution
+    if not execution.fresh:
+        spot_check(workspace, plan)
+    run = register(store, plan, execution.fresh)
+    with store.claim(run.row.name):
+        if execution.retry and not all(each.retried for each in store.runs.failures(run.row.id)):
+            with store.writing():
+                store.runs.add_retry(run.row.id)
+        if store.runs.verdict(run.row.id) is None:
+            for warning in warnings_before_play(plan.policies):
+                tell(f"Warning: {warning}")
+            Runner(workspace, run, plan.game, plan.policies).play()
+            summary = (
+                judge_match(store, run, plan.gates)
+                if plan.kind == "match"
+                else judge_tournament(store, run)
+            )
+            with store.writing():
+                store.runs.add_verdict(run.row.id, verdict_row(summary))
+    return run
+
+
+def verdict_row(summary: MatchSummary | TournamentSummary) -> VerdictRow:
+    used = (
+        summary.pairs + summary.repeats
+        if isinstance(summary, MatchSummary) and summary.sprt
+        else None
+    )
+    return VerdictRow(summary.verdict, used, msgspec.json.encode(summary).decode())
+
+
+def match_summary(store: Store, run: Run) -> MatchSummary:
+    return msgspec.json.decode(_document(store, run), type=MatchSummary)
+
+
+def tournament_summary(store: Store, run: Run) -> TournamentSummary:
+    return msgspec.json.decode(_document(store, run), type=TournamentSummary)
+
+
+def _document(store: Store, run: Run) -> str:
+    verdict = store.runs.verdict(run.row.id)
+    if verdict is None:
+        raise InputError(f"Run {run.row.name} is unfinished. Repeat its command to carry it on.")
+    return verdict.document

@@ -1,0 +1,62 @@
+"""The games and policies of a run, as they are recorded."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec import Struct
+
+from arena.errors import InputError
+from arena.plugin.build import Traits
+from arena.plugin.recipe import Recipe
+
+CORE_METRICS = ("score", "moves", "work", "seconds")
+_EXPORTED = ("run", "policy", "fingerprint", "seed", "seat", "opponent", "end", "actions")
+
+
+class Entry(Struct, frozen=True):
+    label: str  # for reports: no absolute paths
+    spec: str  # as typed
+    fingerprint: str
+    recipe: Recipe
+    traits: Traits
+
+
+class GameEntry(Struct, frozen=True):
+    label: str
+    spec: str
+    fingerprint: str
+    recipe: Recipe
+    seats: int
+    metrics: list[str]
+    max_moves: int
+    deterministic: bool
+    openings: int | None
+    seed_bits: int
+    family: str
+
+    @classmethod
+    def of(cls, game: Any, label: str, spec: str, recipe: Recipe) -> GameEntry:
+        entry = cls(
+            label,
+            spec,
+            recipe.fingerprint,
+            recipe,
+            seats=getattr(game, "seats", 1),
+            metrics=list(getattr(game, "metrics", ())),
+            max_moves=getattr(game, "max_moves", None) or 2_000,
+            deterministic=bool(getattr(game, "deterministic", True)),
+            openings=getattr(game, "openings", None),
+            seed_bits=getattr(game, "seed_bits", 63),
+            family=getattr(game, "family", recipe.name),
+        )
+        if entry.seats not in (1, 2):
+            raise InputError(f"The game {label} must have 1 or 2 seats, not {entry.seats!r}.")
+        for name in entry.metrics:
+            if name in CORE_METRICS + _EXPORTED or not str(name).isidentifier():
+                raise InputError(f"The game {label} cannot call a metric {name!r}. Rename it.")
+        return entry
+
+    @property
+    def all_metrics(self) -> list[str]:
+        return [*CORE_METRICS, *self.metrics]

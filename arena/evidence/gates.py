@@ -1,0 +1,263 @@
+"""Gates: comparisons of arithmetic on objectives, parsed and never evaluated as code."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from msgspec import Struct
+
+from arena.errors import InputError, suggest
+from arena.plugin.build import Built
+from arena.plugin.recipe import Recipe
+from arena.plugin.resolve import Resolver
+from arena.plugin.syntax import Call, Parser, fold, write
+from arena.stats.bounds import Sample
+
+DEFAULT_GATE = "lower(delta.score) > 0"
+SIDES = ("candidate", "baseline", "delta")
+MAX_TERMS = 100
+
+_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda a, b: a / b if b else math.nan,
+}
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_WITHIN_THE_SAMPLE = ("mean", "median", "quantile", "cvar", "iqm", "worst")
+_HUGE = 1e30
+
+
+@dataclass(frozen=True)
+class Measure:
+    """An objective of one metric: `cvar(candidate.moves, tail=0.1)`, or `mean(score)`."""
+
+    text: str
+    side: str = field(compare=False)
+    metric: str = field(compare=False)
+    recipe: Recipe = field(compare=False)
+    objective: Any = field(compare=False)
+
+    def __call__(self, sample: Sample) -> float:
+        return self._apply(self.objective, sample)
+
+    @property
+    def is_bound(self) -> bool:
+        return hasattr(self.objective, "other_end")
+
+    def other_end(self, sample: Sample) -> float:
+        return self._apply(getattr(self.objective, "other_end", self.objective), sample)
+
+    def _apply(self, function: Callable[[Sample], float], sample: Sample) -> float:
+        try:
+            return float(function(sample.copy()))
+        except Exception as error:
+            raise InputError(
+                f"{self.text} raised {type(error).__name__}: {error}. Fix its plugin."
+            ) from None
+
+
+@dataclass(frozen=True)
+class _Operation:
+    symbol: str
+    left: _Expression
+    right: _Expression
+
+
+_Expression = float | Measure | _Operation
+
+
+class GateResult(Struct, frozen=True):
+    gate: str
+    passed: bool
+    verdict: Literal["pass", "fail", "inconclusive", "invalid"]
+    left: float | None  # the measured value of each side
+    right: float | None
+    error_control: bool
+
+
+@dataclass(frozen=True)
+class Gate:
+    text: str
+    left: _Expression
+    comparison: str
+    right: _Expression
+    measures: tuple[Measure, ...]
+
+    @property
+    def error_control(self) -> bool:
+        return any(measure.is_bound for measure in self.measures)
+
+    def judge(self, sample_of: Callable[[str, str], Sample]) -> GateResult:
+        samples = {measure: sample_of(measure.side, measure.metric) for measure in self.measures}
+        values = {measure: measure(sample) for measure, sample in samples.items()}
+        left, right = _value(self.left, values), _value(self.right, values)
+        verdict: Literal["pass", "fail", "inconclusive"] = "pass"
+        if not (math.isfinite(left) and math.isfinite(right)):
+            verdict = "inconclusive"
+        elif not self._holds(values):
+            others = {measure: measure.other_end(sample) for measure, sample in samples.items()}
+            unknown = not all(map(math.isfinite, others.values()))
+            verdict = "inconclusive" if unknown or self._holds(others) else "fail"
+        return GateResult(
+            self.text, verdict == "pass", verdict, finite(left), finite(right), self.error_control
+        )
+
+    def possible(self, ranges: Mapping[str, tuple[float, float]]) -> bool:
+        """False only if no results within the metrics' known ranges could pass."""
+        if len(self.measures) > 8 or max(_degree(self.left), _degree(self.right)) > 1:
+            return True
+        corners = itertools.product(*(_range(measure, ranges) for measure in self.measures))
+        return any(self._holds(dict(zip(self.measures, corner, strict=True))) for corner in corners)
+
+    def _holds(self, values: Mapping[Measure, float]) -> bool:
+        return bool(
+            _COMPARISONS[self.comparison](_value(self.left, values), _value(self.right, values))
+        )
+
+
+def finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def parse_gate(text: str, resolver: Resolver, metrics: Sequence[str]) -> Gate:
+    parser = _GateParser(text, "gate", resolver, metrics)
+    left, left_text = parser.sum()
+    comparison = parser.take(*_COMPARISONS) or parser.fail(
+        f"expected >, >=, < or <=, as in {DEFAULT_GATE}"
+    )
+    right, right_text = parser.sum()
+    parser.finish()
+    if not parser.measures:
+        raise InputError(f"The gate {text!r} measures nothing. Write one like {DEFAULT_GATE}.")
+    measures = tuple(dict.fromkeys(parser.measures))
+    return Gate(f"{left_text} {comparison} {right_text}", left, comparison, right, measures)
+
+
+def parse_objective(text: str, resolver: Resolver, metrics: Sequence[str]) -> Measure:
+    """An objective to rank or select by. Its metric is the score unless one is named."""
+    parser = _GateParser(text, "objective", resolver, metrics)
+    measure = parser.measure(sided=False)
+    parser.finish()
+    return measure
+
+
+class _GateParser(Parser):
+    """Returns each expression with its tidied text."""
+
+    def __init__(self, text: str, what: str, resolver: Resolver, metrics: Sequence[str]) -> None:
+        super().__init__(text, what)
+        self._resolver, self._metrics = resolver, metrics
+        self.measures: list[Measure] = []
+        self._terms = 0
+
+    def sum(self) -> tuple[_Expression, str]:
+        return self._chain(("+", "-"), lambda: self._chain(("*", "/"), self._factor))
+
+    def _chain(
+        self, symbols: tuple[str, str], operand: Callable[[], tuple[_Expression, str]]
+    ) -> tuple[_Expression, str]:
+        expression, text = operand()
+        while symbol := self.take(*symbols):
+            right, right_text = operand()
+            expression, text = (
+                _Operation(symbol, expression, right),
+                f"{text} {symbol} {right_text}",
+            )
+        return expression, text
+
+    def _factor(self) -> tuple[_Expression, str]:
+        self._terms += 1
+        if self._terms > MAX_TERMS:
+            self.fail(f"it has more than the limit of {MAX_TERMS} terms")
+        if (number := self.number()) is not None:
+            return float(number), write(number)
+        if self.take("-"):
+            inner, text = self._factor()
+            return _Operation("-", 0.0, inner), f"-{text}"
+        if self.take("("):
+            self.descend()
+            inner, text = self.sum()
+            self.expect(")")
+            self.ascend()
+            return inner, f"({text})"
+        self.measures.append(self.measure(sided=True))
+        return self.measures[-1], self.measures[-1].text
+
+    def measure(self, sided: bool) -> Measure:
+        name = fold(self.name("a number, or an objective such as mean(delta.score)"))
+        if name.split(".")[0] in SIDES:
+            self.fail(f"{name} is a sample; take an objective of it, such as mean({name})")
+        if not sided and name in map(fold, self._metrics):
+            return self._measure(Call("mean"), name, sided)
+        if not self.take("("):
+            if sided:
+                self.fail(f"expected '(', as in {name}(delta.score)")
+            return self._measure(Call(name), "score", sided)
+        start, subject = self.at, "score"
+        if sided or not self.take(")"):
+            subject = self.name("a metric, such as delta.score" if sided else "a metric")
+            if not sided and self.take("="):
+                self.at, subject = start, "score"
+            elif not self.take(","):
+                self.expect(")", " or ','")
+                return self._measure(Call(name), subject, sided)
+            return self._measure(Call(name, self.arguments()), subject, sided)
+        return self._measure(Call(name), subject, sided)
+
+    def _measure(self, call: Call, subject: str, sided: bool) -> Measure:
+        side, dot, name = fold(subject).rpartition(".")
+        if sided and not dot:
+            raise InputError(f"Say whose {name}: {', '.join(f'{each}.{name}' for each in SIDES)}.")
+        if side not in (SIDES if sided else ("", "candidate")):
+            raise InputError(
+                f"Unknown side {side!r}. {suggest(side, SIDES) if sided else f'Write {name} alone.'}"
+            )
+        metric = next((each for each in self._metrics if fold(each) == name), None)
+        if metric is None:
+            raise InputError(f"Unknown metric {name!r}. {suggest(name, self._metrics)}")
+        recipe = self._resolver.call("objective", call)
+        arguments = "".join(f", {fold(key)}={write(term)}" for key, term in call.arguments.items())
+        text = f"{call.name}({side + dot if sided else ''}{metric}{arguments})"
+        try:
+            measure = Measure(text, side, metric, recipe, Built(recipe).component)
+        except Exception as error:
+            raise InputError(f"{text}: {error}") from None
+        measure(np.arange(1.0, 9.0))  # A broken objective should show before the games, not after.
+        return measure
+
+
+def _value(expression: _Expression, values: Mapping[Measure, float]) -> float:
+    if isinstance(expression, _Operation):
+        return _ARITHMETIC[expression.symbol](
+            _value(expression.left, values), _value(expression.right, values)
+        )
+    return values[expression] if isinstance(expression, Measure) else expression
+
+
+def _degree(expression: _Expression) -> int:
+    """Above 1 if it is not linear in its measures."""
+    if not isinstance(expression, _Operation):
+        return int(isinstance(expression, Measure))
+    left, right = _degree(expression.left), _degree(expression.right)
+    return {"*": left + right, "/": left + 2 * right}.get(expression.symbol, max(left, right))
+
+
+def _range(measure: Measure, ranges: Mapping[str, tuple[float, float]]) -> tuple[float, float]:
+    name = measure.recipe.name
+    low, high = ranges.get(measure.metric, (-_HUGE, _HUGE))
+    if measure.side == "delta":
+        low, high = low - high, high - low
+    if name == "survival":
+        horizon = measure.recipe.parameters["horizon"]
+        return 0.0, float(isinstance(horizon, float) and horizon <= high)
+    return (
+        low if name in (*_WITHIN_THE_SAMPLE, "upper") else -_HUGE,
+        high if name in (*_WITHIN_THE_SAMPLE, "lower") else _HUGE,
+    )

@@ -1,0 +1,321 @@
+"""What is fixed before the first game of a match or tournament, and the run that it opens."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from arena.errors import InputError
+from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.gates import Gate, parse_gate
+from arena.evidence.ledger import RESERVED, Draw, Evidence, Ledger
+from arena.evidence.seeds import Seeds, Span
+from arena.play.records import Limits
+from arena.plugin.recipe import digest
+from arena.plugin.resolve import Resolver
+from arena.stats.sequential import Sprt
+from arena.store.runs import Lineup, RunRow
+from arena.store.store import Store
+
+RunKind = Literal["match", "tournament"]
+MAX_POLICIES = 1_000
+
+
+class Registration(Struct, frozen=True, omit_defaults=True):
+    """The document that is hashed. A field added later must default to the old behaviour."""
+
+    kind: RunKind
+    game: str
+    policies: list[str]
+    seeds: tuple[Span, ...]
+    limits: Limits
+    gates: list[str] = []
+    objectives: list[str] = []
+    sprt: Sprt | None = None
+    gauntlet: bool = False
+    trust_work: bool = False
+    stage: tuple[str, str] | None = None  # a study's run, and the stage's name
+
+
+class Details(Struct, frozen=True):
+    """What was known at registration, beyond the hashed document."""
+
+    game: GameEntry
+    policies: list[Entry]
+    cohort: str
+    seeds_asked: int
+    evidence: Evidence
+    candidates_tried: int  # on any of these seeds, this run's included
+    earlier_confirmations: list[str]  # runs that tried to confirm against this baseline
+
+
+@dataclass(frozen=True)
+class Run:
+    row: RunRow
+    registration: Registration
+    details: Details
+    lineups: list[Lineup]
+
+    @classmethod
+    def load(cls, store: Store, row: RunRow) -> Run:
+        registration = msgspec.json.decode(row.document, type=Registration)
+        details = msgspec.json.decode(row.details, type=Details)
+        return cls(row, registration, details, store.runs.lineups(row.id))
+
+    @property
+    def seeds(self) -> Seeds:
+        return Seeds(self.registration.seeds)
+
+    def seeds_used(self, store: Store) -> Seeds:
+        """Without those after a sequential stop."""
+        verdict = store.runs.verdict(self.row.id)
+        return self.seeds.head(verdict.seeds_used) if verdict and verdict.seeds_used else self.seeds
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A run that has been checked but not yet registered."""
+
+    kind: RunKind
+    game: GameEntry
+    policies: list[Entry]
+    draw: Draw
+    limits: Limits
+    gates: list[Gate] = field(default_factory=list)
+    sprt: Sprt | None = None
+    gauntlet: bool = False
+    trust_work: bool = False
+    stage: tuple[str, str] | None = None
+    parent: int | None = None
+    final_stage: bool = False
+
+    def registration(self, seeds: Seeds) -> Registration:
+        return Registration(
+            self.kind,
+            self.game.fingerprint,
+            [policy.fingerprint for policy in self.policies],
+            seeds.spans,
+            self.limits,
+            [gate.text for gate in self.gates],
+            objectives_of(self.gates),
+            self.sprt,
+            self.gauntlet,
+            self.trust_work,
+            self.stage,
+        )
+
+    @property
+    def request(self) -> str:
+        """Identifies the command, even where the ledger chooses its seeds."""
+        return digest([msgspec.to_builtins(self.registration(Seeds())), self.draw.identity])
+
+    def seatings(self) -> list[tuple[int, ...]]:
+        indices = range(len(self.policies))
+        if self.game.seats == 1:
+            return [(index,) for index in indices]
+        pairings = (p for p in itertools.combinations(indices, 2) if p[0] == 0 or not self.gauntlet)
+        return [seating for pairing in pairings for seating in (pairing, pairing[::-1])]
+
+    def key(self, seating: tuple[int, ...]) -> str:
+        return lineup_key(self.registration(Seeds()), seating)
+
+    def shares(self, seating: tuple[int, ...]) -> bool:
+        """Whether these games would come out the same in any run."""
+        policies = all(self.policies[index].traits.deterministic for index in seating)
+        return policies and self.game.deterministic and not self.limits.timed
+
+
+def objectives_of(gates: list[Gate]) -> list[str]:
+    return [measure.recipe.fingerprint for gate in gates for measure in gate.measures]
+
+
+def lineup_key(registration: Registration, seating: tuple[int, ...]) -> str:
+    policies = [registration.policies[index] for index in seating]
+    return digest([registration.game, policies, msgspec.to_builtins(registration.limits)])
+
+
+def limits_for(
+    game: GameEntry, max_moves: int | None, work: int | None, time: float | None, clock: str | None
+) -> Limits:
+    if sum(each is not None for each in (work, time, clock)) > 1:
+        raise InputError("Give one budget: work, time or clock.")
+    for name, value in {"max_moves": max_moves, "work": work, "time": time}.items():
+        if value is not None and not 0 < value < 2**40:
+            raise InputError(f"{name} must be above 0 and below 2^40, not {value}.")
+    if clock is not None and game.seats == 1:
+        raise InputError(
+            f"A clock needs two seats, and {game.label} has one. Limit the time a move."
+        )
+    return Limits(
+        int(max_moves or game.max_moves),
+        None if work is None else int(work),
+        None if time is None else float(time),
+        None if clock is None else _clock(clock),
+    )
+
+
+def _clock(text: str) -> tuple[float, float]:
+    base, _, increment = text.partition("+")
+    try:
+        clock = float(base), float(increment or 0)
+        if clock[0] > 0 and clock[1] >= 0 and math.isfinite(sum(clock)):
+            return clock
+    except ValueError:
+        pass
+    raise InputError(f"Malformed clock {text!r}. Write seconds and an increment, such as 8+0.08.")
+
+
+def sprt_for(
+    game: GameEntry,
+    bounds: tuple[float, float] | None,
+    model: str | None,
+    alpha: float | None,
+    beta: float | None,
+) -> Sprt | None:
+    if bounds is None:
+        if (model, alpha, beta) != (None, None, None):
+            raise InputError(
+                "model, alpha and beta set up a sequential test. Give its bounds too: sprt."
+            )
+        return None
+    if game.seats == 1 and model is not None:
+        raise InputError(
+            f"{game.label} has one seat, so the bounds are points. Leave out the Elo model."
+        )
+    if model not in (None, "logistic", "normalized"):
+        raise InputError(f"The Elo model is logistic or normalized, not {model!r}.")
+    sprt = Sprt(
+        (float(bounds[0]), float(bounds[1])),
+        "points" if game.seats == 1 else "logistic" if model == "logistic" else "normalized",
+        0.05 if alpha is None else alpha,
+        0.05 if beta is None else beta,
+    )
+    sprt.check()
+    return sprt
+
+
+def gates_for(texts: list[str], resolver: Resolver, game: GameEntry, limits: Limits) -> list[Gate]:
+    gates = [parse_gate(text, resolver, game.all_metrics) for text in texts]
+    ranges = {"moves": (0.0, float(limits.max_moves))} | (
+        {"score": (0.0, 1.0)} if game.seats == 2 else {}
+    )
+    for gate in gates:
+        if not gate.possible(ranges):
+            known = "; ".join(
+                f"{name} runs from {low:g} to {high:g}" for name, (low, high) in ranges.items()
+            )
+            raise InputError(
+                f"The gate {gate.text} is impossible: no result could pass it ({known})."
+            )
+    return gates
+
+
+def register(store: Store, plan: Plan, fresh: bool) -> Run:
+    """The run to carry on, or else a new one. One transaction, so no two take the same seeds."""
+    ledger = Ledger(store, plan.game)
+    if not store.runs.latest(request=plan.request):
+        _admit(store, ledger, plan)  # A refusal should not create the store.
+    with store.writing():
+        if earlier := store.runs.latest(request=plan.request):
+            seeds, evidence = Run.load(store, earlier).seeds, None
+        else:
+            seeds, evidence = _admit(store, ledger, plan)
+        document = msgspec.to_builtins(plan.registration(seeds))
+        earlier = store.runs.latest(hash=digest(document))
+        if earlier and not fresh:
+            return Run.load(store, earlier)
+        if earlier:
+            evidence = _second_look(Run.load(store, earlier))
+        assert evidence
+        others = [
+            Run.load(store, row)
+            for row in store.runs.of_family(plan.game.family)
+            if row.kind in ("match", "tournament")
+        ]
+        row = store.runs.add(
+            hash=digest(document),
+            kind=plan.kind,
+            document=msgspec.json.encode(document).decode(),
+            request=plan.request,
+            family=plan.game.family,
+            details=msgspec.json.encode(_details(ledger, plan, seeds, evidence, others)).decode(),
+            parent=plan.parent,
+        )
+        store.runs.add_seeds(row.id, "play", seeds.spans)
+        trained = Seeds.of(span for policy in plan.policies for span in policy.traits.trained_on)
+        store.runs.add_seeds(row.id, "training", trained.sorted().spans)
+        _seat(store, row.id, plan, None if fresh else _inheritable(plan, seeds, others))
+        return Run.load(store, row)
+
+
+def _admit(store: Store, ledger: Ledger, plan: Plan) -> tuple[Seeds, Evidence | None]:
+    """The seeds, with no evidence if the same run was registered under another spelling of them."""
+    seeds = ledger.take(plan.draw, plan.policies)
+    if store.runs.latest(hash=digest(msgspec.to_builtins(plan.registration(seeds)))):
+        return seeds, None
+    return seeds, ledger.admit(seeds, plan.policies, final_stage=plan.final_stage)
+
+
+def _second_look(earlier: Run) -> Evidence:
+    if earlier.details.evidence.label == "exploratory":
+        return earlier.details.evidence
+    return Evidence("exploratory", f"these seeds were already seen in run {earlier.row.name}")
+
+
+def _details(
+    ledger: Ledger, plan: Plan, seeds: Seeds, evidence: Evidence, others: list[Run]
+) -> Details:
+    def candidates(registration: Registration) -> list[str]:
+        return registration.policies[:1] if registration.kind == "match" else registration.policies
+
+    tried = set(candidates(plan.registration(seeds)))
+    confirmations = []
+    reserved = ledger.with_role(*RESERVED)
+    for other in others:
+        if ledger.overlap(seeds, other.seeds):
+            tried.update(candidates(other.registration))
+        same_baseline = other.registration.policies[-1] == plan.policies[-1].fingerprint
+        if plan.kind == other.row.kind == "match" and same_baseline and other.seeds & reserved:
+            confirmations.append(other.row.name)
+    return Details(
+        plan.game,
+        plan.policies,
+        plan.draw.label,
+        plan.draw.count,
+        evidence,
+        len(tried),
+        confirmations,
+    )
+
+
+def _inheritable(plan: Plan, seeds: Seeds, others: list[Run]) -> dict[str, int]:
+    """The lineups of earlier tournaments that this one extends, by key."""
+    mine = plan.registration(seeds)
+    return {
+        lineup.key: lineup.id
+        for other in others
+        if mine.kind == other.row.kind == "tournament"
+        and mine.seeds == other.registration.seeds
+        and set(other.registration.policies) <= set(mine.policies)
+        for lineup in other.lineups
+    }
+
+
+def _seat(store: Store, run: int, plan: Plan, inheritable: dict[str, int] | None) -> None:
+    """Give each seating its lineup. With no `inheritable` at all, nothing is reused."""
+    shared: dict[str, int] = {}
+    for slot, seating in enumerate(plan.seatings()):
+        key, shares = plan.key(seating), plan.shares(seating)
+        lineup = shared.get(key)
+        if lineup is None and inheritable is not None:
+            lineup = store.runs.shared_lineup(key) if shares else inheritable.get(key)
+        if lineup is None:
+            lineup = store.runs.add_lineup(run, key, shares)
+        if shares:
+            shared[key] = lineup
+        store.runs.seat(run, slot, lineup, seating)

@@ -1,0 +1,72 @@
+"""Hashing cannot see everything, so stored games are reused only if they still come out the same."""
+
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from arena.errors import InputError
+from arena.evidence.registration import Plan
+from arena.evidence.seeds import spell
+from arena.evidence.workspace import Workspace
+from arena.play.pool import run_all
+from arena.play.records import Fault, Record
+from arena.play.tasks import Play, Played
+
+_GAMES = 2
+_MOST_MOVES = 24
+_FEWEST_MOVES = 4
+_SECONDS = 1.0
+
+
+def spot_check(workspace: Workspace, plan: Plan) -> None:
+    """Ask again for the first decisions of stored games that no revision vouches for."""
+    store, earlier = workspace.store, workspace.store.runs.latest(request=plan.request)
+    own = {each.key: each.id for each in store.runs.lineups(earlier.id)} if earlier else {}
+    checks: list[tuple[Play, Record, str]] = []
+    for seating in plan.seatings():
+        entries = [plan.policies[index] for index in seating]
+        suspects = [each.label for each in (*entries, plan.game) if not each.recipe.revised]
+        key = plan.key(seating)
+        lineup = own.get(key) or store.runs.shared_lineup(key)
+        if not (suspects and lineup and plan.shares(seating)):
+            continue
+        for record in store.games.some(lineup, _GAMES):
+            limits = replace(
+                plan.limits, max_moves=min(_moves_to_ask(record), plan.limits.max_moves)
+            )
+            recipes = tuple(entry.recipe for entry in entries)
+            task = Play(lineup, key, plan.game.recipe, recipes, limits, [record.seed])
+            checks.append((task, record, " or ".join(dict.fromkeys(suspects))))
+    if not checks:
+        return
+    results = run_all(
+        workspace.executor, [task for task, _, _ in checks], workspace.execution.watch()
+    )
+    for (task, record, suspect), result in zip(checks, results, strict=True):
+        if difference := difference_from(record, result, task.limits.max_moves):
+            raise InputError(
+                f"{suspect} has the fingerprint of its stored games, but no longer plays them: on "
+                f"seed {spell(record.seed)}, {difference}.\n"
+                'If it reads a file that Arena cannot see, list it: files=["weights.npy"]. If it '
+                "keeps state or is random, see `arena check`. --fresh plays every game anew."
+            )
+
+
+def _moves_to_ask(record: Record) -> int:
+    seconds_a_move = (record.seconds_0 + record.seconds_1) / max(record.moves, 1)
+    return max(_FEWEST_MOVES, min(_MOST_MOVES, int(_SECONDS / max(seconds_a_move, 1e-9))))
+
+
+def difference_from(stored: Record, result: Played | Fault, moves: int) -> str | None:
+    """How a new playing of the first `moves` of a stored game differs from it, if it does."""
+    if fault := result if isinstance(result, Fault) else result.fault:
+        return f"it {fault.message}"
+    assert isinstance(result, Played)
+    [record] = result.records
+    old, new = stored.decoded_actions()[:moves], record.decoded_actions()
+    for move, (was, now) in enumerate(zip(old, new, strict=False), 1):
+        if was != now:
+            return f"move {move} was {was!r} and is now {now!r}"
+    if len(old) != len(new) or (stored.moves <= moves and stored.score != record.score):
+        return "the game now ends differently"
+    return None

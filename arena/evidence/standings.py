@@ -1,0 +1,363 @@
+"""The leaderboard's figures: one table for each comparable setting."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.evidence.entries import Entry
+from arena.evidence.gates import GateResult, Measure, finite
+from arena.evidence.pairs import Sheet, sheets_of, tally_of
+from arena.evidence.registration import Run
+from arena.evidence.seeds import Seeds
+from arena.evidence.summary import MatchSummary, Setting
+from arena.stats.ranking import Estimates, estimate_means, estimate_objective, estimate_ratings
+from arena.store.runs import Lineup
+from arena.store.store import Store
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """`status` is `ranked`, `hidden state`, `incomplete`, `failed` or `unconnected`."""
+
+    rank: int | None = None
+    best_rank: int | None = None
+    worst_rank: int | None = None
+    policy: str
+    fingerprint: str
+    status: str
+    value: float | None = None  # of the table's objective, with a two-sided 95% interval
+    lower: float | None = None
+    upper: float | None = None
+    mean_score: float | None = None
+    mean_moves: float | None = None
+    games: int
+    missing: int
+    failures: int
+    capped: int
+    metered: bool
+    work_per_move: float | None
+    ms_per_move: float | None
+    reads_hidden: bool
+    evidence: str
+    verdicts: list[str]  # of matches in which it was the candidate
+
+
+class Comparison(Struct, frozen=True):
+    """`policy` minus `other`, by fingerprint. The intervals of a table hold all together."""
+
+    policy: str
+    other: str
+    difference: float
+    lower: float | None
+    upper: float | None
+    significant: bool
+
+
+class RunNote(Struct, frozen=True):
+    run: str
+    kind: str
+    registered: str
+    policies: list[str]
+    verdict: str
+    evidence: str
+    trust_work: bool
+    gates: list[GateResult]
+
+
+class Standings(Struct, frozen=True):
+    setting: Setting
+    by: str
+    policies: list[Standing]
+    head_to_head: list[Comparison]
+    runs: list[RunNote]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where one policy's games, or one pairing's, lie in the store."""
+
+    run: Run
+    lineups: list[Lineup]
+    sheets: list[Sheet]  # a side each
+    repeats: int = 0
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [self.run.details.policies[index] for index in self.lineups[0].policies]
+
+    @property
+    def missing(self) -> int:
+        """Seeds still to be played."""
+        return int((~self.sheets[0].played).sum()) - self.repeats
+
+
+@dataclass
+class Field:
+    """The runs of one setting."""
+
+    seeds: Seeds
+    runs: list[Run] = field(default_factory=list)
+
+
+def fields_of(store: Store, runs: Sequence[Run]) -> list[Field]:
+    fields: dict[object, Field] = {}
+    for run in runs:
+        seeds = run.seeds_used(store)
+        key = (run.registration.game, seeds, run.registration.limits)
+        fields.setdefault(key, Field(seeds)).runs.append(run)
+    return list(fields.values())
+
+
+def sources_of(
+    store: Store, field: Field, metrics: Sequence[str], only: set[str] | None
+) -> list[Source]:
+    """For each policy or pairing, its fullest games; among equals, the newest."""
+    best: dict[frozenset[str], Source] = {}
+    for run in reversed(field.runs):
+        seats = run.details.game.seats
+        for start in range(0, len(run.lineups), seats):
+            lineups = run.lineups[start : start + seats]
+            key = frozenset(run.registration.policies[index] for index in lineups[0].policies)
+            if (
+                len(key) < seats
+                or (only is not None and not key <= only)
+                or (key in best and not best[key].missing)
+            ):
+                continue
+            source = _source(store, run, lineups, len(field.seeds), metrics)
+            if key not in best or source.missing < best[key].missing:
+                best[key] = source
+    return list(best.values())
+
+
+def _source(
+    store: Store, run: Run, lineups: list[Lineup], used: int, metrics: Sequence[str]
+) -> Source:
+    sheets = sheets_of(store, run, lineups, used, metrics)
+    if len(lineups) == 1:
+        return Source(run, lineups, sheets)
+    repeats = np.flatnonzero(~np.array(tally_of(store, run, lineups, used).counted, bool))
+    for column in (column for sheet in sheets for column in sheet.columns.values()):
+        column[repeats] = np.nan
+    return Source(run, lineups, sheets, len(repeats))
+
+
+def pooled(sources: Sequence[Source]) -> dict[str, Sheet]:
+    """Each policy's outcomes, against all its opponents, by fingerprint."""
+    parts: dict[str, list[Sheet]] = defaultdict(list)
+    for source in sources:
+        for entry, sheet in zip(source.entries, source.sheets, strict=True):
+            parts[entry.fingerprint].append(sheet.only(sheet.played))
+    return {
+        fingerprint: sheets[0]
+        if len(sheets) == 1
+        else Sheet(
+            {name: np.concatenate([each[name] for each in sheets]) for name in sheets[0].columns}, 2
+        )
+        for fingerprint, sheets in parts.items()
+    }
+
+
+def standings_of(
+    store: Store, field: Field, sources: list[Source], by: Measure | None, names: dict[str, str]
+) -> Standings:
+    """`by` is None for two seats, which are ranked by Elo. `names` are frozen names."""
+    entries = {entry.fingerprint: entry for source in reversed(sources) for entry in source.entries}
+    labels = _labels(entries, names)
+    notes = [_note(store, run, labels) for run in field.runs]
+    sheets = pooled(sources)
+    failures = _failures(store, field)
+    failed = {key for source in sources if source.missing for key in _culprits(store, source)}
+    rows = {}
+    for key, entry in entries.items():
+        own = [source for source in sources if key in _keys(source)]
+        # An opponent's failure is not held against a policy.
+        owed = [source for source in own if key in failed or failed.isdisjoint(_keys(source))]
+        missing = sum(source.missing * len(source.lineups) for source in owed)
+        status = "failed" if key in failed else "incomplete" if missing else "ranked"
+        if status == "ranked" and entry.traits.reads_hidden:
+            status = "hidden state"
+        verdicts = [
+            note.verdict
+            for run, note in zip(field.runs, notes, strict=True)
+            if note.gates and run.registration.policies[0] == key
+        ]
+        rows[key] = _unranked(
+            entry, labels[key], sheets[key], status, missing, failures[key], own, verdicts
+        )
+    comparisons = _rate(rows, sources) if by is None else _rank(rows, sheets, by)
+    order = sorted(
+        rows.values(),
+        key=lambda row: (row.rank or math.inf, row.value is None, -(row.value or 0), row.policy),
+    )
+    return Standings(
+        Setting.of(field.runs[-1], field.seeds), by.text if by else "elo", order, comparisons, notes
+    )
+
+
+def _keys(source: Source) -> list[str]:
+    return [entry.fingerprint for entry in source.entries]
+
+
+def _labels(entries: dict[str, Entry], names: dict[str, str]) -> dict[str, str]:
+    """Two versions of one bot may have been typed alike."""
+    labels = {key: names.get(key, entry.label) for key, entry in entries.items()}
+    taken = list(labels.values())
+    return {
+        key: label if taken.count(label) == 1 else f"{label} @{key[:6]}"
+        for key, label in labels.items()
+    }
+
+
+def _failures(store: Store, field: Field) -> dict[str, int]:
+    counts: dict[str, int] = defaultdict(int)
+    for run in field.runs:
+        for failure in store.runs.failures(run.row.id):
+            if failure.policy is not None:
+                counts[run.registration.policies[failure.policy]] += 1
+    return counts
+
+
+def _culprits(store: Store, source: Source) -> set[str]:
+    """Those of its policies that a standing failure has stopped."""
+    culprits = set()
+    for failure in store.runs.failures(source.run.row.id):
+        if failure.retried:
+            continue
+        if failure.policy is not None:
+            culprits.add(source.run.registration.policies[failure.policy])
+        elif failure.lineup == source.lineups[0].id and len(source.lineups) == 1:
+            culprits.update(_keys(source))
+    return culprits.intersection(_keys(source))
+
+
+def _unranked(
+    entry: Entry,
+    label: str,
+    sheet: Sheet,
+    status: str,
+    missing: int,
+    failures: int,
+    own: list[Source],
+    verdicts: list[str],
+) -> Standing:
+    played = len(sheet["score"])
+    # The games that a policy survived are no sample of its play.
+    whole = played and status in ("ranked", "hidden state")
+    confirmatory = all(source.run.details.evidence.label == "confirmatory" for source in own)
+    return Standing(
+        policy=label,
+        fingerprint=entry.fingerprint,
+        status=status,
+        mean_score=float(sheet["score"].mean()) if whole else None,
+        mean_moves=float(sheet["moves"].mean()) if whole else None,
+        games=played * sheet.games_a_seed,
+        missing=missing,
+        failures=failures,
+        capped=sheet.count("capped"),
+        metered=sheet.metered,
+        work_per_move=sheet.per_move("work") if sheet.metered else None,
+        ms_per_move=1000 * sheet.per_move("seconds") if played else None,
+        reads_hidden=entry.traits.reads_hidden,
+        evidence="confirmatory" if confirmatory else "exploratory",
+        verdicts=verdicts,
+    )
+
+
+def _rank(rows: dict[str, Standing], sheets: dict[str, Sheet], by: Measure) -> list[Comparison]:
+    comparisons = []
+    for status in ("ranked", "hidden state"):
+        if keys := sorted(key for key, row in rows.items() if row.status == status):
+            samples = np.array([sheets[key][by.metric] for key in keys])
+            estimates = (
+                estimate_means(samples)
+                if by.recipe.name == "mean"
+                else estimate_objective(samples, by)
+            )
+            comparisons += _enter(rows, keys, estimates, ranked=status == "ranked")
+    return comparisons
+
+
+def _rate(rows: dict[str, Standing], sources: list[Source]) -> list[Comparison]:
+    """Games against a policy that is not ranked do not count towards ratings."""
+    usable = [s for s in sources if all(rows[key].status == "ranked" for key in _keys(s))]
+    keys = _largest_group([_keys(source) for source in usable])
+    for key, row in rows.items():
+        if row.status == "ranked" and key not in keys:
+            rows[key] = replace(row, status="unconnected")
+    pairings = {
+        (keys.index(_keys(source)[0]), keys.index(_keys(source)[1])): source.sheets[0]["score"]
+        for source in usable
+        if _keys(source)[0] in keys
+    }
+    return _enter(rows, keys, estimate_ratings(len(keys), pairings), ranked=True) if keys else []
+
+
+def _largest_group(pairings: list[list[str]]) -> list[str]:
+    """The most policies that games link to one another."""
+    groups: list[set[str]] = []
+    for pairing in pairings:
+        touched = [group for group in groups if not group.isdisjoint(pairing)]
+        groups = [group for group in groups if group not in touched] + [
+            set(pairing).union(*touched)
+        ]
+    return max(map(sorted, groups), key=len, default=[])
+
+
+def _enter(
+    rows: dict[str, Standing], keys: list[str], estimates: Estimates, ranked: bool
+) -> list[Comparison]:
+    values, margins, ranges = estimates.values, estimates.margins(), estimates.rank_ranges()
+    for index, key in enumerate(keys):
+        value, margin = values[index], margins[index]
+        rows[key] = replace(
+            rows[key],
+            value=finite(value),
+            lower=finite(value - margin),
+            upper=finite(value + margin),
+        )
+        if ranked:
+            best, worst = ranges[index]
+            rows[key] = replace(
+                rows[key], rank=1 + int((values > value).sum()), best_rank=best, worst_rank=worst
+            )
+    differences, joint = estimates.differences()
+    order = np.argsort(-values, kind="stable")
+    beats = estimates.beats()
+    return [
+        Comparison(
+            keys[i],
+            keys[j],
+            float(d),
+            finite(d - joint[i, j]),
+            finite(d + joint[i, j]),
+            bool(beats[i, j]),
+        )
+        for place, i in enumerate(order)
+        for j in order[place + 1 :]
+        if ranked and math.isfinite(d := differences[i, j])
+    ]
+
+
+def _note(store: Store, run: Run, labels: dict[str, str]) -> RunNote:
+    verdict = store.runs.verdict(run.row.id)
+    judged = verdict and run.row.kind == "match"
+    return RunNote(
+        run=run.row.name,
+        kind=run.row.kind,
+        registered=run.row.created,
+        policies=[labels.get(policy.fingerprint, policy.label) for policy in run.details.policies],
+        verdict=verdict.verdict if verdict else "unfinished",
+        evidence=run.details.evidence.label,
+        trust_work=run.registration.trust_work,
+        gates=msgspec.json.decode(verdict.document, type=MatchSummary).gates
+        if verdict and judged
+        else [],
+    )
