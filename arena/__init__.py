@@ -3,6 +3,9 @@
 The names here, and those of `arena.drop7` and `arena.testing`, are the whole public API.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from arena.errors import IllegalAction, InputError
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.contracts import Episode, Evaluator, Game, Objective, Policy, revision, spec
@@ -10,6 +13,20 @@ from arena.plugin.drawing import Bars, Drawing, Scatter, Tile
 from arena.plugin.hooks import Factories, hookimpl
 from arena.plugin.program import Command, Program
 from arena.textfile import read_text
+
+if TYPE_CHECKING:
+    from arena.library.components import check, freeze, load
+    from arena.library.matches import match, tournament
+    from arena.library.records import export, leaderboard
+    from arena.report.results import Leaderboard, MatchResult, TournamentResult
+
+# These load on first use: a plugin, a worker and `arena --help` need none of them.
+_LAZY = {
+    "library.components": ("check", "freeze", "load"),
+    "library.matches": ("match", "tournament"),
+    "library.records": ("export", "leaderboard"),
+    "report.results": ("Leaderboard", "MatchResult", "TournamentResult"),
+}
 
 __all__ = [
     "Bars",
@@ -22,14 +39,37 @@ __all__ = [
     "Game",
     "IllegalAction",
     "InputError",
+    "Leaderboard",
+    "MatchResult",
     "Objective",
     "Policy",
     "Program",
     "Scatter",
     "Seat",
     "Tile",
+    "TournamentResult",
+    "check",
+    "export",
+    "freeze",
     "hookimpl",
+    "leaderboard",
+    "load",
+    "match",
     "read_text",
     "revision",
     "spec",
+    "tournament",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for module, names in _LAZY.items():
+            if name in names:
+                return getattr(import_module(f"arena.{module}"), name)
+        raise AttributeError(f"module 'arena' has no attribute {name!r}")

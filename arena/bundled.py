@@ -1,0 +1,39 @@
+"""The components that belong to no game. They register as any plugin's do."""
+
+from arena.plugin.hooks import Factories, hookimpl
+from arena.plugin.target import python_evaluator, python_policy
+from arena.report import exporters
+from arena.stats import objectives
+
+
+@hookimpl
+def arena_policies() -> Factories:
+    return {"python": python_policy}
+
+
+@hookimpl
+def arena_evaluators() -> Factories:
+    return {"python": python_evaluator}
+
+
+@hookimpl
+def arena_objectives() -> Factories:
+    factories = (
+        objectives.mean,
+        objectives.median,
+        objectives.quantile,
+        objectives.cvar,
+        objectives.iqm,
+        objectives.worst,
+        objectives.survival,
+        objectives.mix,
+        objectives.lower,
+        objectives.upper,
+    )
+    return {factory.__name__: factory for factory in factories}
+
+
+@hookimpl
+def arena_exporters() -> Factories:
+    factories = (exporters.table, exporters.md, exporters.csv, exporters.json, exporters.html)
+    return {factory.__name__: factory for factory in factories}

@@ -1,0 +1,18 @@
+import click
+
+from arena.cli import options
+from arena.cli.output import Output
+
+
+@click.command("list")
+@click.argument("topic", metavar="[KIND|NAME]", required=False)
+@options.db
+@options.json
+def command(topic: str | None, db: str | None, as_json: bool) -> None:
+    """List components, with their parameters and help.
+
+    A kind is games, policies, evaluators, objectives or exporters. A name gives its whole help.
+    """
+    from arena.library.plugins import components
+
+    Output().report(components(topic, db=db), as_json)

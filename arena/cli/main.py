@@ -1,0 +1,168 @@
+"""The `arena` command: gathers the subcommands, and turns errors into exit statuses."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import shlex
+import signal
+import sys
+import traceback
+from functools import cached_property
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any, NoReturn
+
+import click
+
+from arena.errors import InputError, suggest
+from arena.plugin.registry import Registry
+
+COMMANDS = (
+    "match",
+    "tournament",
+    "leaderboard",
+    "runs",
+    "show",
+    "export",
+    "replay",
+    "sprt",
+    "freeze",
+    "check",
+    "list",
+    "plugins",
+    "install",
+    "uninstall",
+    "new-plugin",
+)
+BAD_INPUT, BUG, INTERRUPTED = 2, 70, 130
+_RESUMABLE = ("match", "tournament", "study", "ladder", "tune")
+
+
+class _Arena(click.Group):
+    """Loads plugins only when their commands are wanted."""
+
+    @cached_property
+    def _added(self) -> dict[str, list[tuple[str, click.Command]]]:
+        added: dict[str, list[tuple[str, click.Command]]] = {}
+        for plugin in Registry().plugins:
+            for command in plugin.commands:
+                added.setdefault(command.name, []).append((str(plugin), command))
+        return added
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS, *sorted(self._added.keys() - COMMANDS)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = import_module(
+                f"arena.cli.{cmd_name.replace('-', '_')}"
+            ).command
+            return command
+        if cmd_name in self._added:
+            return _merge(cmd_name, self._added[cmd_name])
+        raise click.UsageError(
+            f"No such command {cmd_name!r}. {suggest(cmd_name, self.list_commands(ctx))}", ctx
+        )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would report only "Aborted!"
+            _interrupted(ctx.invoked_subcommand)
+
+
+def _merge(name: str, claims: list[tuple[str, click.Command]]) -> click.Command:
+    """Plugins may add to one another's groups. Any other clash is an error, when it is used."""
+    if len(claims) == 1:
+        return claims[0][1]
+    groups = [(plugin, command) for plugin, command in claims if isinstance(command, click.Group)]
+    if len(groups) < len(claims):
+
+        def refuse() -> None:
+            plugins = " and ".join(plugin for plugin, _ in claims)
+            raise InputError(
+                f"The command {name!r} is claimed by {plugins}. Remove one with `arena uninstall`."
+            )
+
+        settings = {"ignore_unknown_options": True, "allow_extra_args": True}
+        return click.Command(name, settings, refuse, help="Claimed by two plugins.")
+    inner: dict[str, list[tuple[str, click.Command]]] = {}
+    for plugin, group in groups:
+        for key, command in group.commands.items():
+            inner.setdefault(key, []).append((plugin, command))
+    help_text = next((group.help for _, group in groups if group.help), None)
+    return click.Group(
+        name, {key: _merge(key, each) for key, each in inner.items()}, help=help_text
+    )
+
+
+def _show_version(ctx: click.Context, _: click.Parameter, asked: bool) -> None:
+    if asked:
+        from arena.plugin import budget
+
+        build = "interpreted" if str(budget.__file__).endswith(".py") else "compiled"
+        click.echo(f"arena {version('probe-arena')} ({build})")
+        ctx.exit()
+
+
+@click.group(
+    cls=_Arena, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and the build.",
+)
+def arena() -> None:
+    """Is the new policy really better than the old one?
+
+    Try: arena match fair_d2 fair_d1
+    """
+
+
+def main() -> NoReturn:
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.default_int_handler)
+    try:
+        sys.exit(arena.main(prog_name="arena", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(BAD_INPUT)
+    except InputError as error:
+        _fail(str(error))
+    except (KeyboardInterrupt, click.Abort):
+        _interrupted(None)
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (
+            errno.ENOSPC,
+            errno.EDQUOT,
+            errno.EACCES,
+            errno.EROFS,
+            errno.EFBIG,
+        ):
+            _fail(f"{error}. Finished games are kept: put that right, and repeat the command.")
+        traceback.print_exc()
+        click.echo(
+            "This is a bug in Arena or in a plugin. Please report it with the text above.", err=True
+        )
+        sys.exit(BUG)
+
+
+def _fail(message: str) -> NoReturn:
+    with contextlib.suppress(OSError):
+        click.echo(f"Error: {message}".encode(errors="backslashreplace").decode(), err=True)
+    sys.exit(BAD_INPUT)
+
+
+def _interrupted(command: str | None) -> NoReturn:
+    advice = ""
+    if command in _RESUMABLE:
+        # Without --fresh, the command resumes the attempt that this one began.
+        again = shlex.join(["arena", *(word for word in sys.argv[1:] if word != "--fresh")])
+        advice = f" Finished games are kept. To resume, run:\n  {again}"
+    click.echo(f"\nInterrupted.{advice}", err=True)
+    sys.exit(INTERRUPTED)

@@ -1,0 +1,103 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def apply(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+class Numbers(click.ParamType[tuple[Any, ...]]):
+    """Comma-separated numbers, in one of the allowed counts."""
+
+    name = "numbers"
+
+    def __init__(
+        self, parse: Callable[[str], object], counts: tuple[int, ...], example: str
+    ) -> None:
+        self._parse, self._counts, self._example = parse, counts, example
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[Any, ...]:
+        try:
+            numbers = tuple(map(self._parse, value.strip("[] ").split(",")))
+        except ValueError:
+            numbers = ()
+        if len(numbers) not in self._counts:
+            counts = " or ".join(map(str, self._counts))
+            self.fail(
+                f"{value!r} is not {counts} numbers with commas between, such as {self._example}",
+                param,
+                ctx,
+            )
+        return numbers
+
+
+BOUNDS = Numbers(float, (2,), "0,5")
+MODELS = click.Choice(["logistic", "normalized"])
+
+db = click.option("--db", metavar="FILE", help="The store. [default: $ARENA_DB, or ./arena.db]")
+json = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
+)
+output = click.option("-o", "--output", metavar="PATH", help="Write to this file.")
+game = click.option(
+    "--game", metavar="SPEC", help="The game. [default: the policies' own, or drop7]"
+)
+work = click.option("--work", type=int, metavar="N", help="Work allowed a move, such as nodes.")
+rates = together(
+    click.option("--alpha", type=float, help="The test's rate of false passes. [default: 0.05]"),
+    click.option("--beta", type=float, help="The test's rate of false failures. [default: 0.05]"),
+)
+cohort = together(
+    game,
+    click.option(
+        "--cohort", metavar="NAME[:COUNT]", help="The seeds, by name. [default: probe:64]"
+    ),
+    click.option("--seeds", metavar="START:COUNT|FILE", help="The seeds, by number."),
+    click.option("--max-moves", type=int, metavar="N", help="Stop a game after this many moves."),
+)
+trust_work = click.option(
+    "--trust-work", is_flag=True, help="Skip the budget audit's timing check. This goes on record."
+)
+budget = together(
+    work,
+    click.option("--time", type=float, metavar="MS", help="Milliseconds allowed a move."),
+    click.option(
+        "--clock", metavar="BASE+INC", help="Seconds a game, and added each move: 8+0.08."
+    ),
+    trust_work,
+)
+watch = together(
+    click.option(
+        "--timeout",
+        type=float,
+        metavar="SECONDS",
+        help="Call a move hung after this long. [default: 60, plus its budget]",
+    ),
+    click.option(
+        "--memory", type=int, metavar="MB", help="Memory allowed a worker and its programs."
+    ),
+)
+execution = together(
+    watch,
+    click.option("--workers", type=int, metavar="N", help="Worker processes. [default: all cores]"),
+    click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
+    click.option("--fresh", is_flag=True, help="Start a new attempt that reuses nothing."),
+    click.option("--retry", is_flag=True, help="Play failed games again."),
+    db,
+    json,
+)

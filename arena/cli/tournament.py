@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+import arena
+from arena.cli import options
+from arena.cli.output import Output
+
+
+@click.command("tournament")
+@click.argument("policies", metavar="POLICY...", nargs=-1, required=True)
+@click.option(
+    "--gauntlet", is_flag=True, help="With two seats: only the first policy meets the others."
+)
+@options.cohort
+@options.budget
+@options.execution
+def command(policies: tuple[str, ...], as_json: bool, **arguments: Any) -> int:
+    """Play many policies on one cohort, for the leaderboard.
+
+    Adding a policy plays only the missing games. Exits with 3 if a policy failed.
+    """
+    return Output().report(arena.tournament(*policies, **arguments), as_json)

@@ -1,0 +1,1 @@
+"""The commands, as functions. `arena` exports the public ones."""

@@ -1,0 +1,123 @@
+"""Matches and tournaments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from arena.errors import InputError
+from arena.evidence.conduct import conduct, match_summary, tournament_summary
+from arena.evidence.gates import DEFAULT_GATE
+from arena.evidence.leaderboard import tables_of
+from arena.evidence.ledger import Ledger
+from arena.evidence.registration import MAX_POLICIES, Plan, Run, gates_for, limits_for, sprt_for
+from arena.evidence.seedtext import SeedsLike
+from arena.evidence.workspace import Execution, PathLike, Workspace, tell
+from arena.report.results import MatchResult, TournamentResult
+from arena.report.terminal import progress_bar
+
+
+def match(
+    candidate: str,
+    baseline: str,
+    *,
+    gates: str | Sequence[str] = (),
+    sprt: tuple[float, float] | None = None,
+    model: str | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
+    game: str | None = None,
+    cohort: str | None = None,
+    seeds: SeedsLike | None = None,
+    max_moves: int | None = None,
+    work: int | None = None,
+    time: float | None = None,
+    clock: str | None = None,
+    trust_work: bool = False,
+    timeout: float | None = None,
+    memory: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    fresh: bool = False,
+    retry: bool = False,
+    db: PathLike | None = None,
+) -> MatchResult:
+    """Play two specs on one cohort, and judge the result by gates that are registered first.
+
+    The arguments are those of `arena match`; `seeds` may also be a range or a list. Bad input
+    raises `InputError` before any game is played.
+    """
+    execution = Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
+    texts = [gates] if isinstance(gates, str) else list(gates)
+    with Workspace.open(db, execution) as workspace:
+        policies = workspace.entries([candidate, baseline])
+        entry = workspace.game_for(game, policies)
+        limits = limits_for(entry, max_moves, work, time, clock)
+        test = sprt_for(entry, sprt, model, alpha, beta)
+        plan = Plan(
+            "match",
+            entry,
+            policies,
+            Ledger(workspace.store, entry).request(cohort, seeds, workspace.base, test is not None),
+            limits,
+            gates_for(texts or ([] if test else [DEFAULT_GATE]), workspace.resolver, entry, limits),
+            test,
+            trust_work=trust_work,
+        )
+        return MatchResult._of(match_summary(workspace.store, conduct(workspace, plan)))
+
+
+def tournament(
+    *policies: str,
+    gauntlet: bool = False,
+    game: str | None = None,
+    cohort: str | None = None,
+    seeds: SeedsLike | None = None,
+    max_moves: int | None = None,
+    work: int | None = None,
+    time: float | None = None,
+    clock: str | None = None,
+    trust_work: bool = False,
+    timeout: float | None = None,
+    memory: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    fresh: bool = False,
+    retry: bool = False,
+    db: PathLike | None = None,
+) -> TournamentResult:
+    """Play many specs on one cohort. The arguments are those of `arena tournament`."""
+    if not 0 < len(policies) <= MAX_POLICIES:
+        raise InputError(
+            f"A tournament takes 1 to {MAX_POLICIES:,} policies, not {len(policies):,}."
+        )
+    execution = Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
+    with Workspace.open(db, execution) as workspace:
+        entries = {}
+        for each in workspace.entries(policies):
+            if (first := entries.setdefault(each.fingerprint, each)) is not each:
+                tell(
+                    f"Warning: {each.label} has the fingerprint of {first.label}, so it is entered once."
+                )
+        entry = workspace.game_for(game, list(entries.values()))
+        if len(entries) < entry.seats:
+            raise InputError(f"{entry.label} has two seats. Name at least two different policies.")
+        if gauntlet and entry.seats == 1:
+            raise InputError(
+                f"{entry.label} has one seat, so nobody meets anybody. Leave out --gauntlet."
+            )
+        plan = Plan(
+            "tournament",
+            entry,
+            list(entries.values()),
+            Ledger(workspace.store, entry).request(cohort, seeds, workspace.base),
+            limits_for(entry, max_moves, work, time, clock),
+            gauntlet=gauntlet,
+            trust_work=trust_work,
+        )
+        return tournament_result(workspace, conduct(workspace, plan))
+
+
+def tournament_result(workspace: Workspace, run: Run) -> TournamentResult:
+    summary = tournament_summary(workspace.store, run)
+    [(standings, _)] = tables_of(workspace, [run])
+    return TournamentResult._of(summary, standings=standings)

@@ -1,0 +1,179 @@
+"""Reading the store: runs, games, leaderboards and replays."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.errors import InputError
+from arena.evidence import history, replays
+from arena.evidence.conduct import match_summary
+from arena.evidence.leaderboard import choose_runs, tables_of
+from arena.evidence.registration import Run
+from arena.evidence.seedtext import parse_seed
+from arena.evidence.summary import Failure
+from arena.evidence.workspace import Execution, PathLike, Workspace, open_store
+from arena.library.matches import tournament_result
+from arena.play.records import Fault
+from arena.plugin.drawing import Tile
+from arena.report.document import Block, Facts, Grid, Heading, Line
+from arena.report.files import write_file
+from arena.report.results import Leaderboard, MatchResult, Printable
+
+_SUFFIXES = {"txt": "table", "htm": "html", "markdown": "md"}
+
+
+class RunList(Struct, Printable, frozen=True):
+    runs: list[history.RunLine]
+
+    def _blocks(self) -> Iterator[Block]:
+        if not self.runs:
+            yield Line("No runs yet. Play one: arena match CANDIDATE BASELINE")
+            return
+        rows = [
+            [
+                each.run,
+                "stage" if each.study else each.kind,
+                each.registered,
+                each.game,
+                each.cohort,
+                each.verdict,
+                str(each.failures),
+                each.title,
+            ]
+            for each in self.runs
+        ]
+        yield Grid(
+            ["run", "kind", "registered", "game", "cohort", "verdict", "failures", ""],
+            rows,
+            "llllllrl",
+        )
+
+
+def runs(*, db: PathLike | None = None) -> RunList:
+    with open_store(db) as store, store.reading():
+        return RunList(history.run_lines(store))
+
+
+class Unfinished(history.RunLine, Printable, frozen=True):
+    """Shows no scores: a look at them would be a second test."""
+
+    gates: list[str]
+    games: int
+
+    def _blocks(self) -> Iterator[Block]:
+        yield Heading(self.title)
+        facts = [
+            ("Run", self.run),
+            ("Registered", self.registered),
+            ("Setting", f"{self.game} · {self.cohort}"),
+        ]
+        yield Facts(
+            [*facts, *(("Gate", gate) for gate in self.gates), ("Games", f"{self.games:,} so far")]
+        )
+        yield Line("This run is unfinished. Repeat its command to carry it on.", "warning")
+
+
+def show(run: str | None = None, *, db: PathLike | None = None) -> Printable:
+    with Workspace.open(db) as workspace, workspace.store.reading():
+        store = workspace.store
+        loaded = Run.load(store, store.runs.find(run))
+        if store.runs.verdict(loaded.row.id) is None:
+            lineups, seeds = {each.id for each in loaded.lineups}, len(loaded.seeds)
+            games = sum(len(store.games.positions(loaded.row.id, each, seeds)) for each in lineups)
+            return Unfinished._of(
+                history.run_line(store, loaded.row), gates=loaded.registration.gates, games=games
+            )
+        if loaded.row.kind == "match":
+            return MatchResult._of(match_summary(store, loaded))
+        return tournament_result(workspace, loaded)
+
+
+def export(run: str | None = None, *, db: PathLike | None = None) -> Iterator[dict[str, Any]]:
+    """One dict a game, of the named run or else the latest: `pandas.DataFrame(arena.export())`."""
+    with open_store(db) as store, store.reading():
+        yield from history.game_rows(store, history.played_runs(store, [store.runs.find(run)]))
+
+
+def leaderboard(
+    *runs: str,
+    game: str | None = None,
+    cohort: str | None = None,
+    policies: Sequence[str] = (),
+    by: str | None = None,
+    format: str | None = None,
+    output: PathLike | None = None,
+    db: PathLike | None = None,
+) -> Leaderboard:
+    """Rank policies, in one table for each setting. The arguments are those of `arena leaderboard`.
+
+    `format` is an exporter's spec; without it, the suffix of `output` decides.
+    """
+    with Workspace.open(db) as workspace, workspace.store.reading():
+        recipe = workspace.resolver.resolve("exporter", format or format_for(workspace, output))
+        exporter = workspace.build(recipe).component
+        chosen = choose_runs(workspace, runs, game, cohort)
+        tables = tables_of(workspace, chosen, policies, by, getattr(exporter, "exhibits", False))
+        board = Leaderboard([table for table, _ in tables], [each for _, each in tables if each])
+        try:
+            text = exporter(board)
+            if not isinstance(text, str):
+                raise TypeError(f"it returned {type(text).__name__}, not text")
+        except Exception as error:
+            raise InputError(
+                f"The exporter {recipe.name} failed, and nothing was written: {error!r}"
+            ) from error
+    if output is not None:
+        write_file(output, [text])
+    return replace(board, text=text)
+
+
+def format_for(workspace: Workspace, output: PathLike | None) -> str:
+    suffix = Path(os.fspath(output or "")).suffix[1:].lower()
+    return (
+        suffix if workspace.registry.claims("exporter", suffix) else _SUFFIXES.get(suffix, "table")
+    )
+
+
+def replay(
+    run: str | None,
+    policies: Sequence[str],
+    seed_text: str | None,
+    *,
+    live: bool,
+    timeout: float | None,
+    memory: int | None,
+    db: PathLike | None,
+) -> tuple[replays.Replay | Failure, dict[str, Tile]]:
+    """A game and the tiles to draw it with; or, if it is played `live`, perhaps its failure."""
+    seed = None if seed_text is None else parse_seed(seed_text)
+    if seed_text is not None and seed is None:
+        raise InputError(
+            f"Malformed seed {seed_text!r}. Write a whole number, in decimal or as 0x..."
+        )
+    with Workspace.open(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
+        store = workspace.store
+        played = history.played_runs(store, [store.runs.find(run)])
+        found, lineup = replays.find_lineup(store, played, policies, seed)
+        if not live:
+            record = replays.stored_game(store, found, lineup, seed)
+        elif seed is None:
+            raise InputError("--live plays one game. Say which, with --seed.")
+        elif isinstance(result := replays.live_game(workspace, found, lineup, seed), Fault):
+            policy = (
+                None
+                if result.seat is None
+                else found.details.policies[lineup.policies[result.seat]].label
+            )
+            return Failure(
+                policy, seed, result.move, result.kind, result.message, result.detail, "", False
+            ), {}
+        else:
+            record = result
+        tiles = getattr(workspace.game(found.details.game.recipe), "tiles", {})
+        return replays.replay_of(workspace, found, lineup, record), dict(tiles)

@@ -1,0 +1,95 @@
+"""What the library returns: typed results that print well, in a terminal or a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from arena.evidence.leaderboard import Exhibits
+from arena.evidence.standings import Standings
+from arena.evidence.summary import MatchSummary, TournamentSummary
+from arena.report.document import Block, Line
+from arena.report.files import to_json
+from arena.report.match import failure_blocks, match_blocks
+from arena.report.standings import standings_blocks
+
+
+class Printable:
+    """Mixed into a struct."""
+
+    __slots__ = ()
+
+    @classmethod
+    def _of(cls, summary: Struct, **more: object) -> Self:
+        return cls(**msgspec.structs.asdict(summary), **more)
+
+    def _blocks(self) -> Iterable[Block]:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        return plain
+
+    def __str__(self) -> str:
+        from arena.report import terminal
+
+        return terminal.render(self._blocks()).rstrip()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_markdown_(self) -> str:
+        from arena.report import markdown
+
+        return markdown.render(self._blocks())
+
+
+def blocks_of(result: Printable) -> Iterable[Block]:
+    return result._blocks()
+
+
+class MatchResult(MatchSummary, Printable, frozen=True, kw_only=True):
+    def _blocks(self) -> Iterable[Block]:
+        return match_blocks(self)
+
+
+class TournamentResult(TournamentSummary, Printable, frozen=True, kw_only=True):
+    standings: Standings
+
+    def _blocks(self) -> Iterator[Block]:
+        yield from standings_blocks([self.standings])
+        yield from failure_blocks(self.failures)
+        if self.verdict == "invalid":
+            yield Line(
+                "Verdict: INVALID (policies with failures are not ranked; --retry plays them again)",
+                "invalid",
+            )
+
+
+class Leaderboard(Struct, Printable, frozen=True):
+    """`exhibits` go with `tables`, one each, but only for an exporter that asks for them."""
+
+    tables: list[Standings]
+    exhibits: list[Exhibits] = []
+    text: str = ""  # in the format that was asked for
+
+    def _blocks(self) -> Iterable[Block]:
+        return standings_blocks(self.tables)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"tables": msgspec.json.decode(msgspec.json.encode(self.tables))}
+
+
+def render(result: Printable, format: str) -> str:
+    """As `md`, `html` or `json`, and otherwise as plain text."""
+    if format == "html":
+        from arena.report.page import report_page
+
+        return report_page(list(result._blocks()))
+    if format == "json":
+        return to_json(result.to_dict())
+    return result._repr_markdown_() if format == "md" else f"{result}\n"

@@ -1,0 +1,122 @@
+"""The leaderboard as blocks and as flat rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from arena.evidence.standings import Standing, Standings
+from arena.report.document import Block, Grid, Heading, Line, counted, number, span
+from arena.report.match import measured_text, setting_text, work_text
+
+_SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget")
+CSV_COLUMNS = (*Standing.__struct_fields__, "by", *_SETTING_COLUMNS)
+_ALL_PAIRS_UP_TO = 6
+METHOD = (
+    "Intervals are two-sided 95%. The range of ranks and the differences are corrected for "
+    "comparing every pair (Bonferroni)."
+)
+
+
+def standings_blocks(tables: Sequence[Standings]) -> Iterator[Block]:
+    for table in tables:
+        yield Heading(setting_text(table.setting), 2)
+        yield Grid(
+            [
+                "#",
+                "range",
+                "policy",
+                table.by,
+                "95% interval",
+                "games",
+                "work/move",
+                "ms/move",
+                "fingerprint",
+                "evidence",
+                "notes",
+            ],
+            [_cells(row) for row in table.policies],
+            "rrlrrrrrlll",
+        )
+        if table.head_to_head:
+            yield _head_to_head(table)
+        gates = [(run, gate) for run in table.runs for gate in run.gates]
+        if gates:
+            rows = [
+                [run.run, " vs ".join(run.policies), gate.gate, measured_text(gate), gate.verdict]
+                for run, gate in gates
+            ]
+            yield Grid(["run", "match", "gate", "measured", "result"], rows, "lllll")
+        yield Line(f"{METHOD} Runs: {', '.join(run.run for run in table.runs)}.", "quiet")
+        if any(run.trust_work for run in table.runs):
+            yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
+
+
+def rank_range(row: Standing) -> str:
+    if row.rank is None:
+        return "-"
+    return (
+        str(row.best_rank)
+        if row.best_rank == row.worst_rank
+        else f"{row.best_rank}–{row.worst_rank}"
+    )
+
+
+def notes_of(row: Standing) -> list[str]:
+    notes = {
+        "reads hidden state": row.reads_hidden,
+        f"not ranked: {row.status}": row.status not in ("ranked", "hidden state"),
+        f"{counted(row.missing, 'game')} missing": row.missing,
+        counted(row.failures, "failure"): row.failures,
+        f"{row.capped:,} capped": row.capped,
+    }
+    return [note for note, applies in notes.items() if applies] + [
+        f"gates: {each}" for each in row.verdicts
+    ]
+
+
+def _cells(row: Standing) -> list[str]:
+    return [
+        number(row.rank),
+        rank_range(row),
+        row.policy,
+        number(row.value),
+        span(row.lower, row.upper),
+        number(row.games),
+        work_text(row.metered, row.work_per_move),
+        number(row.ms_per_move),
+        row.fingerprint[:12],
+        row.evidence,
+        "; ".join(notes_of(row)),
+    ]
+
+
+def _head_to_head(table: Standings) -> Grid:
+    """Every pair while they are few; otherwise each policy against the next."""
+    labels = {row.fingerprint: row.policy for row in table.policies if row.rank}
+    pairs = table.head_to_head
+    if len(labels) > _ALL_PAIRS_UP_TO:
+        pairs = list({pair.policy: pair for pair in reversed(pairs)}.values())[::-1]
+    rows = [
+        [
+            labels[pair.policy],
+            labels[pair.other],
+            number(pair.difference, signed=True),
+            span(pair.lower, pair.upper, signed=True),
+            "better" if pair.significant else "unresolved",
+        ]
+        for pair in pairs
+    ]
+    return Grid(["policy", "against", "difference", "corrected interval", ""], rows, "llrrl")
+
+
+def flat_rows(tables: Sequence[Standings]) -> Iterator[dict[str, object]]:
+    for table in tables:
+        setting = {name: getattr(table.setting, name) for name in _SETTING_COLUMNS}
+        for row in table.policies:
+            yield (
+                msgspec.structs.asdict(row)
+                | setting
+                | {"by": table.by, "verdicts": " ".join(row.verdicts)}
+            )
