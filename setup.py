@@ -20,6 +20,22 @@ Install a C compiler and Python's headers:
 Or set ARENA_INTERPRETED=1 and install again: the same games, about a hundred times slower.
 """
 
+C_FLAGS = [
+    # Fused multiply-add changes the last bit of a sum, and with it whole games.
+    "-ffp-contract=off",
+    # mypyc's error paths make a one-line function look too big to inline. Clang ignores these.
+    "-finline-limit=600",
+    "--param=inline-unit-growth=200",
+    # Packing a tuple's words into vector registers, just after storing them singly, stalls.
+    "-fno-tree-slp-vectorize",
+]
+# Every error path in mypyc's C calls this function. Unless told that it is rare, the compiler takes
+# each bounds check for a coin toss, and so stops optimising whatever comes after a few of them.
+COLD_ERRORS = """
+struct _object;
+__attribute__((cold)) void CPy_AddTraceback(const char *, const char *, int, struct _object *);
+"""
+
 
 def require_compiler() -> None:
     compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
@@ -50,9 +66,10 @@ def extensions() -> list[Extension]:
     compiled: list[Extension] = mypycify(
         [*flags, *modules], opt_level="3", debug_level="0", group_name="arena.native"
     )
+    hints = Path("build", "cold_errors.h")
+    hints.write_text(COLD_ERRORS)
     for extension in compiled:
-        # Fused multiply-add changes the last bit of a sum, and with it whole games.
-        extension.extra_compile_args = [*extension.extra_compile_args, "-ffp-contract=off"]
+        extension.extra_compile_args = [*extension.extra_compile_args, *C_FLAGS, f"-include{hints}"]
     return compiled
 
 

@@ -6,6 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i32, i64, u64
 
 from arena.drop7.lowlevel.bits import Board, same, scrambled
+from arena.drop7.lowlevel.memo import key_at, set_key
 
 MISSING: Final = 0
 _MOST_BUCKETS: Final = 1 << 20
@@ -34,7 +35,7 @@ class Cache:
 
     def clear(self) -> None:
         while self.size:
-            self._heads[self._bucket(self._key(self.size))] = MISSING
+            self._heads[self._bucket(key_at(self._keys, self.size))] = MISSING
             self.size -= 1
         self._older[0] = self._newer[0] = 0
 
@@ -42,7 +43,7 @@ class Cache:
         """The key's place in `values`, or MISSING."""
         entry = i64(self._heads[self._bucket(key)])
         while entry != MISSING:
-            if same(self._key(entry), key):
+            if same(key_at(self._keys, entry), key):
                 self._leave_ring(entry)
                 self._join_ring(entry)
                 break
@@ -58,17 +59,12 @@ class Cache:
             entry = self.size = self.size + 1
             if entry == len(self.values):
                 self._grow()
-        at = entry * 4
-        self._keys[at], self._keys[at + 1], self._keys[at + 2], self._keys[at + 3] = key
+        set_key(self._keys, entry, key)
         self.values[entry] = value
         bucket = self._bucket(key)
         self._chain[entry] = i64(self._heads[bucket])
         self._heads[bucket] = i32(entry)
         self._join_ring(entry)
-
-    def _key(self, entry: i64) -> Board:
-        at = entry * 4
-        return (self._keys[at], self._keys[at + 1], self._keys[at + 2], self._keys[at + 3])
 
     def _bucket(self, key: Board) -> i64:
         return i64(scrambled(key)) & len(self._heads) - 1
@@ -91,7 +87,7 @@ class Cache:
         self._newer[older], self._older[newer] = newer, older
 
     def _leave_chain(self, entry: i64) -> None:
-        bucket = self._bucket(self._key(entry))
+        bucket = self._bucket(key_at(self._keys, entry))
         before = i64(self._heads[bucket])
         if before == entry:
             self._heads[bucket] = i32(self._chain[entry])

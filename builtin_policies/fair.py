@@ -10,11 +10,11 @@ from mypy_extensions import i64, u64
 
 from arena.drop7.lowlevel.bits import (
     LEFT_COLUMN,
-    TOP_ROW,
     Board,
     count,
     first_index,
     height_lanes,
+    lanes,
     numbered,
     occupied,
     row_counts,
@@ -48,10 +48,11 @@ FEATURES: Final = [
     "next_disc_vertical_options",
 ]
 _BOARD_FEATURES: Final = 18
+_HIGH_ROWS: Final = 0x7F_7F7F  # the top three
 
 _FLOATS: Final = vec[float]([float(number) for number in range(1024)])
 # By rise * 8 + height.
-_PRESSURE: Final = vec[float]([(at % 8) ** 3 / max(at // 8, 1) for at in range(48)])
+_PRESSURE: Final = vec[float]([(at % 8) ** 3 / max(at // 8, 1) for at in range(64)])
 
 
 def _by_row(mask: u64, even_rows: u64, odd_rows: u64) -> u64:
@@ -61,9 +62,34 @@ def _by_row(mask: u64, even_rows: u64, odd_rows: u64) -> u64:
     return (even * even_rows + odd * odd_rows) >> 48 & 1023
 
 
+def _lane_sum(numbers: u64) -> u64:
+    return numbers * LEFT_COLUMN >> 48 & 63
+
+
 def _columns_of_height(heights: u64, height: u64) -> u64:
     others = ((heights ^ height * LEFT_COLUMN) + 7 * LEFT_COLUMN) >> 3 & LEFT_COLUMN
-    return (others ^ LEFT_COLUMN) * LEFT_COLUMN >> 48 & 7
+    return _lane_sum(others ^ LEFT_COLUMN)
+
+
+def _danger_squared(filled: u64) -> u64:
+    """The square of how many of the high rows are in use, as a sum of odd numbers."""
+    return (
+        u64(filled & _HIGH_ROWS != 0) + 3 * u64(filled & 0x7F7F != 0) + 5 * u64(filled & 0x7F != 0)
+    )
+
+
+def _roughness(filled: u64) -> u64:
+    """Neighbouring columns differ in height by the number of rows that only one of them reaches."""
+    return count((filled ^ filled >> 1) & LEFT_COLUMN * 0b0111111)
+
+
+def _rise_pressure(heights: u64, rise: u64) -> float:
+    pressure = _PRESSURE
+    assert len(pressure) == 64
+    total = 0.0
+    for column in range(u64(7)):
+        total += pressure[i64((rise & 7) * 8 + (heights >> column * 8 & 7))]
+    return total
 
 
 @final
@@ -73,46 +99,34 @@ class Features:
     def __init__(self) -> None:
         self.values: Final = vec[float]([0.0] * _BOARD_FEATURES)
         self.readiness: Final = Readiness()
-        self._cover_risks: Final = Memo(8)  # a search meets few patterns of covers
+        self._cover_risks: Final = Memo(10)  # a search meets few patterns of covers
 
-    def measure(self, board: Board, rise: u64) -> None:
+    def measure(self, board: Board, heights: u64, rise: u64) -> None:
         ones, twos, fours, covers = board
         readiness = self.readiness
-        readiness.survey(board)
-        filled, heights = readiness.filled, readiness.heights
+        readiness.survey(board, heights)
+        filled = readiness.filled
         low = (ones ^ twos) & ~fours & ~covers
-
-        pressure = 0.0
-        highest: i64 = 0
-        roughness: i64 = 0
-        previous = i64(heights & 7)
-        for column in range(u64(7)):
-            height = i64(heights >> column * 8 & 7)
-            pressure += _PRESSURE[i64(rise) * 8 + height]
-            highest = max(highest, height)
-            roughness += max(height - previous, previous - height)
-            previous = height
-        danger = max(highest, i64(4)) - 4
-
-        values = self.values
-        values[17] = pressure
-        values[0] = _FLOATS[i64(count(~filled & TOP_ROW))]
-        values[1] = _FLOATS[i64(_by_row(filled, 0x31_0019_0009_0001, 0x24_0010_0004_0000))]  # y²
-        values[2] = _FLOATS[i64(count(covers & ~ones))]
-        values[3] = _FLOATS[i64(count(covers & ones))]
-        values[4] = _FLOATS[i64(count(numbered(board)))]
-        values[5] = _FLOATS[i64(count(low & 0x7F_7F7F))]
+        values, floats = self.values, _FLOATS
+        assert len(values) == _BOARD_FEATURES and len(floats) == 1024
+        values[0] = floats[i64(_lane_sum(lanes(~filled)))]
+        values[1] = floats[i64(_by_row(filled, 0x31_0019_0009_0001, 0x24_0010_0004_0000))]  # y²
+        values[2] = floats[i64(count(covers & ~ones))]
+        values[3] = floats[i64(count(covers & ones))]
+        values[4] = floats[i64(count(numbered(board)))]
+        values[5] = floats[i64(count(low & _HIGH_ROWS))]
         values[6] = readiness.direct_total
         values[7] = readiness.release_total
-        values[8] = readiness.cracked_exposure()
-        values[9] = readiness.solid_exposure()
+        values[8] = readiness.cracked_exposure
+        values[9] = readiness.solid_exposure
         values[10] = readiness.adjacent_ones()
         values[11] = readiness.triple_twos()
         values[12] = readiness.dead_total
         values[13] = self._cover_risk(covers, covers & ones)
-        values[14] = _FLOATS[i64(_by_row(low, 0x19_0009_0001_0000, 0x10_0004_0000_0000))]  # (y-2)²
-        values[15] = _FLOATS[danger * danger]
-        values[16] = _FLOATS[roughness]
+        values[14] = floats[i64(_by_row(low, 0x19_0009_0001_0000, 0x10_0004_0000_0000))]  # (y-2)²
+        values[15] = floats[i64(_danger_squared(filled))]
+        values[16] = floats[i64(_roughness(filled))]
+        values[17] = _rise_pressure(heights, rise)
 
     def _cover_risk(self, covers: u64, cracked: u64) -> float:
         key: Board = (cracked, 0, 0, covers)
@@ -141,7 +155,7 @@ class Fair(Leaf):
         self._weights: Final = vec[float]([weights[name] for name in FEATURES[:_BOARD_FEATURES]])
         self._option_weight = weights[FEATURES[_BOARD_FEATURES]]
         self._features: Final = Features()
-        self._memo: Final = Memo(12)
+        self._memo: Final = Memo(13)
         self._board_value = 0.0
         self._heights: u64 = 0
 
@@ -152,10 +166,12 @@ class Fair(Leaf):
         if self._memo.holds(slot, key):
             self._board_value = self._memo.values[slot]
             return
-        self._features.measure(board, rise)
+        self._features.measure(board, self._heights, rise)
+        weights, values = self._weights, self._features.values
+        assert len(weights) == _BOARD_FEATURES and len(values) == _BOARD_FEATURES
         total = 0.0
-        for feature in range(i64(_BOARD_FEATURES)):
-            total += self._weights[feature] * self._features.values[feature]
+        for feature in range(len(values)):
+            total += weights[feature] * values[feature]
         self._memo.store(slot, key, total)
         self._board_value = total
 
@@ -166,6 +182,7 @@ class Fair(Leaf):
     def features(self, position: Position) -> dict[str, float]:
         """Each feature by name, before weighting."""
         board, disc, rise = unpack(position)
-        self._features.measure(board, rise)
-        options = _columns_of_height(self._features.readiness.heights, disc - 1)
+        heights = height_lanes(occupied(board))
+        self._features.measure(board, heights, rise)
+        options = _columns_of_height(heights, disc - 1)
         return dict(zip(FEATURES, [*self._features.values, float(options)], strict=True))

@@ -23,9 +23,9 @@ from arena.drop7.lowlevel.bits import (
     Board,
     Sliced,
     column_heights,
+    count,
     first,
     first_index,
-    height_lanes,
     neighbours,
     numbered,
     occupied,
@@ -33,9 +33,20 @@ from arena.drop7.lowlevel.bits import (
 )
 
 _NO_WINDOW: Final = 7
+_NO_WINDOWS: Final = _NO_WINDOW * 0x0808_0808
+_NEVER: Final = 64  # drops
 _PAD: Final = 8  # a row of zeros above the readiness of the top row
-# ρ(k). The costs from 64 up stand for "never".
-_RHO: Final = vec[float]([2.0 ** (1 - k) if 0 < k < 64 else 0.0 for k in range(128)])
+_PADDED: Final = 64 + 2 * _PAD
+
+
+def _rho(drops: int) -> float:
+    return 2.0 ** (1 - drops) if 0 < drops < _NEVER else 0.0
+
+
+# A, by drops across * 8 + drops down. No drops means that there is no way.
+_DIRECT: Final = vec[float](
+    [1.0 - (1.0 - _rho(across)) * (1.0 - _rho(down)) for across in range(128) for down in range(8)]
+)
 
 
 def _run_of(row: int, column: int) -> int:
@@ -55,12 +66,12 @@ def _window_table() -> vec[u32]:
     Such a window holds the disc's present run, is longer, and has no filled cell at either end.
     There are at most four, so an entry is four bytes, each a first column times eight.
     """
-    table = vec[u32]([_NO_WINDOW * 0x0808_0808] * (128 * 64))
+    table = vec[u32]([_NO_WINDOWS] * (128 * 64))
     for row in range(128):
         for column in range(7):
             run = _run_of(row, column)
             for value in range(1, 8 if run else 0):
-                entry = _NO_WINDOW * 0x0808_0808
+                entry = _NO_WINDOWS
                 for start in range(8 - value):
                     window = ((1 << value) - 1) << start
                     ends = (window << 1 | window >> 1) & ~window
@@ -92,30 +103,80 @@ def _below(board: Board, number: Sliced) -> u64:
     return (~board[2] & number[2]) | (~(board[2] ^ number[2]) & less)
 
 
-def _drops_across(filled: u64, heights: u64, index: u64, value: u64) -> i64:
-    """The fewest drops that would make a disc's row run as long as its value."""
+def _drops_across(filled: u64, heights: u64, index: u64, value: u64) -> u64:
+    """The fewest drops that would make a disc's row run as long as its value; 0 for no way."""
     row = filled >> (index & 56) & TOP_ROW
     starts = u64(_WINDOWS[i64(row * 64 + (index & 7) * 8 + value)])
+    if starts == _NO_WINDOWS:
+        return 0
     # In lanes: what each column lacks of this elevation, then running totals, then window totals.
     lack = (u64(0x47) - (index >> 3)) * LEFT_COLUMN - heights
     reaches = lack & LEFT_COLUMN * 0x40
     totals = (lack & reaches - (reaches >> 6)) * (LEFT_COLUMN << 8) & WORD
-    costs = ((totals >> value * 8) - totals) & CELLS | 0x40 << _NO_WINDOW * 8
-    cheapest = min(
-        min(costs >> (starts & 63) & 127, costs >> (starts >> 8 & 63) & 127),
-        min(costs >> (starts >> 16 & 63) & 127, costs >> (starts >> 24 & 63) & 127),
-    )
-    return i64(cheapest)
+    costs = ((totals >> value * 8) - totals) & CELLS | _NEVER << _NO_WINDOW * 8
+    cheapest = min(costs >> (starts & 63) & 127, costs >> (starts >> 8 & 63) & 127)
+    cheapest = min(cheapest, costs >> (starts >> 16 & 63) & 127)
+    return min(cheapest, costs >> (starts >> 24 & 63) & 127)
 
 
-def _drops_down(heights: u64, index: u64, value: u64) -> i64:
-    """The drops that would make a disc's column as high as its value. Below 0 it wraps to never."""
-    return i64((value + 128 - (heights >> (index & 7) * 8 & 7)) & 127)
+def _height_at(heights: u64, index: u64) -> u64:
+    return heights >> (index & 7) * 8 & 7
+
+
+def _drops_down(heights: u64, index: u64, value: u64) -> u64:
+    """The drops that would make a disc's column as high as its value; 0 for no way."""
+    return (value - min(value, _height_at(heights, index))) & 7
+
+
+def _release(direct: vec[float], others: u64, excess: u64) -> float:
+    """ρ(excess) times the excess-th largest A of a line's other discs: so many must clear."""
+    if not others:
+        return 0.0
+    if excess > 3:
+        return _far_release(direct, others, excess)
+    largest = second = third = 0.0
+    while others:
+        new = direct[i64(first_index(others))]
+        third = max(third, min(second, new))
+        second = max(second, min(largest, new))
+        largest = max(largest, new)
+        others &= others - 1
+    if excess == 1:
+        return largest
+    if excess == 2:
+        return second / 2
+    return third / 4
+
+
+def _far_release(direct: vec[float], others: u64, excess: u64) -> float:
+    """The rare case: with the readiest disc gone, one fewer must clear."""
+    if count(others) < excess:
+        return 0.0
+    best = first_index(others)
+    rest = others & others - 1
+    while rest:
+        if direct[i64(first_index(rest))] > direct[i64(best)]:
+            best = first_index(rest)
+        rest &= rest - 1
+    return _release(direct, others ^ u64(1) << best, excess - 1) / 2
+
+
+def _around(ready: vec[float], index: u64) -> tuple[float, float, float, float]:
+    """The readiness of a cell's four neighbours, largest first."""
+    at = i64(index) + _PAD
+    up, down, left, right = ready[at - 8], ready[at + 8], ready[at - 1], ready[at + 1]
+    high_1, low_1, high_2, low_2 = max(up, down), min(up, down), max(left, right), min(left, right)
+    upper, lower = min(high_1, high_2), max(low_1, low_2)
+    return max(high_1, high_2), max(upper, lower), min(upper, lower), min(low_1, low_2)
 
 
 @final
 class Readiness:
-    """Call `survey` on a board, and then read its totals or ask for the others."""
+    """Call `survey` on a board, and then read its totals or ask for the others.
+
+    Loops take a vec into a local and assert its length, which lets the C compiler drop both the
+    reference counting and the bounds checks.
+    """
 
     def __init__(self) -> None:
         self.board: Board = (0, 0, 0, 0)
@@ -124,41 +185,46 @@ class Readiness:
         self.direct_total = 0.0  # Σ A
         self.release_total = 0.0  # Σ R
         self.dead_total = 0.0  # Σ (1 - P) over the 1s and 2s whose run and column are too long
+        self.cracked_exposure = 0.0
+        self.solid_exposure = 0.0
         self._numbered: u64 = 0
         self._building: u64 = 0  # the discs with A > 0
         self._direct: Final = vec[float]([0.0] * 64)  # A, where there is a numbered disc
-        self._ready: Final = vec[float]([0.0] * (64 + 2 * _PAD))  # P, and 0 everywhere else
+        self._ready: Final = vec[float]([0.0] * _PADDED)  # P, and 0 everywhere else
 
-    def survey(self, board: Board) -> None:
-        filled = occupied(board)
+    def survey(self, board: Board, heights: u64) -> None:
+        direct, ready = self._direct, self._ready
+        assert len(direct) == 64 and len(ready) == _PADDED
         discs = numbered(board)
         stale = self._numbered & ~discs
         while stale:
-            self._ready[i64(first_index(stale)) + _PAD] = 0.0
+            ready[i64(first_index(stale)) + _PAD] = 0.0
             stale &= stale - 1
-        self.board, self.filled, self._numbered = board, filled, discs
-        self.heights = height_lanes(filled)
-        self._survey_direct()
-        self._survey_release()
+        self.board, self.filled, self.heights = board, occupied(board), heights
+        self._numbered = discs
+        self._survey_direct(direct, ready)
+        self._survey_release(direct, ready)
+        self._survey_covers(ready)
 
-    def _survey_direct(self) -> None:
+    def _survey_direct(self, direct: vec[float], ready: vec[float]) -> None:
+        assert len(direct) == 64 and len(ready) == _PADDED
         board, filled, heights = self.board, self.filled, self.heights
         total = 0.0
         building: u64 = 0
         discs = self._numbered
         while discs:
-            index = first_index(discs) & 63
+            index = first_index(discs)
             value = _value_at(board, index)
-            across = _RHO[_drops_across(filled, heights, index, value)]
-            down = _RHO[_drops_down(heights, index, value)]
-            direct = 1.0 - (1.0 - across) * (1.0 - down)
-            self._direct[i64(index)] = self._ready[i64(index) + _PAD] = direct
-            building |= u64(direct > 0.0) << index
-            total += direct
+            drops = _drops_across(filled, heights, index, value) * 8
+            drops += _drops_down(heights, index, value)
+            direct[i64(index)] = ready[i64(index) + _PAD] = readiness = _DIRECT[i64(drops)]
+            building |= u64(drops != 0) << index
+            total += readiness
             discs &= discs - 1
         self.direct_total, self._building = total, building
 
-    def _survey_release(self) -> None:
+    def _survey_release(self, direct: vec[float], ready: vec[float]) -> None:
+        assert len(direct) == 64 and len(ready) == _PADDED
         board, filled = self.board, self.filled
         long_run = self._numbered & _below(board, run_lengths(filled))
         high_column = self._numbered & _below(board, column_heights(filled))
@@ -166,79 +232,50 @@ class Readiness:
         total = dead_total = 0.0
         discs = long_run | high_column
         while discs:
-            index = first_index(discs) & 63
+            index = first_index(discs)
             value = _value_at(board, index)
-            across, down = self._release_across(index, value), self._release_down(index, value)
+            across = self._release_across(direct, index, value)
+            down = self._release_down(direct, index, value)
             release = 1.0 - (1.0 - across) * (1.0 - down)
-            ready = 1.0 - (1.0 - self._direct[i64(index)]) * (1.0 - release)
-            self._ready[i64(index) + _PAD] = ready
+            readiness = 1.0 - (1.0 - direct[i64(index)]) * (1.0 - release)
+            ready[i64(index) + _PAD] = readiness
             total += release
-            if first(discs) & dead:
-                dead_total += 1.0 - ready
+            if dead >> index & 1:
+                dead_total += 1.0 - readiness
             discs &= discs - 1
         self.release_total, self.dead_total = total, dead_total
 
-    def _release_across(self, index: u64, value: u64) -> float:
+    def _release_across(self, direct: vec[float], index: u64, value: u64) -> float:
         shift = index & 56
         run = u64(_RUNS[i64((self.filled >> shift & TOP_ROW) * 8 + (index & 7))])
-        return self._release((run & TOP_ROW) << shift, index, i64(run >> 8) - i64(value))
-
-    def _release_down(self, index: u64, value: u64) -> float:
-        height = self.heights >> (index & 7) * 8 & 7
-        return self._release(u64(LEFT_COLUMN) << (index & 7), index, i64(height) - i64(value))
-
-    def _release(self, line: u64, index: u64, excess: i64) -> float:
-        """ρ(excess) times the excess-th largest A of a line's other discs: so many must clear."""
-        others = line & self._building & ~(u64(1) << index)
-        if excess < 1 or not others:
+        if run >> 8 <= value:
             return 0.0
-        a = b = c = d = e = f = 0.0  # largest first
-        while others:
-            new = self._direct[i64(first_index(others))]
-            f = max(f, min(e, new))
-            e = max(e, min(d, new))
-            d = max(d, min(c, new))
-            c = max(c, min(b, new))
-            b = max(b, min(a, new))
-            a = max(a, new)
-            others &= others - 1
-        if excess <= 2:
-            return a if excess == 1 else b / 2
-        if excess <= 4:
-            return c / 4 if excess == 3 else d / 8
-        return e / 16 if excess == 5 else f / 32
+        others = (run & TOP_ROW) << shift & self._building & ~(u64(1) << index)
+        return _release(direct, others, (run >> 8) - value)
 
-    def _around(self, index: u64) -> tuple[float, float, float, float]:
-        """The readiness of a cell's four neighbours, largest first."""
-        at = i64(index) + _PAD
-        up, down = self._ready[at - 8], self._ready[at + 8]
-        left, right = self._ready[at - 1], self._ready[at + 1]
-        high_1, low_1, high_2, low_2 = (
-            max(up, down),
-            min(up, down),
-            max(left, right),
-            min(left, right),
-        )
-        upper, lower = min(high_1, high_2), max(low_1, low_2)
-        return max(high_1, high_2), max(upper, lower), min(upper, lower), min(low_1, low_2)
+    def _release_down(self, direct: vec[float], index: u64, value: u64) -> float:
+        height = _height_at(self.heights, index)
+        if height <= value:
+            return 0.0
+        others = u64(LEFT_COLUMN) << (index & 7) & self._building & ~(u64(1) << index)
+        return _release(direct, others, height - value)
 
-    def cracked_exposure(self) -> float:
+    def _survey_covers(self, ready: vec[float]) -> None:
+        assert len(ready) == _PADDED
+        exposed = self.board[3] & neighbours(self._numbered)
+        cracked, solid = exposed & self.board[0], exposed & ~self.board[0]
         total = 0.0
-        covers = self.board[3] & self.board[0] & neighbours(self._numbered)
-        while covers:
-            a, b, c, d = self._around(first_index(covers))
+        while cracked:
+            a, b, c, d = _around(ready, first_index(cracked))
             total += 1.0 - (1.0 - a) * (1.0 - b) * (1.0 - c) * (1.0 - d)
-            covers &= covers - 1
-        return total
-
-    def solid_exposure(self) -> float:
+            cracked &= cracked - 1
+        self.cracked_exposure = total
         total = 0.0
-        covers = self.board[3] & ~self.board[0] & neighbours(self._numbered)
-        while covers:
-            a, b, _, _ = self._around(first_index(covers))
+        while solid:
+            a, b, c, d = _around(ready, first_index(solid))
             total += 0.35 * a + 0.65 * b
-            covers &= covers - 1
-        return total
+            solid &= solid - 1
+        self.solid_exposure = total
 
     def _stuck(self, cells: u64, lying: bool) -> float:
         """1 minus the best readiness of some discs in a line to clear at right angles to it."""
@@ -247,12 +284,12 @@ class Readiness:
             index = first_index(cells)
             value = _value_at(self.board, index)
             if lying:
-                direct = _RHO[_drops_down(self.heights, index, value)]
-                release = self._release_down(index, value)
+                drops = _drops_down(self.heights, index, value)
+                release = self._release_down(self._direct, index, value)
             else:
-                direct = _RHO[_drops_across(self.filled, self.heights, index, value)]
-                release = self._release_across(index, value)
-            best = max(best, 1.0 - (1.0 - direct) * (1.0 - release))
+                drops = _drops_across(self.filled, self.heights, index, value) * 8
+                release = self._release_across(self._direct, index, value)
+            best = max(best, 1.0 - (1.0 - _DIRECT[i64(drops)]) * (1.0 - release))
             cells &= cells - 1
         return 1.0 - best
 

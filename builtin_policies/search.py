@@ -56,13 +56,13 @@ class Search:
         self._cache_hits: i64 = 0
 
     def decide(self, position: Position, work_limit: i64, seconds: float | None) -> Decision:
-        self._work_limit = work_limit
+        self._work_limit = max(work_limit, i64(0))
         self._deadline = 0.0 if seconds is None else perf_counter() + seconds
         self._leaf.begin(seconds is not None)
         decision = self._deepen(position, self._depth)
         if self._leaf.flush():
             # The tree does not depend on leaf values, so the depths that finished will again.
-            self._work_limit, self._deadline = work_limit, 0.0
+            self._work_limit, self._deadline = decision.work, 0.0
             valued = self._deepen(position, decision.completed_depth)
             decision.column, decision.values = valued.column, valued.values
         for value in decision.values:
@@ -126,13 +126,11 @@ class Search:
     ) -> float:
         """The mean, over the samples, of a move's points plus the value of where it leads."""
         if self._deadline != 0.0 and perf_counter() >= self._deadline:
-            self._work_limit = self._work
-        if self._out_of_work():
-            return 0.0
+            self._stopped = True
         next_rise = engine.next_rise(rise)
         total = 0.0
         sample: i64 = 0
-        while sample < self._samples:
+        while sample < self._samples and not self._stopped:
             chance.select(sample)
             after, points, end, tally = engine.play(
                 board, disc, rise, column, chance, self.rise_bonus
@@ -141,37 +139,59 @@ class Search:
             stop = sample + 1
             if tally[3] == 0:
                 stop = self._samples
-            gain = float(points)
-            digest: u64 = 0
-            if end == engine.GOES_ON:
-                after = canonical(after)
-                if depth == 1:
-                    self._leaf.load(after, next_rise)
-                else:
-                    digest = board_digest(after)
-            while sample < stop:
-                if self._out_of_work():
-                    return 0.0
-                self._work += 1
-                if end != engine.GOES_ON:
-                    total += gain + DEATH
-                else:
-                    self._nodes += 1
-                    if self._out_of_work():
-                        return 0.0
-                    following = chance.next_disc(sample)
-                    if depth == 1:
-                        self._work += 1
-                        total += gain + self._leaf.value_with(following)
-                    else:
-                        total += gain + self._node_value(
-                            after, digest, following, next_rise, depth - 1
-                        )
-                sample += 1
+            gain = float(i64(points))
+            if end != engine.GOES_ON:
+                total = self._add_deaths(total, gain, stop - sample)
+            elif depth == 1:
+                self._leaf.load(canonical(after), next_rise)
+                total = self._add_leaves(total, gain, chance, sample, stop)
+            else:
+                child = (canonical(after), next_rise, depth - 1)
+                total = self._add_nodes(total, gain, chance, sample, stop, child)
+            sample = stop
         return total / self._divisor
 
-    def _out_of_work(self) -> bool:
-        if self._work < self._work_limit:
-            return False
-        self._stopped = True
-        return True
+    # Each sample is added to the running total by itself: any other order changes the last bit.
+
+    def _add_deaths(self, total: float, gain: float, samples: i64) -> float:
+        samples = self._spend(samples)
+        while samples:
+            total += gain + DEATH
+            samples -= 1
+        return total
+
+    def _add_leaves(
+        self, total: float, gain: float, chance: Chance, start: i64, stop: i64
+    ) -> float:
+        """A sample costs a unit for its move, then counts as a node, then a unit for its leaf."""
+        self._nodes += (self._spend(2 * (stop - start)) + 1) >> 1
+        for sample in range(start, stop):
+            total += gain + self._leaf.value_with(chance.next_disc(sample))
+        return total
+
+    def _add_nodes(
+        self,
+        total: float,
+        gain: float,
+        chance: Chance,
+        start: i64,
+        stop: i64,
+        child: tuple[Board, u64, u64],
+    ) -> float:
+        board, rise, depth = child
+        digest = board_digest(board)
+        for sample in range(start, stop):
+            self._nodes += self._spend(1)
+            if self._stopped or self._work == self._work_limit:
+                self._stopped = True
+                break
+            total += gain + self._node_value(board, digest, chance.next_disc(sample), rise, depth)
+        return total
+
+    def _spend(self, work: i64) -> i64:
+        """As much of `work` as the limit allows. If that is not all of it, the search stops."""
+        if work > self._work_limit - self._work:
+            work = self._work_limit - self._work
+            self._stopped = True
+        self._work += work
+        return work

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 
 import pytest
 
@@ -98,6 +99,18 @@ def test_fair_searches(vectors):
     assert checked > 500
 
 
+def affordable(games):
+    """The quickest games of a cohort, or with ARENA_WHOLE_COHORTS set all of them (3 minutes)."""
+    if os.environ.get("ARENA_WHOLE_COHORTS"):
+        return games
+    chosen, work = [], 0
+    for game in sorted(games, key=lambda game: game["work"]):
+        if work < 25_000_000:
+            chosen.append(game)
+            work += game["work"]
+    return chosen
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -120,7 +133,7 @@ def test_fair_cohorts(shared, name):
     config = cohort["config"]
     game, policy = drop7(rise_bonus=config["level_bonus"]), search_of(config)
     policy.reset(arena.Seat(rules=Rules(config["level_bonus"])))
-    for expected in cohort["games"]:
+    for expected in affordable(cohort["games"]):
         episode, budget, moves = game.start(expected["seed"]), arena.Budget(), 0
         while episode.end is None and moves < config["move_cap"]:
             episode.play(policy.act(episode.observe(), budget))

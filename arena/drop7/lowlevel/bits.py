@@ -51,7 +51,7 @@ def first(mask: u64) -> u64:
 
 def first_index(mask: u64) -> u64:
     """The bit number of the first cell of a mask that is not empty."""
-    return u64(_BIT_INDEX[i64((first(mask) * _DE_BRUIJN & WORD) >> 58)])
+    return u64(_BIT_INDEX[i64(((mask & ~(mask - 1)) * _DE_BRUIJN & WORD) >> 58)]) & 63
 
 
 def row_counts(mask: u64) -> u64:
@@ -62,7 +62,7 @@ def row_counts(mask: u64) -> u64:
 
 
 def count(mask: u64) -> u64:
-    return row_counts(mask) * LEFT_COLUMN >> 48 & 0xFF
+    return row_counts(mask) * LEFT_COLUMN >> 48 & 63
 
 
 def lanes(row: u64) -> u64:

@@ -92,7 +92,8 @@ def play(
     board: Board, disc: u64, rise: u64, column: u64, reveals: Reveals, rise_bonus: u64
 ) -> Move:
     """Drop a disc in an open column, `rise` drops before a rise."""
-    board, tally = _cascade(put(board, landing(board, column), disc), (0, 0, 0, 0, 0), reveals)
+    tally: Tally = (u64(0), u64(0), u64(0), u64(0), u64(0))
+    board, tally = _cascade(put(board, landing(board, column), disc), tally, reveals)
     bonus: u64 = 0
     end: u64 = GOES_ON
     if rise == 1:

@@ -8,6 +8,16 @@ from mypy_extensions import i64, u64
 from arena.drop7.lowlevel.bits import WORD, Board, same, scrambled
 
 
+def key_at(keys: vec[u64], slot: i64) -> Board:
+    at = slot * 4
+    return (keys[at], keys[at + 1], keys[at + 2], keys[at + 3])
+
+
+def set_key(keys: vec[u64], slot: i64, key: Board) -> None:
+    at = slot * 4
+    keys[at], keys[at + 1], keys[at + 2], keys[at + 3] = key
+
+
 @final
 class Memo:
     """Direct-mapped: a key has one slot, and takes it from whatever was there.
@@ -25,12 +35,8 @@ class Memo:
         return i64(scrambled(key) & self._mask)
 
     def holds(self, slot: i64, key: Board) -> bool:
-        at = slot * 4
-        return same(
-            key, (self._keys[at], self._keys[at + 1], self._keys[at + 2], self._keys[at + 3])
-        )
+        return same(key, key_at(self._keys, slot))
 
     def store(self, slot: i64, key: Board, value: float) -> None:
-        at = slot * 4
-        self._keys[at], self._keys[at + 1], self._keys[at + 2], self._keys[at + 3] = key
+        set_key(self._keys, slot, key)
         self.values[slot] = value
