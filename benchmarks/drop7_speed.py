@@ -68,7 +68,11 @@ def main() -> None:
     for name in WORKLOADS:
         print(compare(name, yardstick), flush=True)
     positions = list(dict.fromkeys(positions_met(expectimax(1, 5, fair()), games=1000)))
-    leaves: dict[str, Any] = {"fair leaf": fair(), "empty value": Single(), "empty values": Batched()}
+    leaves: dict[str, Any] = {
+        "fair leaf": fair(),
+        "empty value": Single(),
+        "empty values": Batched(),
+    }
     for name, evaluator in leaves.items():
         print(f"{name:20}{seconds_per_leaf(evaluator, positions) * 1e6:12,.3f} µs a distinct leaf")
 

@@ -14,6 +14,7 @@ from arena.drop7.lowlevel.bits import (
     count,
     first_index,
     height_lanes,
+    lane_sum,
     lanes,
     numbered,
     occupied,
@@ -62,13 +63,9 @@ def _by_row(mask: u64, even_rows: u64, odd_rows: u64) -> u64:
     return (even * even_rows + odd * odd_rows) >> 48 & 1023
 
 
-def _lane_sum(numbers: u64) -> u64:
-    return numbers * LEFT_COLUMN >> 48 & 63
-
-
 def _columns_of_height(heights: u64, height: u64) -> u64:
     others = ((heights ^ height * LEFT_COLUMN) + 7 * LEFT_COLUMN) >> 3 & LEFT_COLUMN
-    return _lane_sum(others ^ LEFT_COLUMN)
+    return lane_sum(others ^ LEFT_COLUMN)
 
 
 def _danger_squared(filled: u64) -> u64:
@@ -109,7 +106,7 @@ class Features:
         low = (ones ^ twos) & ~fours & ~covers
         values, floats = self.values, _FLOATS
         assert len(values) == _BOARD_FEATURES and len(floats) == 1024
-        values[0] = floats[i64(_lane_sum(lanes(~filled)))]
+        values[0] = floats[i64(lane_sum(lanes(~filled)))]
         values[1] = floats[i64(_by_row(filled, 0x31_0019_0009_0001, 0x24_0010_0004_0000))]  # y²
         values[2] = floats[i64(count(covers & ~ones))]
         values[3] = floats[i64(count(covers & ones))]
@@ -155,7 +152,7 @@ class Fair(Leaf):
         self._weights: Final = vec[float]([weights[name] for name in FEATURES[:_BOARD_FEATURES]])
         self._option_weight = weights[FEATURES[_BOARD_FEATURES]]
         self._features: Final = Features()
-        self._memo: Final = Memo(13)
+        self._memo: Final = Memo(12)
         self._board_value = 0.0
         self._heights: u64 = 0
 

@@ -23,9 +23,10 @@ from arena.drop7.lowlevel.bits import (
     Board,
     Sliced,
     column_heights,
-    count,
     first,
     first_index,
+    lane_sum,
+    lanes,
     neighbours,
     numbered,
     occupied,
@@ -128,10 +129,13 @@ def _drops_down(heights: u64, index: u64, value: u64) -> u64:
     return (value - min(value, _height_at(heights, index))) & 7
 
 
+def _within(number: u64, most: u64) -> bool:
+    """Whether 1 <= number <= most, in one comparison."""
+    return (number - 1) & WORD < most
+
+
 def _release(direct: vec[float], others: u64, excess: u64) -> float:
     """ρ(excess) times the excess-th largest A of a line's other discs: so many must clear."""
-    if not others:
-        return 0.0
     if excess > 3:
         return _far_release(direct, others, excess)
     largest = second = third = 0.0
@@ -150,8 +154,6 @@ def _release(direct: vec[float], others: u64, excess: u64) -> float:
 
 def _far_release(direct: vec[float], others: u64, excess: u64) -> float:
     """The rare case: with the readiest disc gone, one fewer must clear."""
-    if count(others) < excess:
-        return 0.0
     best = first_index(others)
     rest = others & others - 1
     while rest:
@@ -246,19 +248,20 @@ class Readiness:
         self.release_total, self.dead_total = total, dead_total
 
     def _release_across(self, direct: vec[float], index: u64, value: u64) -> float:
-        shift = index & 56
-        run = u64(_RUNS[i64((self.filled >> shift & TOP_ROW) * 8 + (index & 7))])
-        if run >> 8 <= value:
+        shift, column = index & 56, index & 7
+        run = u64(_RUNS[i64((self.filled >> shift & TOP_ROW) * 8 + column)])
+        others = run & self._building >> shift & TOP_ROW & ~(u64(1) << column)
+        excess = (run >> 8) - value & WORD
+        if not _within(excess, lane_sum(lanes(others))):
             return 0.0
-        others = (run & TOP_ROW) << shift & self._building & ~(u64(1) << index)
-        return _release(direct, others, (run >> 8) - value)
+        return _release(direct, others << shift, excess)
 
     def _release_down(self, direct: vec[float], index: u64, value: u64) -> float:
-        height = _height_at(self.heights, index)
-        if height <= value:
+        others = (self._building & ~(u64(1) << index)) >> (index & 7) & LEFT_COLUMN
+        excess = _height_at(self.heights, index) - value & WORD
+        if not _within(excess, lane_sum(others)):
             return 0.0
-        others = u64(LEFT_COLUMN) << (index & 7) & self._building & ~(u64(1) << index)
-        return _release(direct, others, height - value)
+        return _release(direct, others << (index & 7), excess)
 
     def _survey_covers(self, ready: vec[float]) -> None:
         assert len(ready) == _PADDED

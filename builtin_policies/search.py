@@ -62,7 +62,7 @@ class Search:
         decision = self._deepen(position, self._depth)
         if self._leaf.flush():
             # The tree does not depend on leaf values, so the depths that finished will again.
-            self._work_limit, self._deadline = decision.work, 0.0
+            self._deadline = 0.0
             valued = self._deepen(position, decision.completed_depth)
             decision.column, decision.values = valued.column, valued.values
         for value in decision.values:

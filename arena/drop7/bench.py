@@ -59,6 +59,8 @@ def rates() -> dict[str, float]:
     return {
         "moves_per_second": 1 / seconds_per_move(),
         "leaves_per_second": 1 / seconds_per_leaf(arena.load("evaluator", "fair"), positions),
-        "fair_d2_decisions_per_second": 1 / seconds_per_decision(arena.load("policy", "fair_d2"), 16),
-        "fair_d3_decisions_per_second": 1 / seconds_per_decision(arena.load("policy", "fair_d3"), 2),
+        "fair_d2_decisions_per_second": 1
+        / seconds_per_decision(arena.load("policy", "fair_d2"), 16),
+        "fair_d3_decisions_per_second": 1
+        / seconds_per_decision(arena.load("policy", "fair_d3"), 2),
     }

@@ -30,7 +30,7 @@ def group() -> None:
 def _private_stdout() -> Iterator[TextIO]:
     """Our output. Whatever a component prints meanwhile, from Python or C, goes to stderr."""
     sys.stdout.flush()
-    with open(os.dup(1), "w", encoding="utf-8", errors="replace") as output:
+    with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace") as output:
         os.dup2(2, 1)
         with contextlib.redirect_stdout(sys.stderr):
             # Never restored: a library may hold prints in a buffer until the process ends.

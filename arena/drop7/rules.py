@@ -35,7 +35,7 @@ class Outcome:
     """What one move did."""
 
     def __init__(self, position: Position, move: engine.Move) -> None:
-        _, points, end, (_, waves, clears, reveals, _) = move
+        _board, points, end, (_chain_points, waves, clears, reveals, _emptied) = move
         self.position: Final = position
         self.points: Final[int] = points  # bonuses included
         self.end: Final = engine.END_NAMES[i64(end)]

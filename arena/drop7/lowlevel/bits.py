@@ -15,7 +15,8 @@ A *board* is four masks, the binary digits of each cell's code: (ones, twos, fou
 A *sliced* number is the same idea in three masks: a number from 0 to 7 for every cell.
 *Lanes* hold a small number for each column, one byte apiece, column 0 lowest.
 
-Native integers wrap only when compiled, so whatever can overflow is masked with WORD.
+Native integers wrap only when compiled, so whatever can overflow is masked with WORD. Never unpack
+into `_` in a hot loop: mypyc makes an object of it.
 """
 
 from typing import Final
@@ -61,8 +62,13 @@ def row_counts(mask: u64) -> u64:
     return (nibbles + (nibbles >> 4)) & 0x0F_0F0F_0F0F_0F0F
 
 
+def lane_sum(numbers: u64) -> u64:
+    """The total of seven bytes, if it is under 64."""
+    return numbers * LEFT_COLUMN >> 48 & 63
+
+
 def count(mask: u64) -> u64:
-    return row_counts(mask) * LEFT_COLUMN >> 48 & 63
+    return lane_sum(row_counts(mask))
 
 
 def lanes(row: u64) -> u64:
@@ -106,7 +112,7 @@ def row_codes(board: Board, row: u64) -> u64:
 
 
 def put(board: Board, cell: u64, code: u64) -> Board:
-    """The board with `code` in a cell that was empty."""
+    """The board with `code` in a cell, or several, that were empty."""
     return (
         board[0] | cell * (code & 1),
         board[1] | cell * (code >> 1 & 1),
@@ -117,6 +123,11 @@ def put(board: Board, cell: u64, code: u64) -> Board:
 
 def without(board: Board, cells: u64) -> Board:
     return (board[0] & ~cells, board[1] & ~cells, board[2] & ~cells, board[3] & ~cells)
+
+
+def raised(board: Board) -> Board:
+    """Everything one row up, over an empty floor."""
+    return (board[0] >> 8, board[1] >> 8, board[2] >> 8, board[3] >> 8)
 
 
 def neighbours(mask: u64) -> u64:

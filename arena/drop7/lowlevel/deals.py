@@ -15,6 +15,7 @@ from arena.drop7.lowlevel.bits import (
     count,
     first_index,
     put,
+    raised,
     settled,
     without,
 )
@@ -134,8 +135,7 @@ class ScriptedDeal(Deal):
         return value
 
     def rise(self) -> None:
-        ones, twos, fours, _ = self.latent
-        self.latent = (ones >> 8, twos >> 8, fours >> 8, 0)
+        self.latent = raised(self.latent)
         self.rises += 1
         self._lay_floor()
 

@@ -17,6 +17,7 @@ from arena.drop7.lowlevel.bits import (
     occupied,
     open_columns,
     put,
+    raised,
     settled,
     without,
 )
@@ -24,6 +25,7 @@ from arena.drop7.lowlevel.bits import (
 CYCLE: Final = 5  # drops between rises
 RISE_BONUS: Final = 17_000
 BOARD_CLEAR_BONUS: Final = 70_000
+SOLID: Final = 8
 
 # How a move left the game.
 GOES_ON: Final = 0
@@ -62,48 +64,53 @@ def next_rise(rise: u64) -> u64:
     return rise - 1
 
 
-def _cascade(board: Board, tally: Tally, reveals: Reveals) -> tuple[Board, Tally]:
-    points, waves, cleared, revealed, emptied = tally
-    while matched := matching(board):
-        discs = count(matched)
-        points += discs * _WAVE_POINTS[i64(waves)]
-        waves += 1
-        cleared += discs
-
-        # Four shifted copies of the matches give the cells hit at least once and at least twice.
-        left, right, up, down = matched >> 1, matched << 1, matched >> 8, matched << 8
-        covers = board[3]
-        hit = covers & (left | right | up | down)
-        twice = (left & right) | (up & down) | ((left | right) & (up | down))
-        opened = hit & (twice | board[0])
-        board = without((board[0] | hit, board[1], board[2], covers), matched | opened)
-        while opened:
-            cell = first(opened)
-            opened ^= cell
-            board = put(board, cell, reveals.face(cell, covers))
-            revealed += 1
-        board = settled(board)
-    if not occupied(board):
-        emptied += 1
-    return board, (points, waves, cleared, revealed, emptied)
+def _wave(board: Board, matched: u64, reveals: Reveals) -> tuple[Board, u64]:
+    """Remove the matched discs. Returns the settled board, and how many covers were revealed."""
+    # Four shifted copies of the matches give the cells hit at least once and at least twice.
+    left, right, up, down = matched >> 1, matched << 1, matched >> 8, matched << 8
+    covers = board[3]
+    hit = covers & (left | right | up | down)
+    twice = (left & right) | (up & down) | ((left | right) & (up | down))
+    opened = hit & (twice | board[0])
+    board = without((board[0] | hit, board[1], board[2], covers), matched | opened)
+    revealed: u64 = 0
+    while opened:
+        cell = first(opened)
+        opened ^= cell
+        board = put(board, cell, reveals.face(cell, covers) & 7)
+        revealed += 1
+    return settled(board), revealed
 
 
 def play(
     board: Board, disc: u64, rise: u64, column: u64, reveals: Reveals, rise_bonus: u64
 ) -> Move:
     """Drop a disc in an open column, `rise` drops before a rise."""
-    tally: Tally = (u64(0), u64(0), u64(0), u64(0), u64(0))
-    board, tally = _cascade(put(board, landing(board, column), disc), tally, reveals)
-    bonus: u64 = 0
+    board = put(board, landing(board, column), disc & 7)
+    chain_points = waves = cleared = revealed = emptied = bonus = u64(0)
     end: u64 = GOES_ON
-    if rise == 1:
-        if occupied(board) & TOP_ROW:
+    rise_due = rise == 1
+    # One loop for the cascades before and after a rise: the wave numbers run on.
+    while True:
+        if matched := matching(board):
+            discs = count(matched)
+            chain_points += discs * _WAVE_POINTS[i64(waves)]
+            waves += 1
+            cleared += discs
+            board, opened = _wave(board, matched, reveals)
+            revealed += opened
+            emptied += u64(occupied(board) == 0)
+        elif not rise_due:
+            if not open_columns(board):
+                end = FULL_BOARD
+            break
+        elif occupied(board) & TOP_ROW:
             end = FAILED_RISE
+            break
         else:
+            rise_due = False
             bonus = rise_bonus
             reveals.rise()
-            risen = (board[0] >> 8, board[1] >> 8, board[2] >> 8, board[3] >> 8 | FLOOR)
-            board, tally = _cascade(risen, tally, reveals)
-    if end == GOES_ON and not open_columns(board):
-        end = FULL_BOARD
-    return board, tally[0] + bonus + tally[4] * BOARD_CLEAR_BONUS, end, tally
+            board = put(raised(board), FLOOR, SOLID)
+    points = chain_points + bonus + emptied * BOARD_CLEAR_BONUS
+    return board, points, end, (chain_points, waves, cleared, revealed, emptied)

@@ -24,7 +24,7 @@ def random_games(games: u64) -> tuple[int, int]:
             column = (state >> 32) * 7 >> 32
             if open_columns(board) >> column & 1:
                 disc = deal.disc(deal.move + 1)
-                board, points, end, _ = engine.play(
+                board, points, end, _tally = engine.play(
                     board, disc, rise, column, deal, engine.RISE_BONUS
                 )
                 rise = engine.next_rise(rise)

@@ -1,0 +1,62 @@
+"""Print a digest of each bundled component's play. test_signatures.py runs this in both builds."""
+
+import hashlib
+import json
+
+import arena
+from arena.drop7.game import drop7
+from arena.drop7.lowlevel import engine, workloads
+from builtin_policies.plugin import centre, expectimax, fair, lowest, random, scaled
+
+
+class Tall:
+    def values(self, positions):
+        return -500.0 * (positions.boards[:, :3] > 0).sum(axis=(1, 2)) + positions.next
+
+
+def digest(record):
+    return hashlib.sha256(repr(record).encode()).hexdigest()[:12]
+
+
+def play(game, policy, seeds, cap=2000, work=None):
+    record = []
+    for seed in seeds:
+        episode, budget = game.start(seed), arena.Budget(work)
+        if hasattr(policy, "reset"):
+            policy.reset(arena.Seat(stream=seed * 0xFFFF_FFFF, rules=episode.rules))
+        for _ in range(cap):
+            column = episode.play(policy.act(episode.observe(), budget))
+            record.append((column, episode.score, episode.observe().board, budget.spent))
+            if episode.end:
+                break
+        record.append((episode.end, episode.metrics()))
+    return digest(record)
+
+
+def leaves(evaluator):
+    values = []
+    for seed in range(6):
+        episode = drop7().start(seed)
+        while episode.end is None:
+            position = episode.observe()
+            values.append((evaluator.value(position), hash(position)))
+            episode.play(position.legal[len(values) % len(position.legal)])
+    return digest(values)
+
+
+SEEDS = [0, 1, 2, 0x4D70_0000, 0xFFFF_FFFF]
+signatures = {
+    "drop7": play(drop7(rise_bonus=7000), lowest(), SEEDS),
+    "drop7 scripted": play(drop7(scripted=True), lowest(), SEEDS),
+    "drop7 workload": digest(workloads.random_games(20)),
+    "random": play(drop7(), random(), SEEDS),
+    "centre": play(drop7(), centre(), SEEDS),
+    "lowest": play(drop7(), lowest(), SEEDS),
+    "fair": leaves(fair()),
+    "scaled": leaves(scaled(fair(roughness=3), 0.3)),
+    "expectimax": play(drop7(), expectimax(1, 5, fair()), SEEDS[:3]),
+    "expectimax deep": play(drop7(), expectimax(3, 2, fair(), cache=9), [5], cap=12),
+    "expectimax limited": play(drop7(), expectimax(2, 3, fair()), [6], work=800),
+    "expectimax batch": play(drop7(), expectimax(2, 2, Tall()), [7], cap=20),
+}
+print(json.dumps({"compiled": not engine.__file__.endswith(".py"), "signatures": signatures}))

@@ -1,0 +1,55 @@
+"""A revision promises the same play for ever. If a signature changes, raise that revision."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import arena
+import builtin_policies
+from arena.drop7 import plugin as game_plugin
+from builtin_policies import plugin
+
+RECORDED = {
+    "drop7": "a345f08c72e7",
+    "drop7 scripted": "2c6649b76c75",
+    "drop7 workload": "d2d1c3292806",
+    "random": "9dbba4f34598",
+    "centre": "8fc49162ede0",
+    "lowest": "77c55db43f56",
+    "fair": "fde339f18ea3",
+    "scaled": "039c723c2513",
+    "expectimax": "41a22c7d5457",
+    "expectimax deep": "e700cfc8bd1b",
+    "expectimax limited": "b9a802fa03fe",
+    "expectimax batch": "7bb02d580936",
+}
+
+
+def run_signatures(**environment):
+    script = Path(__file__).with_name("signatures.py")
+    done = subprocess.run(
+        [sys.executable, script], env=os.environ | environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_recorded_play():
+    result = run_signatures()
+    assert result["compiled"] == (os.environ.get("ARENA_INTERPRETED") != "1")
+    assert result["signatures"] == RECORDED
+
+
+def test_interpreted_source_plays_the_same(tmp_path):
+    for package in (arena, builtin_policies):
+        source = Path(package.__file__).parent
+        shutil.copytree(source, tmp_path / source.name, ignore=shutil.ignore_patterns("*.so"))
+    assert run_signatures(PYTHONPATH=str(tmp_path)) == {"compiled": False, "signatures": RECORDED}
+
+
+def test_the_signatures_are_those_of_revision_1():
+    factories = game_plugin.arena_games() | plugin.arena_policies() | plugin.arena_evaluators()
+    assert {factories[name.split()[0]].revision for name in RECORDED} == {1}
