@@ -24,7 +24,7 @@ RECORDED = {
     "expectimax": "41a22c7d5457",
     "expectimax deep": "e700cfc8bd1b",
     "expectimax limited": "b9a802fa03fe",
-    "expectimax batch": "7bb02d580936",
+    "expectimax batch": "f3f7ac61afce",
 }
 
 
