@@ -1,11 +1,11 @@
 """The policy `expectimax`: a search, held to its budget."""
 
-import statistics
+import math
 from functools import cached_property
 
 import arena
 from arena.drop7 import Position, Rules
-from arena.drop7.lowlevel.leaf import Leaf, as_leaf
+from arena.drop7.lowlevel.leaf import Leaf, as_leaf, leaf_values
 from builtin_policies.search import Decision, Search
 
 _OPENING = "0" * 42 + "8" * 7
@@ -36,10 +36,12 @@ def _sample_positions() -> list[Position]:
 def spread_warnings(leaf: Leaf) -> list[str]:
     """A search adds points to leaves, so they drown a leaf that answers in smaller units."""
     try:
-        spread = statistics.pstdev(leaf.value(position) for position in _sample_positions())
+        values = list(leaf_values(leaf, _sample_positions()))
     except Exception:
         return []  # Play meets the same fault, and records it with its game.
-    if spread >= _LEAST_POINTS:
+    mean = sum(values) / len(values)
+    spread = math.hypot(*(value - mean for value in values)) / math.sqrt(len(values))
+    if not spread < _LEAST_POINTS:
         return []
     return [
         f"The leaf's values vary by only {spread:.2g} (standard deviation over sample positions), "

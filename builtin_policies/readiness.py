@@ -23,6 +23,7 @@ from arena.drop7.lowlevel.bits import (
     Board,
     Sliced,
     column_heights,
+    differing,
     first,
     first_index,
     lane_sum,
@@ -37,6 +38,7 @@ _NO_WINDOW: Final = 7
 _NO_WINDOWS: Final = _NO_WINDOW * 0x0808_0808
 _NEVER: Final = 64  # drops
 _PAD: Final = 8  # a row of zeros above the readiness of the top row
+_ROWS_END: Final = 56
 _PADDED: Final = 64 + 2 * _PAD
 
 
@@ -102,6 +104,24 @@ def _below(board: Board, number: Sliced) -> u64:
     less = ~board[0] & number[0]
     less = (~board[1] & number[1]) | (~(board[1] ^ number[1]) & less)
     return (~board[2] & number[2]) | (~(board[2] ^ number[2]) & less)
+
+
+def _run_mates(cells: u64, filled: u64) -> u64:
+    """The cells that have another of `cells` in their row run."""
+    right = (filled + cells) ^ filled ^ cells  # the carries of a sum
+    left = cells >> 1 & filled
+    pairs = filled & filled >> 1
+    left |= left >> 1 & filled
+    left |= left >> 2 & pairs
+    left |= left >> 2 & pairs
+    return left | right
+
+
+def _column_mates(cells: u64) -> u64:
+    """The cells that have another of `cells` in their column."""
+    over = cells >> 8 | cells >> 16 | cells >> 24
+    under = (cells << 8 | cells << 16 | cells << 24) & CELLS
+    return (over | over >> 24 | under | under << 24) & CELLS
 
 
 def _drops_across(filled: u64, heights: u64, index: u64, value: u64) -> u64:
@@ -189,57 +209,56 @@ class Readiness:
         self.dead_total = 0.0  # Σ (1 - P) over the 1s and 2s whose run and column are too long
         self.cracked_exposure = 0.0
         self.solid_exposure = 0.0
-        self._numbered: u64 = 0
-        self._building: u64 = 0  # the discs with A > 0
-        self._direct: Final = vec[float]([0.0] * 64)  # A, where there is a numbered disc
+        self._building: u64 = 0  # the discs that may have A > 0
+        self._direct: Final = vec[float]([0.0] * 64)  # A, of those discs
         self._ready: Final = vec[float]([0.0] * _PADDED)  # P, and 0 everywhere else
 
     def survey(self, board: Board, heights: u64) -> None:
         direct, ready = self._direct, self._ready
-        assert len(direct) == 64 and len(ready) == _PADDED
-        discs = numbered(board)
-        stale = self._numbered & ~discs
-        while stale:
-            ready[i64(first_index(stale)) + _PAD] = 0.0
-            stale &= stale - 1
-        self.board, self.filled, self.heights = board, occupied(board), heights
-        self._numbered = discs
-        self._survey_direct(direct, ready)
-        self._survey_release(direct, ready)
-        self._survey_covers(ready)
+        assert len(ready) == _PADDED
+        for index in range(i64(_ROWS_END)):
+            ready[index + _PAD] = 0.0
+        filled, discs = occupied(board), numbered(board)
+        self.board, self.filled, self.heights = board, filled, heights
 
-    def _survey_direct(self, direct: vec[float], ready: vec[float]) -> None:
+        # Masks pick out the few discs that each loop must visit.
+        runs, columns = run_lengths(filled), column_heights(filled)
+        long_run, high_column = _below(board, runs), _below(board, columns)
+        short = (differing(board, runs) & ~long_run) | (differing(board, columns) & ~high_column)
+        self._survey_direct(direct, ready, discs & short)
+        building = self._building
+        releasing = (long_run & _run_mates(building, filled)) | (
+            high_column & _column_mates(building)
+        )
+        dead = discs & long_run & high_column & ~board[2] & ~(board[0] & board[1])
+        self._survey_release(direct, ready, discs & releasing | dead, dead)
+        self._survey_covers(ready, board[3] & neighbours(discs))
+
+    def _survey_direct(self, direct: vec[float], ready: vec[float], discs: u64) -> None:
         assert len(direct) == 64 and len(ready) == _PADDED
         board, filled, heights = self.board, self.filled, self.heights
         total = 0.0
-        building: u64 = 0
-        discs = self._numbered
+        self._building = discs
         while discs:
             index = first_index(discs)
             value = _value_at(board, index)
             drops = _drops_across(filled, heights, index, value) * 8
             drops += _drops_down(heights, index, value)
             direct[i64(index)] = ready[i64(index) + _PAD] = readiness = _DIRECT[i64(drops)]
-            building |= u64(drops != 0) << index
             total += readiness
             discs &= discs - 1
-        self.direct_total, self._building = total, building
+        self.direct_total = total
 
-    def _survey_release(self, direct: vec[float], ready: vec[float]) -> None:
+    def _survey_release(self, direct: vec[float], ready: vec[float], discs: u64, dead: u64) -> None:
         assert len(direct) == 64 and len(ready) == _PADDED
-        board, filled = self.board, self.filled
-        long_run = self._numbered & _below(board, run_lengths(filled))
-        high_column = self._numbered & _below(board, column_heights(filled))
-        dead = long_run & high_column & ~board[2] & ~(board[0] & board[1])
         total = dead_total = 0.0
-        discs = long_run | high_column
         while discs:
             index = first_index(discs)
-            value = _value_at(board, index)
+            value = _value_at(self.board, index)
             across = self._release_across(direct, index, value)
             down = self._release_down(direct, index, value)
             release = 1.0 - (1.0 - across) * (1.0 - down)
-            readiness = 1.0 - (1.0 - direct[i64(index)]) * (1.0 - release)
+            readiness = 1.0 - (1.0 - ready[i64(index) + _PAD]) * (1.0 - release)
             ready[i64(index) + _PAD] = readiness
             total += release
             if dead >> index & 1:
@@ -263,9 +282,8 @@ class Readiness:
             return 0.0
         return _release(direct, others << (index & 7), excess)
 
-    def _survey_covers(self, ready: vec[float]) -> None:
+    def _survey_covers(self, ready: vec[float], exposed: u64) -> None:
         assert len(ready) == _PADDED
-        exposed = self.board[3] & neighbours(self._numbered)
         cracked, solid = exposed & self.board[0], exposed & ~self.board[0]
         total = 0.0
         while cracked:

@@ -7,8 +7,8 @@ from functools import partial
 
 import arena
 from arena.drop7.game import drop7
-from arena.drop7.lowlevel.leaf import as_leaf
-from arena.drop7.lowlevel.workloads import leaf_values, random_games
+from arena.drop7.lowlevel.leaf import as_leaf, leaf_values
+from arena.drop7.lowlevel.workloads import random_games
 from arena.drop7.position import Position
 
 _FIRST_SEED = 0xA51D1000  # where drop7-bench's published baselines start

@@ -43,14 +43,25 @@ class Leaf:
         return False
 
     def value(self, position: Position) -> float:
+        return leaf_values(self, [position])[0]
+
+
+def leaf_values(leaf: Leaf, positions: list[Position]) -> vec[float]:
+    """Evaluate positions as a search would within one decision."""
+    leaf.begin(False)
+    values = _ask_each(leaf, positions)
+    if leaf.flush():
+        values = _ask_each(leaf, positions)
+    return values
+
+
+def _ask_each(leaf: Leaf, positions: list[Position]) -> vec[float]:
+    values = vec[float](capacity=len(positions))
+    for position in positions:
         board, disc, rise = unpack(position)
-        self.begin(False)
-        self.load(board, rise)
-        value = self.value_with(disc)
-        if self.flush():
-            self.load(board, rise)
-            value = self.value_with(disc)
-        return value
+        leaf.load(board, rise)
+        values = append(values, leaf.value_with(disc))
+    return values
 
 
 def as_leaf(evaluator: Any) -> Leaf:

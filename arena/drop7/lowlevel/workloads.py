@@ -1,13 +1,10 @@
-"""Loops for benchmarks, which would otherwise time the interpreter. Compiled."""
+"""A loop for benchmarks, which would otherwise time the interpreter. Compiled."""
 
-from librt.vecs import vec
-from mypy_extensions import i64, u64
+from mypy_extensions import u64
 
 from arena.drop7.lowlevel import engine
 from arena.drop7.lowlevel.bits import WORD, open_columns
 from arena.drop7.lowlevel.deals import SeededDeal
-from arena.drop7.lowlevel.leaf import Leaf
-from arena.drop7.position import Position, unpack
 
 
 def random_games(games: u64) -> tuple[int, int]:
@@ -31,22 +28,3 @@ def random_games(games: u64) -> tuple[int, int]:
                 moves += 1
                 score += points
     return moves, score
-
-
-def leaf_values(leaf: Leaf, positions: list[Position]) -> vec[float]:
-    """Evaluate positions as a search would within one decision."""
-    values = vec[float]([0.0] * len(positions))
-    leaf.begin(False)
-    _evaluate(leaf, positions, values)
-    if leaf.flush():
-        _evaluate(leaf, positions, values)
-    return values
-
-
-def _evaluate(leaf: Leaf, positions: list[Position], values: vec[float]) -> None:
-    index: i64 = 0
-    for position in positions:
-        board, disc, rise = unpack(position)
-        leaf.load(board, rise)
-        values[index] = leaf.value_with(disc)
-        index += 1  # noqa: SIM113
