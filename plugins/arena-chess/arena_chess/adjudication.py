@@ -1,0 +1,51 @@
+"""Ending a game early when both sides' evaluations agree on its result."""
+
+from dataclasses import dataclass
+
+import arena
+
+
+@dataclass(frozen=True)
+class Adjudication:
+    resign_score: int | None = None
+    resign_moves: int = 3
+    draw_score: int | None = None
+    draw_moves: int = 8
+    draw_after: int = 40
+
+    def __post_init__(self) -> None:
+        for name in ("resign_moves", "draw_moves", "draw_after"):
+            switch = f"{name.partition('_')[0]}_score"
+            if getattr(self, switch) is None and getattr(self, name) != getattr(Adjudication, name):
+                raise arena.InputError(f"{name} has no effect alone. Give {switch} too.")
+        if self.resign_score is not None and (self.draw_score or 0) >= self.resign_score:
+            raise arena.InputError("draw_score must be less than resign_score.")
+
+    @property
+    def enabled(self) -> bool:
+        return self.resign_score is not None or self.draw_score is not None
+
+
+class Adjudicator:
+    """Follows the evaluations of one game."""
+
+    def __init__(self, rules: Adjudication) -> None:
+        self._rules = rules
+        self._white = self._black = self._level = 0  # half-moves in a row that looked so
+
+    def add(self, centipawns: int | None, moves_played: int) -> float | None:
+        """Take a half-move's evaluation, from White's side. Returns White's score if it is over."""
+        rules = self._rules
+        if centipawns is None:
+            self._white = self._black = self._level = 0
+            return None
+        if rules.resign_score is not None:
+            self._white = self._white + 1 if centipawns >= rules.resign_score else 0
+            self._black = self._black + 1 if centipawns <= -rules.resign_score else 0
+            if max(self._white, self._black) >= 2 * rules.resign_moves:
+                return 1.0 if self._white else 0.0
+        if rules.draw_score is not None:
+            self._level = self._level + 1 if abs(centipawns) <= rules.draw_score else 0
+            if self._level >= 2 * rules.draw_moves and moves_played >= rules.draw_after:
+                return 0.5
+        return None

@@ -1,0 +1,133 @@
+"""The policy `uci`: a chess engine at the other end of two pipes."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import arena
+from arena_chess.options import Option, Settings, Value, declared_in
+from arena_chess.position import Position
+
+MATE = 100_000  # in centipawns, less the moves to go
+
+_MOST_LINES = 10_000  # before an answer that needs no search
+_NOT_UNDERSTOOD = re.compile(r"(?:.*(?:unknown command|illegal move)\W*)?uci\W*", re.IGNORECASE)
+_NODES = re.compile(r"\snodes\s+(\d+)")
+_SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d+)")
+_SIDE_LINE = re.compile(r"\smultipv\s+(?!1\b)\d")
+
+
+class Engine:
+    game = "chess"
+    metered = True
+
+    def __init__(
+        self,
+        command: arena.Command,
+        options: Mapping[str, Value],
+        nodes: int | None,
+        depth: int | None,
+        deterministic: bool,
+    ) -> None:
+        self._name, self._nodes, self._depth = command.argv[0], nodes, depth
+        self._program = command.start()
+        try:
+            settings = self._shake_hands(options)
+        except BaseException:
+            self.close()
+            raise
+        self.deterministic = deterministic and settings.deterministic
+        self.warnings = list(settings.warnings())
+
+    def reset(self, seat: arena.Seat) -> None:
+        self._ask("ucinewgame\nisready", "readyok")
+
+    def close(self) -> None:
+        self._program.close()
+
+    def act(self, position: Position, budget: arena.Budget) -> tuple[str, int | None]:
+        """The best move, and the evaluation in centipawns for the side that plays it."""
+        self._program.send(f"{position.uci}\ngo{self._limits(position, budget)}")
+        receive = self._program.receive
+        counted = scored = ""  # the latest lines with nodes, and with the main line's score
+        while not (line := receive()).startswith("bestmove"):
+            if line.startswith("info"):
+                line = line.partition("string")[0]
+                if "nodes" in line:
+                    counted = line
+                if "score" in line and not _SIDE_LINE.search(line):
+                    scored = line
+        if nodes := _NODES.search(counted):
+            self._charge(int(nodes[1]), budget)
+        words = line.split()
+        return words[1] if len(words) > 1 else "", _centipawns(scored)
+
+    def _charge(self, nodes: int, budget: arena.Budget) -> None:
+        budget.spend(nodes)
+        # Arena knows only of --work, so the engine's own limit is watched here.
+        if self._nodes is not None and nodes > 2 * self._nodes + 1000:
+            raise ValueError(
+                f"{self._name} searched {nodes:,} nodes, so it ignores nodes={self._nodes}"
+            )
+
+    def _limits(self, position: Position, budget: arena.Budget) -> str:
+        nodes = budget.work
+        if self._nodes is not None:
+            nodes = min(self._nodes, nodes or self._nodes)
+        limits = "" if nodes is None else f" nodes {nodes}"
+        if self._depth is not None:
+            limits += f" depth {self._depth}"
+        if budget.time_ms is not None:
+            limits += f" movetime {_milliseconds(budget.time_ms)}"
+        if budget.clock_ms is not None:
+            own, other = budget.clock_ms, budget.opponent_clock_ms or budget.clock_ms
+            white, black = (own, other) if position.white_to_move else (other, own)
+            limits += f" wtime {_milliseconds(white)} btime {_milliseconds(black)}"
+            if increment := round(budget.increment_ms):
+                limits += f" winc {increment} binc {increment}"
+        if not limits:
+            raise arena.InputError(
+                "an engine with no limit would search for ever. "
+                "Give --work, --time or --clock, or give uci() its own nodes or depth"
+            )
+        return limits
+
+    def _shake_hands(self, options: Mapping[str, Value]) -> Settings:
+        try:
+            settings = Settings(list(self._declared()), options)
+        except EOFError as error:
+            raise arena.InputError(f"{error} before `uciok`. Is it a UCI engine?") from None
+        try:
+            self._ask("\n".join([*settings.commands(), "isready"]), "readyok")
+        except EOFError as error:
+            raise arena.InputError(f"{error} while taking its options. Check them.") from None
+        return settings
+
+    def _declared(self) -> Iterator[Option]:
+        return filter(None, map(declared_in, self._ask("uci", "uciok")))
+
+    def _ask(self, commands: str, answer: str) -> list[str]:
+        """The lines that come before the answer."""
+        self._program.send(commands)
+        lines: list[str] = []
+        while (line := self._program.receive()) != answer:
+            lines.append(line)
+            if len(lines) > _MOST_LINES or (len(line) < 100 and _NOT_UNDERSTOOD.fullmatch(line)):
+                raise arena.InputError(
+                    f"{self._name} wrote {line[:100]!r} where `{answer}` was due. "
+                    "Is it a UCI engine?"
+                )
+        return lines
+
+
+def _milliseconds(time: float) -> int:
+    """Engines take 0 for no limit."""
+    return max(1, int(time))
+
+
+def _centipawns(line: str) -> int | None:
+    if not (score := _SCORE.search(line)):
+        return None
+    value = int(score[2])
+    if score[1] == "cp":
+        return value
+    return MATE - value if value > 0 else -MATE - value

@@ -1,0 +1,48 @@
+"""The game `chess`: a seed picks an opening."""
+
+from pathlib import Path
+
+import chess
+
+import arena
+from arena_chess import seeded
+from arena_chess.adjudication import Adjudication
+from arena_chess.book import read_book
+from arena_chess.drawing import TILES
+from arena_chess.episode import Episode
+
+
+class Chess:
+    seats = 2
+    max_moves = 1000  # half-moves; the fifty-move rule ends nearly every game long before
+    tiles = TILES
+
+    def __init__(self, rules: Adjudication) -> None:
+        self._rules = rules
+
+
+class SeededChess(Chess):
+    def __init__(self, rules: Adjudication, plies: int | None) -> None:
+        super().__init__(rules)
+        self._plies = seeded.PLIES if plies is None else plies
+        if self._plies > seeded.MAX_PLIES:
+            raise arena.InputError(
+                f"At most {seeded.MAX_PLIES} plies are drawn from a seed. For more, use a book."
+            )
+        if not self._plies:
+            self.openings, self.family = 1, "chess:start"
+
+    def start(self, seed: int) -> Episode:
+        board = seeded.opening(seed, self._plies)
+        return Episode(board.fen(), board, self._rules)
+
+
+class BookChess(Chess):
+    def __init__(self, rules: Adjudication, path: Path, plies: int | None) -> None:
+        super().__init__(rules)
+        self._fens, digest = read_book(path, plies)
+        self.openings, self.family = len(self._fens), f"chess:{digest}"
+
+    def start(self, seed: int) -> Episode:
+        fen = self._fens[seed % self.openings]
+        return Episode(fen, chess.Board(fen), self._rules)

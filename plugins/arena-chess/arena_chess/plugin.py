@@ -1,0 +1,80 @@
+"""The entry point: names, parameters and help. python-chess loads only when a game is built."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
+
+import arena
+from arena_chess.adjudication import Adjudication
+from arena_chess.engine import Engine
+
+if TYPE_CHECKING:
+    import click
+
+Count = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(ge=1)]
+
+
+@arena.revision(1)
+def chess(
+    book: Path | None = None,
+    plies: Count | None = None,
+    resign_score: Positive | None = None,
+    resign_moves: Positive = Adjudication.resign_moves,
+    draw_score: Count | None = None,
+    draw_moves: Positive = Adjudication.draw_moves,
+    draw_after: Count = Adjudication.draw_after,
+) -> arena.Game:
+    """Standard chess. Seat 0 is White, and a seed is an opening.
+
+    book: an EPD, FEN or PGN file of openings; without one, openings are drawn from the seed.
+    plies: half-moves to draw from the seed (8), or to take from each game of a PGN book (all).
+    resign_score: end a game when both sides see one of them this many centipawns ahead.
+    resign_moves: for how many moves in a row each side must see that.
+    draw_score: draw a game when both sides see it within this many centipawns of level.
+    draw_moves: for how many moves in a row each side must see that.
+    draw_after: adjudicate no draw until this move number has been played.
+    """
+    from arena_chess.game import BookChess, SeededChess
+
+    rules = Adjudication(resign_score, resign_moves, draw_score, draw_moves, draw_after)
+    return SeededChess(rules, plies) if book is None else BookChess(rules, book, plies)
+
+
+@arena.revision(1)
+def uci(
+    command: arena.Command,
+    options: dict[str, bool | int | float | str] | None = None,
+    nodes: Positive | None = None,
+    depth: Positive | None = None,
+    deterministic: bool = True,
+) -> arena.Policy:
+    """Chess: an engine that speaks UCI. Its work is nodes.
+
+    command: the program and its arguments.
+    options: UCI options, checked against those that the engine declares.
+    nodes: this engine's own limit on nodes a move; the lower of it and --work holds.
+    depth: this engine's own limit on depth.
+    deterministic: false for an engine that is random for a reason that its options do not show.
+    """
+    return Engine(command, options or {}, nodes, depth, deterministic)
+
+
+@arena.hookimpl
+def arena_games() -> arena.Factories:
+    return {"chess": chess}
+
+
+@arena.hookimpl
+def arena_policies() -> arena.Factories:
+    return {"uci": uci}
+
+
+@arena.hookimpl
+def arena_commands() -> list[click.Command]:
+    from arena_chess.commands import group
+
+    return [group]
