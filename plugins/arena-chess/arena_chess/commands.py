@@ -36,7 +36,9 @@ def pgn(run: str | None, output: Path | None, db: str | None) -> None:
     try:
         _save(output, every)
     except OSError as error:
-        raise arena.InputError(f"Cannot write {output}: {error.strerror}. Check the path.") from None
+        raise arena.InputError(
+            f"Cannot write {output}: {error.strerror}. Check the path."
+        ) from None
 
 
 def _save(path: Path, games: Iterable[bytes]) -> None:

@@ -11,7 +11,7 @@ _ON_DARK = dict(zip(_LIGHT, _DARK, strict=True))
 
 
 def _tiles(characters: str, fill: str) -> dict[str, arena.Tile]:
-    """As in a printed diagram: one ink, and hollow pieces for White, so that no colour is needed."""
+    """As in a printed diagram: one ink, and hollow pieces for White, so it needs no colour."""
     tiles = {
         character: arena.Tile(figure, fill, _INK, "square")
         for character, figure in zip(characters, _DARK, strict=True)

@@ -86,7 +86,9 @@ def _rank_bits(rank: str) -> int:
         if letter.isdigit():
             file += int(letter)
         else:
-            bits |= (1 << 64 * _PIECES.index(letter.lower()) | letter.isupper() << 64 * _WHITE) << file
+            bits |= (
+                1 << 64 * _PIECES.index(letter.lower()) | letter.isupper() << 64 * _WHITE
+            ) << file
             file += 1
     if file != 8:
         raise ValueError(f"{rank[:20]!r} is not a rank of 8 squares")

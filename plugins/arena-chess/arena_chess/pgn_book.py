@@ -111,7 +111,9 @@ def _main_line(text: str) -> Iterator[tuple[re.Match[str], int]]:
                 opened.pop()
         elif not opened:
             if kind == "move" and token[0][0] in "[{":
-                raise BadOpening(line, 'a tag or comment is malformed. Write [Name "text"] or {text}.')
+                raise BadOpening(
+                    line, 'a tag or comment is malformed. Write [Name "text"] or {text}.'
+                )
             yield token, line
             if kind == "tag":
                 line += token[0].count("\n")
