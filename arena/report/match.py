@@ -71,7 +71,10 @@ def elo_facts(elo: Elo) -> list[tuple[str, str]]:
     return [
         (
             "Elo",
-            f"{elo.elo:+.1f} ± {elo.elo95:.1f} (logistic, 95%: {elo.elo_lower:+.1f} to {elo.elo_upper:+.1f})",
+            (
+                f"{elo.elo:+.1f} ± {elo.elo95:.1f} (logistic, 95%: {elo.elo_lower:+.1f} to"
+                f" {elo.elo_upper:+.1f})"
+            ),
         ),
         ("nElo", f"{elo.nelo:+.1f} ± {elo.nelo95:.1f} (normalized)"),
         ("LOS", f"{elo.los:.1%}"),
@@ -128,7 +131,10 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     elif delta.lower is not None and delta.upper is not None and delta.lower <= 0 <= delta.upper:
         settle = "The two scored alike, so no number of games is sure to settle it."
         if delta.pairs_to_settle:
-            settle = f"About {float(f'{delta.pairs_to_settle:.2g}'):,.0f} games a side would settle it, if the difference is real."
+            settle = (
+                f"About {float(f'{delta.pairs_to_settle:.2g}'):,.0f} games a side would settle it,"
+                " if the difference is real."
+            )
         yield "", f"The bounds include zero. {settle}"
     outcomes = [
         counted(delta.wins, "win"),
@@ -159,7 +165,10 @@ def _provenance(match: MatchSummary) -> Iterator[tuple[str, str]]:
     if earlier := match.earlier_confirmations:
         yield (
             "",
-            f"{counted(len(earlier), 'earlier attempt')} to confirm against this baseline: {', '.join(earlier[-5:])}",
+            (
+                f"{counted(len(earlier), 'earlier attempt')} to confirm against this baseline:"
+                f" {', '.join(earlier[-5:])}"
+            ),
         )
     if match.trust_work:
         yield "Audit", "the timing check was skipped with --trust-work"

@@ -10,11 +10,15 @@ from msgspec import Struct
 
 from arena.evidence.leaderboard import Exhibits
 from arena.evidence.standings import Standings
+from arena.evidence.study import StudySummary
 from arena.evidence.summary import MatchSummary, TournamentSummary
+from arena.evidence.tuning import TuningSummary
 from arena.report.document import Block, Line
 from arena.report.files import to_json
 from arena.report.match import failure_blocks, match_blocks
 from arena.report.standings import standings_blocks
+from arena.report.study import study_blocks
+from arena.report.tuning import tuning_blocks
 
 
 class Printable:
@@ -65,9 +69,20 @@ class TournamentResult(TournamentSummary, Printable, frozen=True, kw_only=True):
         yield from failure_blocks(self.failures)
         if self.verdict == "invalid":
             yield Line(
-                "Verdict: INVALID (policies with failures are not ranked; --retry plays them again)",
+                "Verdict: INVALID (policies with failures are not ranked; --retry plays them"
+                " again)",
                 "invalid",
             )
+
+
+class StudyResult(StudySummary, Printable, frozen=True, kw_only=True):
+    def _blocks(self) -> Iterable[Block]:
+        return study_blocks(self)
+
+
+class TuningResult(TuningSummary, Printable, frozen=True, kw_only=True):
+    def _blocks(self) -> Iterable[Block]:
+        return tuning_blocks(self)
 
 
 class Leaderboard(Struct, Printable, frozen=True):

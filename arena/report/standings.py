@@ -19,9 +19,9 @@ METHOD = (
 )
 
 
-def standings_blocks(tables: Sequence[Standings]) -> Iterator[Block]:
+def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Block]:
     for table in tables:
-        yield Heading(setting_text(table.setting), 2)
+        yield Heading(setting_text(table.setting), level)
         yield Grid(
             [
                 "#",

@@ -1,0 +1,124 @@
+"""HTML pages: each one file, which needs no network."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from arena.evidence.leaderboard import Exhibits, Highlight
+from arena.evidence.seeds import spell
+from arena.evidence.standings import Standings
+from arena.report.axes import short
+from arena.report.document import Block, Heading, Intervals, counted, number, span
+from arena.report.match import measured_text, work_text
+from arena.report.plots import Plot, interval_plot, plots_of
+from arena.report.results import Leaderboard
+from arena.report.standings import METHOD, notes_of, rank_range
+
+
+@dataclass(frozen=True)
+class _Cell:
+    text: str
+    tip: str
+    tone: str
+
+
+class LeaderboardPage:
+    exhibits = True
+
+    def __init__(self, title: str) -> None:
+        self._title = title
+
+    def __call__(self, leaderboard: Leaderboard) -> str:
+        sections = [
+            {
+                "table": table,
+                "plots": list(plots_of(table, exhibits)),
+                "matrix": _matrix(table),
+                "replays": _replays(table, exhibits),
+            }
+            for table, exhibits in zip(leaderboard.tables, leaderboard.exhibits, strict=True)
+        ]
+        return _render("leaderboard.html", title=self._title, sections=sections, method=METHOD)
+
+
+def report_page(blocks: Sequence[Block]) -> str:
+    title = next((block.text for block in blocks if isinstance(block, Heading)), "Report")
+    shown = [_plot(block) if isinstance(block, Intervals) else block for block in blocks]
+    return _render(
+        "report.html", title=title, blocks=[(type(each).__name__, each) for each in shown]
+    )
+
+
+def _plot(block: Intervals) -> Plot:
+    return interval_plot(block.title, "", dict(enumerate(block.rows)), zero=True)
+
+
+def _render(template: str, **context: object) -> str:
+    environment = Environment(
+        loader=PackageLoader("arena.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    helpers = (counted, measured_text, notes_of, number, rank_range, span, work_text)
+    return environment.get_template(template).render(
+        **{each.__name__: each for each in helpers}, **context
+    )
+
+
+def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
+    """Row minus column, by fingerprints."""
+    cells = {}
+    for pair in table.head_to_head:
+        for sign, key in ((1, (pair.policy, pair.other)), (-1, (pair.other, pair.policy))):
+            ends = sorted(sign * end for end in (pair.lower, pair.upper) if end is not None)
+            tip = span(ends[0], ends[1], signed=True) if ends else "no interval"
+            tone = "" if not pair.significant else "better" if sign > 0 else "worse"
+            difference = sign * pair.difference
+            cells[key] = _Cell(f"{'+' if difference > 0 else ''}{short(difference)}", tip, tone)
+    return cells
+
+
+def _replays(table: Standings, exhibits: Exhibits) -> dict[str, object] | None:
+    labels = {row.fingerprint: row.policy for row in table.policies}
+    policies = [
+        {
+            "label": label,
+            "games": [
+                _game(each, labels) for each in exhibits.highlights if each.fingerprint == key
+            ],
+        }
+        for key, label in labels.items()
+    ]
+    tiles = {character: dataclasses.asdict(tile) for character, tile in exhibits.tiles.items()}
+    return (
+        {"policies": [each for each in policies if each["games"]], "tiles": tiles}
+        if exhibits.highlights
+        else None
+    )
+
+
+def _game(game: Highlight, labels: dict[str, str]) -> dict[str, object]:
+    return {
+        "tags": game.tags,
+        "seed": spell(game.seed),  # as text: JavaScript's numbers are too narrow
+        "opponent": labels.get(game.opponent or ""),
+        "score": number(game.score),
+        "moves": game.moves,
+        "end": game.end,
+        "boards": [
+            "/".join(row.replace("/", "\u2215") for row in frame.rows) for frame in game.frames
+        ],
+        "captions": [frame.caption for frame in game.frames],
+        "actions": [
+            "" if frame.action is None else str(frame.action)[:40] for frame in game.frames
+        ],
+        "scores": [number(frame.score) for frame in game.frames],
+    }

@@ -1,0 +1,218 @@
+"""The geometry of the page's plots, in percentages. Templates draw it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.evidence.leaderboard import Exhibits
+from arena.evidence.standings import Standing, Standings
+from arena.plugin.drawing import Bars, Scatter
+from arena.report.axes import Axis
+from arena.report.document import Interval, number, span
+
+Array = NDArray[np.float64]
+_BINS = 40
+_CURVE_STEPS = 150
+_SCATTER_POINTS = 3_000
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What one policy adds to a plot. `series` picks its colour."""
+
+    series: int
+    label: str
+    tip: str = ""
+    path: str = ""  # SVG, in a box of 100 by 100
+    x: float | None = None
+    y: float | None = None
+    spans: list[tuple[float, float]] = field(default_factory=list)  # start and length
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Plot:
+    """With no `y`, it has a row for each mark."""
+
+    kind: Literal["intervals", "ridges", "bars", "curves", "dots", "scatter"]
+    title: str
+    note: str
+    marks: list[Mark]
+    x: Axis
+    y: Axis | None = None
+    x_label: str = ""
+    y_label: str = ""
+    lines: list[tuple[float, str]] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+
+
+def plots_of(table: Standings, exhibits: Exhibits) -> Iterator[Plot]:
+    rows = {series: row for series, row in enumerate(table.policies) if row.value is not None}
+    if not rows:
+        return
+    estimates = {
+        series: Interval(row.policy, row.value or 0, row.lower, row.upper)
+        for series, row in rows.items()
+    }
+    note = "Overlapping intervals do not settle a comparison: see the head-to-head table."
+    yield interval_plot(f"{table.by}, with 95% intervals", note, estimates, zero=table.by == "elo")
+    yield _distributions(rows, exhibits, table.setting.seats)
+    yield _survival(rows, exhibits)
+    yield _cost(rows, table.by)
+    series = {row.policy: index for index, row in enumerate(table.policies)}
+    for panel in exhibits.panels:
+        yield _bars(panel, series) if isinstance(panel, Bars) else _scatter(panel, series)
+
+
+def interval_plot(title: str, note: str, rows: Mapping[int, Interval], zero: bool) -> Plot:
+    ends = [end for row in rows.values() for end in (row.lower, row.value, row.upper)]
+    axis = Axis.linear([*ends, 0.0 if zero else None])
+    marks = [
+        Mark(
+            series,
+            row.label,
+            f"{number(row.value)} ({span(row.lower, row.upper)})",
+            x=axis.at(row.value),
+            spans=[]
+            if row.lower is None or row.upper is None
+            else [_stretch(axis, row.lower, row.upper)],
+        )
+        for series, row in rows.items()
+    ]
+    return Plot("intervals", title, note, marks, axis, lines=[(axis.at(0), "")] if zero else [])
+
+
+def _distributions(rows: dict[int, Standing], exhibits: Exhibits, seats: int) -> Plot:
+    samples = {series: exhibits.scores[row.fingerprint] for series, row in rows.items()}
+    axis = Axis.linear(
+        float(end) for each in samples.values() for end in np.quantile(each, (0.005, 0.995))
+    )
+    marks = []
+    for series, sample in samples.items():
+        counts, _ = np.histogram(sample.clip(axis.low, axis.high), _BINS, (axis.low, axis.high))
+        steps = "".join(
+            f"V{100 - 100 * count / counts.max():.0f}h{100 / _BINS:g}" for count in counts
+        )
+        median = float(np.median(sample))
+        marks.append(
+            Mark(
+                series,
+                rows[series].policy,
+                f"median {number(median)}",
+                f"M0 100{steps}V100z",
+                axis.at(median),
+            )
+        )
+    what = "Scores" if seats == 1 else "Scores a game, over pairs"
+    return Plot(
+        "ridges", what, "Each row is scaled to its own peak. The tick is the median.", marks, axis
+    )
+
+
+def _survival(rows: dict[int, Standing], exhibits: Exhibits) -> Plot:
+    lengths = {series: exhibits.moves[row.fingerprint] for series, row in rows.items()}
+    x = Axis.linear([0, *(float(np.quantile(each, 0.995)) for each in lengths.values())])
+    y = Axis.linear([0, 100])
+    marks = []
+    for series, moves in lengths.items():
+        times, alive = _kaplan_meier(moves, exhibits.capped[rows[series].fingerprint] > 0)
+        grid = np.linspace(0, min(x.high, times[-1]), _CURVE_STEPS)
+        heights = np.concatenate([[1.0], alive])[np.searchsorted(times, grid, "right")]
+        steps = "".join(
+            f"H{x.at(at):g}V{100 - y.at(100 * height):.1f}"
+            for at, height in zip(grid, heights, strict=True)
+        )
+        marks.append(Mark(series, rows[series].policy, path=f"M0 0{steps}"))
+    note = "A game stopped by the cap counts as still going."
+    return Plot("curves", "Survival", note, marks, x, y, "moves", "% of games still going")
+
+
+def _kaplan_meier(moves: Array, censored: NDArray[np.bool_]) -> tuple[Array, Array]:
+    times, index, leaving = np.unique(moves, return_inverse=True, return_counts=True)
+    at_risk = len(moves) - np.cumsum(leaving) + leaving
+    return times, np.cumprod(1 - np.bincount(index, ~censored) / at_risk)
+
+
+def _cost(rows: dict[int, Standing], by: str) -> Plot:
+    times = {series: max(row.ms_per_move or 0, 1e-5) for series, row in rows.items()}
+    x = Axis.logarithmic(list(times.values()))
+    y = Axis.linear(end for row in rows.values() for end in (row.lower, row.value, row.upper))
+    marks = []
+    for series, row in rows.items():
+        at, value = x.at(times[series]), row.value or 0
+        low, high = (value if end is None else end for end in (row.lower, row.upper))
+        path = f"M{at:g} {100 - y.at(low):g}V{100 - y.at(high):g}"
+        tip = f"{number(value)} at {number(row.ms_per_move)} ms a move"
+        marks.append(Mark(series, row.policy, tip, path, at, y.at(value), text=str(row.rank or "")))
+    return Plot(
+        "dots",
+        "Strength against time",
+        "Dots carry ranks.",
+        marks,
+        x,
+        y,
+        "ms a move (log scale)",
+        by,
+    )
+
+
+def _bars(panel: Bars, series: dict[str, int]) -> Plot:
+    parts = list(dict.fromkeys(part for values in panel.values.values() for part in values))
+    edges = {
+        policy: np.cumsum([0.0, *(values.get(part, 0.0) for part in parts)]).round(12)
+        for policy, values in panel.values.items()
+    }
+    axis = Axis.linear(
+        [0, *panel.marks.values(), *(float(edge) for each in edges.values() for edge in each)]
+    )
+    marks = [
+        Mark(
+            series.get(policy, 0),
+            policy,
+            ", ".join(f"{part}: {number(value)}" for part, value in values.items()),
+            spans=[_stretch(axis, *sorted(edges[policy][i : i + 2])) for i in range(len(parts))],
+        )
+        for policy, values in panel.values.items()
+    ]
+    lines = [(axis.at(value), label) for label, value in panel.marks.items()]
+    return Plot(
+        "bars", panel.title, panel.note, marks, axis, lines=lines, parts=parts if parts[1:] else []
+    )
+
+
+def _scatter(panel: Scatter, series: dict[str, int]) -> Plot:
+    most = _SCATTER_POINTS // max(len(panel.points), 1)
+    points = {
+        policy: (_thin(xs, most), _thin(ys, most)) for policy, (xs, ys) in panel.points.items()
+    }
+    x, y = (Axis.linear(value for both in points.values() for value in both[i]) for i in (0, 1))
+    marks = [
+        Mark(
+            series.get(policy, 0),
+            policy,
+            path="".join(
+                f"M{x.at(a):.1f} {100 - y.at(b):.1f}h0" for a, b in zip(xs, ys, strict=True)
+            ),
+        )
+        for policy, (xs, ys) in points.items()
+    ]
+    thinned = any(len(xs) > most for xs, _ in panel.points.values())
+    note = (
+        f"{panel.note} The first {most:,} games of each policy are shown."
+        if thinned
+        else panel.note
+    )
+    return Plot("scatter", panel.title, note, marks, x, y, panel.x_label, panel.y_label)
+
+
+def _thin(values: Sequence[float], most: int) -> list[float]:
+    return [float(value) for value in values[:most]]
+
+
+def _stretch(axis: Axis, start: float, stop: float) -> tuple[float, float]:
+    return axis.at(start), round(axis.at(stop) - axis.at(start), 2)

@@ -1,0 +1,134 @@
+"""The report of a study. Stages that measure one pair at several budgets make a ladder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from arena.evidence.study import StageSummary, StudySummary
+from arena.evidence.summary import MatchSummary
+from arena.report.document import (
+    Block,
+    Facts,
+    Grid,
+    Heading,
+    Interval,
+    Intervals,
+    Line,
+    counted,
+    number,
+    span,
+)
+from arena.report.match import failure_blocks, match_blocks, work_text
+from arena.report.standings import standings_blocks
+
+
+def study_blocks(study: StudySummary) -> Iterator[Block]:
+    yield Heading(study.name)
+    facts = [
+        ("Hypothesis", study.hypothesis),
+        ("Registered", f"{study.registered}, as run {study.run}"),
+        ("Hash", study.registration),
+        *([("Follows", f"run {study.predecessor}")] if study.predecessor else []),
+        ("Game", study.game),
+        ("Baseline", study.baseline),
+        *(("" if index else "Menu", each) for index, each in enumerate(study.candidates)),
+    ]
+    yield Facts(facts)
+    rungs = [
+        stage.match
+        for stage in study.stages
+        if stage.purpose == "measure" and stage.match and stage.match.pairs
+    ]
+    rungs = rungs if len({rung.setting.budget for rung in rungs}) > 1 else []
+    if len(rungs) < len(study.stages):
+        yield Grid(
+            ["stage", "cohort", "cap", "budget", "registered to", "evidence", "result"],
+            list(map(_registered, study.stages)),
+            "llrllll",
+        )
+    for stage in study.stages:
+        if stage.standings or (stage.match and stage.match not in rungs):
+            yield Heading(f"Stage: {stage.name}", 2)
+        if stage.standings:
+            yield from standings_blocks([stage.standings], 3)
+            yield from failure_blocks(stage.failures)
+        elif stage.match and stage.match not in rungs:
+            yield from match_blocks(stage.match, 3)
+    if rungs:
+        yield from _ladder(rungs)
+    yield from _outcome(study)
+
+
+def _registered(stage: StageSummary) -> list[str]:
+    task = (
+        f"select by {stage.select}"
+        if stage.select
+        else f"test {' and '.join(stage.gates)}"
+        if stage.gates
+        else "measure"
+    )
+    return [
+        stage.name,
+        stage.cohort,
+        number(stage.max_moves),
+        stage.budget,
+        task,
+        stage.evidence or "",
+        stage.verdict,
+    ]
+
+
+def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
+    yield Heading("Budget ladder", 2)
+    intervals = [_interval(rung) for rung in rungs]
+    rows = [
+        [
+            rung.setting.budget,
+            number(rung.pairs),
+            *(number(side.mean_score) for side in (rung.candidate, rung.baseline)),
+            number(interval.value, signed=True),
+            span(interval.lower, interval.upper, signed=True),
+            " / ".join(
+                work_text(side.metered, side.work_per_move)
+                for side in (rung.candidate, rung.baseline)
+            ),
+            " / ".join(number(side.ms_per_move) for side in (rung.candidate, rung.baseline)),
+        ]
+        for rung, interval in zip(rungs, intervals, strict=True)
+    ]
+    bounds = "one-sided 95% bounds"
+    yield Grid(
+        ["budget", "pairs", "candidate", "baseline", "difference", bounds, "work/move", "ms/move"],
+        rows,
+        "lrrrrrrr",
+    )
+    yield Intervals(f"Candidate minus baseline, with {bounds}", intervals)
+    failures = [failure for rung in rungs for failure in rung.failures]
+    yield from failure_blocks(failures)
+    if warnings := dict.fromkeys(warning for rung in rungs for warning in rung.warnings):
+        yield Facts([("Warning", warning) for warning in warnings])
+
+
+def _interval(rung: MatchSummary) -> Interval:
+    return Interval(rung.setting.budget, rung.delta.mean or 0.0, rung.delta.lower, rung.delta.upper)
+
+
+def _outcome(study: StudySummary) -> Iterator[Block]:
+    yield Heading("Outcome", 2)
+    facts = [("Warning", warning) for warning in study.warnings]
+    if winner := study.winner:
+        scores = (
+            f"{number(winner.tuning_score)} when tuning, {number(winner.held_out_score)} held out"
+        )
+        facts += [
+            ("Winner", f"{winner.spec}, from {counted(len(study.candidates), 'candidate')}"),
+            ("Mean score", scores),
+        ]
+    yield Facts([*facts, ("Evidence", study.evidence)])
+    if study.verdict == "unfinished":
+        yield Line(
+            "The study is registered and unfinished. `arena study run FILE` carries it on.",
+            "warning",
+        )
+    else:
+        yield Line(f"Study verdict: {study.verdict.upper()}", study.verdict)
