@@ -55,7 +55,7 @@ class Executor(Protocol):
 
 
 def run_all(executor: Executor, tasks: Sequence[Task], watch: Watch) -> list[Any]:
-    """The results of `tasks`, in order. One whose worker is killed by a signal gets a second try."""
+    """The results of `tasks`, in order. One whose worker a signal kills gets a second try."""
     for task in tasks:
         executor.submit(task, watch)
     results: dict[int, Any] = {}

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import time
-from typing import Protocol
+from collections.abc import Callable
+from typing import Any, Protocol
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from arena.errors import InputError
 from arena.play.records import Fault, Foul, Limits, Record
@@ -21,6 +23,23 @@ class Task(Protocol):
     """A struct whose `Recipe` fields, or tuples of them, name all the files that it needs."""
 
     def run(self, shop: Workshop) -> object: ...
+
+
+def recipes_of(task: Any) -> list[Recipe]:
+    values = (
+        each for field in astuple(task) for each in (field if isinstance(field, tuple) else [field])
+    )
+    return [value for value in values if isinstance(value, Recipe)]
+
+
+def with_recipes(task: Any, change: Callable[[Recipe], Recipe]) -> Task:
+    def changed(value: object) -> object:
+        if isinstance(value, tuple):
+            return tuple(map(changed, value))
+        return change(value) if isinstance(value, Recipe) else value
+
+    copy: Task = type(task)(*map(changed, astuple(task)))
+    return copy
 
 
 class Inspection(Struct):

@@ -17,9 +17,11 @@ def home_of(recipe: Recipe, shelf: Path) -> Path:
     return shelf / digest([files, sorted({part.cwd for part in recipe.parts()})])[:16]
 
 
-def keep(
-    recipe: Recipe, shelf: Path, source: Callable[[File], str] = lambda file: file.path
-) -> None:
+def _copy(file: File, draft: Path) -> None:
+    shutil.copy(file.path, draft)
+
+
+def keep(recipe: Recipe, shelf: Path, fetch: Callable[[File, Path], None] = _copy) -> None:
     """Copy a recipe's files to `shelf`. Each appears whole or not at all."""
     if not recipe.all_files():
         return
@@ -32,7 +34,8 @@ def keep(
             continue
         copy.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=home) as scratch:
-            draft = Path(shutil.copy(source(file), scratch))
+            draft = Path(scratch, copy.name)
+            fetch(file, draft)
             if not File(str(draft), file.sha256).unchanged():
                 raise InputError(f"{file.path} changed while it was being frozen. Try again.")
             draft.chmod(draft.stat().st_mode & 0o555)
