@@ -16,16 +16,32 @@ from arena.textfile import read_text
 
 if TYPE_CHECKING:
     from arena.library.components import check, freeze, load
+    from arena.library.integrity import verify
     from arena.library.matches import match, tournament
-    from arena.library.records import export, leaderboard
-    from arena.report.results import Leaderboard, MatchResult, TournamentResult
+    from arena.library.records import export, leaderboard, runs, show
+    from arena.library.studies import ladder, plan, register_study, run_study, tune
+    from arena.report.results import (
+        Leaderboard,
+        MatchResult,
+        StudyResult,
+        TournamentResult,
+        TuningResult,
+    )
 
 # These load on first use: a plugin, a worker and `arena --help` need none of them.
 _LAZY = {
     "library.components": ("check", "freeze", "load"),
     "library.matches": ("match", "tournament"),
-    "library.records": ("export", "leaderboard"),
-    "report.results": ("Leaderboard", "MatchResult", "TournamentResult"),
+    "library.records": ("export", "leaderboard", "runs", "show"),
+    "library.studies": ("ladder", "plan", "register_study", "run_study", "tune"),
+    "library.integrity": ("verify",),
+    "report.results": (
+        "Leaderboard",
+        "MatchResult",
+        "StudyResult",
+        "TournamentResult",
+        "TuningResult",
+    ),
 }
 
 __all__ = [
@@ -46,19 +62,29 @@ __all__ = [
     "Program",
     "Scatter",
     "Seat",
+    "StudyResult",
     "Tile",
     "TournamentResult",
+    "TuningResult",
     "check",
     "export",
     "freeze",
     "hookimpl",
+    "ladder",
     "leaderboard",
     "load",
     "match",
+    "plan",
     "read_text",
+    "register_study",
     "revision",
+    "run_study",
+    "runs",
+    "show",
     "spec",
     "tournament",
+    "tune",
+    "verify",
 ]
 
 

@@ -58,6 +58,12 @@ game = click.option(
     "--game", metavar="SPEC", help="The game. [default: the policies' own, or drop7]"
 )
 work = click.option("--work", type=int, metavar="N", help="Work allowed a move, such as nodes.")
+max_moves = click.option(
+    "--max-moves", type=int, metavar="N", help="Stop a game after this many moves."
+)
+workers = click.option(
+    "--workers", type=int, metavar="N", help="Worker processes. [default: all cores]"
+)
 rates = together(
     click.option("--alpha", type=float, help="The test's rate of false passes. [default: 0.05]"),
     click.option("--beta", type=float, help="The test's rate of false failures. [default: 0.05]"),
@@ -68,7 +74,7 @@ cohort = together(
         "--cohort", metavar="NAME[:COUNT]", help="The seeds, by name. [default: probe:64]"
     ),
     click.option("--seeds", metavar="START:COUNT|FILE", help="The seeds, by number."),
-    click.option("--max-moves", type=int, metavar="N", help="Stop a game after this many moves."),
+    max_moves,
 )
 trust_work = click.option(
     "--trust-work", is_flag=True, help="Skip the budget audit's timing check. This goes on record."
@@ -94,7 +100,7 @@ watch = together(
 )
 execution = together(
     watch,
-    click.option("--workers", type=int, metavar="N", help="Worker processes. [default: all cores]"),
+    workers,
     click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
     click.option("--fresh", is_flag=True, help="Start a new attempt that reuses nothing."),
     click.option("--retry", is_flag=True, help="Play failed games again."),

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import dataclasses
+from collections.abc import Iterator
+
 import msgspec
 
 from arena.errors import InputError
@@ -11,20 +15,18 @@ from arena.evidence.runner import Runner
 from arena.evidence.spotcheck import spot_check
 from arena.evidence.summary import MatchSummary, TournamentSummary
 from arena.evidence.workspace import Workspace, tell
-from arena.store.runs import VerdictRow
+from arena.store.runs import RunRow, VerdictRow
 from arena.store.store import Store
 
 
-def conduct(workspace: Workspace, plan: Plan) -> Run:
+def conduct(workspace: Workspace, plan: Plan, fresh: bool) -> Run:
     """Start the run, carry it on, or leave it be if it has its verdict."""
-    store, execution = workspace.store, workspace.execution
-    if not execution.fresh:
+    store = workspace.store
+    workspace.executor.cancel()  # A cluster that cannot be reached shows now, with nothing spent.
+    if not fresh:
         spot_check(workspace, plan)
-    run = register(store, plan, execution.fresh)
-    with store.claim(run.row.name):
-        if execution.retry and not all(each.retried for each in store.runs.failures(run.row.id)):
-            with store.writing():
-                store.runs.add_retry(run.row.id)
+    run = register(store, plan, fresh)
+    with holding(workspace, run.row):
         if store.runs.verdict(run.row.id) is None:
             for warning in warnings_before_play(plan.policies):
                 tell(f"Warning: {warning}")
@@ -37,6 +39,28 @@ def conduct(workspace: Workspace, plan: Plan) -> Run:
             with store.writing():
                 store.runs.add_verdict(run.row.id, verdict_row(summary))
     return run
+
+
+def conduct_part(workspace: Workspace, parent: RunRow, name: str, plan: Plan) -> Run:
+    """A stage of a study, or a generation of tuning. A later attempt's parts reuse nothing."""
+    plan = dataclasses.replace(plan, stage=(parent.name, name), parent=parent.id)
+    begun = workspace.store.runs.latest(request=plan.request) is not None
+    return conduct(
+        workspace, plan, fresh=not begun and (workspace.execution.fresh or parent.attempt > 1)
+    )
+
+
+@contextlib.contextmanager
+def holding(workspace: Workspace, run: RunRow) -> Iterator[None]:
+    """Be the only runner of a run, and reopen it if it failed and `--retry` was given."""
+    store = workspace.store
+    with store.claim(run.name):
+        verdict = store.runs.verdict(run.id)
+        failed = not all(each.retried for each in store.runs.failures(run.id))
+        if workspace.execution.retry and (failed or (verdict and verdict.verdict == "invalid")):
+            with store.writing():
+                store.runs.add_retry(run.id)
+        yield
 
 
 def verdict_row(summary: MatchSummary | TournamentSummary) -> VerdictRow:

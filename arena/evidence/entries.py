@@ -11,7 +11,17 @@ from arena.plugin.build import Traits
 from arena.plugin.recipe import Recipe
 
 CORE_METRICS = ("score", "moves", "work", "seconds")
-_EXPORTED = ("run", "policy", "fingerprint", "seed", "seat", "opponent", "end", "actions")
+_EXPORTED = (
+    "run",
+    "policy",
+    "fingerprint",
+    "seed",
+    "opponent",
+    "end",
+    "game",
+    "opening",
+    "actions",
+)
 
 
 class Entry(Struct, frozen=True):
@@ -60,3 +70,9 @@ class GameEntry(Struct, frozen=True):
     @property
     def all_metrics(self) -> list[str]:
         return [*CORE_METRICS, *self.metrics]
+
+
+def changed_files(game: GameEntry, policies: list[Entry]) -> list[str]:
+    recipes = [game.recipe, *(policy.recipe for policy in policies)]
+    files = {file for recipe in recipes for file in recipe.all_files()}
+    return sorted(file.path for file in files if not file.unchanged())

@@ -33,6 +33,12 @@ def freeze(workspace: Workspace, name: str, spec: str, kind: Kind | None = None)
     return entry
 
 
+def name_is_free(workspace: Workspace, name: str) -> None:
+    _check_name(workspace, name)
+    if workspace.resolver.frozen_name(name):
+        raise InputError(f"{name!r} is frozen already, and never changes meaning. Choose another.")
+
+
 def shelve(workspace: Workspace, entry: Entry) -> None:
     """Copy an entry's files beside the store, and prove that the copies stand alone."""
     if not entry.recipe.all_files():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -32,6 +33,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _WITHIN_THE_SAMPLE = ("mean", "median", "quantile", "cvar", "iqm", "worst")
 _HUGE = 1e30
+_METRIC_FIRST = re.compile(r"[^\W\d][\w.-]*+(?!\s*=)")
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,20 @@ class _Operation:
 _Expression = float | Measure | _Operation
 
 
+@dataclass(frozen=True)
+class Formula:
+    """Arithmetic on objectives of one policy's games."""
+
+    text: str
+    expression: _Expression
+    measures: tuple[Measure, ...]
+
+    def __call__(self, sample_of: Callable[[str], Sample]) -> float:
+        return _value(
+            self.expression, {each: each(sample_of(each.metric)) for each in self.measures}
+        )
+
+
 class GateResult(Struct, frozen=True):
     gate: str
     passed: bool
@@ -93,6 +109,12 @@ class Gate:
     @property
     def error_control(self) -> bool:
         return any(measure.is_bound for measure in self.measures)
+
+    @property
+    def violation(self) -> Formula:
+        """Above zero where it does not hold."""
+        sides = (self.left, self.right) if "<" in self.comparison else (self.right, self.left)
+        return Formula(self.text, _Operation("-", *sides), self.measures)
 
     def judge(self, sample_of: Callable[[str, str], Sample]) -> GateResult:
         samples = {measure: sample_of(measure.side, measure.metric) for measure in self.measures}
@@ -126,8 +148,9 @@ def finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def parse_gate(text: str, resolver: Resolver, metrics: Sequence[str]) -> Gate:
-    parser = _GateParser(text, "gate", resolver, metrics)
+def parse_gate(text: str, resolver: Resolver, metrics: Sequence[str], sided: bool = True) -> Gate:
+    """One that is not `sided` is a constraint on a single policy: `mean(moves) >= 80`."""
+    parser = _GateParser(text, "gate" if sided else "constraint", resolver, metrics, sided)
     left, left_text = parser.sum()
     comparison = parser.take(*_COMPARISONS) or parser.fail(
         f"expected >, >=, < or <=, as in {DEFAULT_GATE}"
@@ -142,18 +165,29 @@ def parse_gate(text: str, resolver: Resolver, metrics: Sequence[str]) -> Gate:
 
 def parse_objective(text: str, resolver: Resolver, metrics: Sequence[str]) -> Measure:
     """An objective to rank or select by. Its metric is the score unless one is named."""
-    parser = _GateParser(text, "objective", resolver, metrics)
-    measure = parser.measure(sided=False)
+    parser = _GateParser(text, "objective", resolver, metrics, sided=False)
+    measure = parser.measure()
     parser.finish()
     return measure
+
+
+def parse_formula(text: str, resolver: Resolver, metrics: Sequence[str]) -> Formula:
+    parser = _GateParser(text, "objective", resolver, metrics, sided=False)
+    expression, tidied = parser.sum()
+    parser.finish()
+    if not parser.measures:
+        raise InputError(f"The objective {text!r} measures nothing. Write one like mean(score).")
+    return Formula(tidied, expression, tuple(dict.fromkeys(parser.measures)))
 
 
 class _GateParser(Parser):
     """Returns each expression with its tidied text."""
 
-    def __init__(self, text: str, what: str, resolver: Resolver, metrics: Sequence[str]) -> None:
+    def __init__(
+        self, text: str, what: str, resolver: Resolver, metrics: Sequence[str], sided: bool
+    ) -> None:
         super().__init__(text, what)
-        self._resolver, self._metrics = resolver, metrics
+        self._resolver, self._metrics, self._sided = resolver, metrics, sided
         self.measures: list[Measure] = []
         self._terms = 0
 
@@ -187,37 +221,41 @@ class _GateParser(Parser):
             self.expect(")")
             self.ascend()
             return inner, f"({text})"
-        self.measures.append(self.measure(sided=True))
+        self.measures.append(self.measure())
         return self.measures[-1], self.measures[-1].text
 
-    def measure(self, sided: bool) -> Measure:
+    def measure(self) -> Measure:
         name = fold(self.name("a number, or an objective such as mean(delta.score)"))
         if name.split(".")[0] in SIDES:
             self.fail(f"{name} is a sample; take an objective of it, such as mean({name})")
-        if not sided and name in map(fold, self._metrics):
-            return self._measure(Call("mean"), name, sided)
-        if not self.take("("):
-            if sided:
-                self.fail(f"expected '(', as in {name}(delta.score)")
-            return self._measure(Call(name), "score", sided)
-        start, subject = self.at, "score"
-        if sided or not self.take(")"):
-            subject = self.name("a metric, such as delta.score" if sided else "a metric")
-            if not sided and self.take("="):
-                self.at, subject = start, "score"
-            elif not self.take(","):
-                self.expect(")", " or ','")
-                return self._measure(Call(name), subject, sided)
-            return self._measure(Call(name, self.arguments()), subject, sided)
-        return self._measure(Call(name), subject, sided)
+        if self._sided:
+            self.expect("(", f", as in {name}(delta.score)")
+            subject = self.name("a metric, such as delta.score")
+        elif not self.take("("):
+            is_metric = name in map(fold, self._metrics)
+            return (
+                self._measure(Call("mean"), name)
+                if is_metric
+                else self._measure(Call(name), "score")
+            )
+        elif named := self.scan(_METRIC_FIRST):
+            subject = named
+        else:
+            return self._measure(Call(name, self.arguments()), "score")
+        if self.take(","):
+            return self._measure(Call(name, self.arguments()), subject)
+        self.expect(")", " or ','")
+        return self._measure(Call(name), subject)
 
-    def _measure(self, call: Call, subject: str, sided: bool) -> Measure:
+    def _measure(self, call: Call, subject: str) -> Measure:
+        sided = self._sided
         side, dot, name = fold(subject).rpartition(".")
         if sided and not dot:
             raise InputError(f"Say whose {name}: {', '.join(f'{each}.{name}' for each in SIDES)}.")
         if side not in (SIDES if sided else ("", "candidate")):
             raise InputError(
-                f"Unknown side {side!r}. {suggest(side, SIDES) if sided else f'Write {name} alone.'}"
+                f"Unknown side {side!r}."
+                f" {suggest(side, SIDES) if sided else f'Write {name} alone.'}"
             )
         metric = next((each for each in self._metrics if fold(each) == name), None)
         if metric is None:

@@ -100,6 +100,8 @@ def game_rows(store: Store, runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
                     "work": game.work_0,
                     "seconds": game.seconds_0,
                     "end": game.end,
+                    "game": run.details.game.label,
+                    "opening": game.opening,
                 }
                 for other in others:
                     row |= {

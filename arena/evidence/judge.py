@@ -34,13 +34,12 @@ SETTLING_POWER = 0.8
 
 def judge_tournament(store: Store, run: Run) -> TournamentSummary:
     failures = failures_of(store, run)
-    lineups = {lineup.id for lineup in run.lineups}
     return TournamentSummary(
         run=run.row.name,
         verdict="complete" if all(failure.retried for failure in failures) else "invalid",
         evidence=run.details.evidence.label,
         evidence_reason=run.details.evidence.reason,
-        games=sum(len(store.games.positions(run.row.id, each, len(run.seeds))) for each in lineups),
+        games=run.games_stored(store),
         failures=failures,
         setting=Setting.of(run, run.seeds),
         registration=run.row.hash,
@@ -117,7 +116,10 @@ def warnings_before_play(policies: Sequence[Entry]) -> Iterator[str]:
     seen: dict[str, Entry] = {}
     for policy in policies:
         if policy.fingerprint in seen:
-            yield f"{seen[policy.fingerprint].label} and {policy.label} have the same fingerprint: they are one policy."
+            yield (
+                f"{seen[policy.fingerprint].label} and {policy.label} have the same fingerprint:"
+                " they are one policy."
+            )
         else:
             yield from (f"{policy.label}: {warning}" for warning in policy.traits.warnings)
         seen[policy.fingerprint] = policy
@@ -197,21 +199,33 @@ def _cautions(run: Run, summary: MatchSummary, differences: Sample) -> Iterator[
     details = run.details
     if summary.repeats:
         yield (
-            f"{summary.repeats:,} pairs repeated an earlier pair move for move, and are not counted "
-            "as evidence. Give the game more openings."
+            f"{summary.repeats:,} pairs repeated an earlier pair move for move, and are not counted"
+            " as evidence. Give the game more openings."
         )
     ran_out = summary.sprt is None or summary.sprt.accepted is None
     if len(run.seeds) < details.seeds_asked and ran_out:
-        yield f"The game ran out of openings: it had {len(run.seeds):,} for {details.seeds_asked:,} seeds."
+        yield (
+            f"The game ran out of openings: it had {len(run.seeds):,} for {details.seeds_asked:,}"
+            " seeds."
+        )
     if summary.pairs < TINY_COHORT:
-        yield f"With fewer than {TINY_COHORT} pairs, the bounds lean hard on normality. Treat this as a pilot."
+        yield (
+            f"With fewer than {TINY_COHORT} pairs, the bounds lean hard on normality. Treat this as"
+            " a pilot."
+        )
     elif differences[0] and np.ptp(differences) == 0 and details.game.seats == 1:
-        yield "Every pair gave the same difference. If the seed does not change the game, this is one game repeated."
+        yield (
+            "Every pair gave the same difference. If the seed does not change the game, this is one"
+            " game repeated."
+        )
     if details.game.seats == 1 and skewed_left(differences):
         yield (
-            f"The differences are skewed to the left ({skewness(differences):.1f}): with rare large "
-            "losses, a lower bound is too hopeful more often than 1 time in 20."
+            f"The differences are skewed to the left ({skewness(differences):.1f}): with rare large"
+            " losses, a lower bound is too hopeful more often than 1 time in 20."
         )
     for policy in details.policies:
         if details.evidence.label == "confirmatory" and not policy.traits.training_known:
-            yield f"The training seeds of {policy.label} are unknown, so the ledger cannot rule out an overlap."
+            yield (
+                f"The training seeds of {policy.label} are unknown, so the ledger cannot rule out"
+                " an overlap."
+            )

@@ -63,7 +63,8 @@ def choose_runs(
     """The named runs; or else tournaments and studies; or else, failing those, matches."""
     store = workspace.store
     store.runs.find(None)  # An empty store says what to run first.
-    runs = played_runs(store, [store.runs.find(name) for name in names] or store.runs.all())
+    whole = [row for row in store.runs.all() if row.parent is None and row.kind != "tuning"]
+    runs = played_runs(store, [store.runs.find(name) for name in names] or whole)
     if game is not None:
         games = {
             name for run in runs for name in (run.details.game.label, run.details.game.recipe.name)
@@ -87,7 +88,9 @@ def choose_runs(
         if not runs:
             raise InputError(f"No runs on the cohort {cohort!r}. {suggest(cohort, cohorts)}")
     if not runs:
-        raise InputError("These runs hold no games yet. Start the study: arena study run FILE.")
+        raise InputError(
+            "There are no games to rank yet. Run `arena tournament` or `arena study run`."
+        )
     main = [run for run in runs if run.row.kind == "tournament" or run.row.parent]
     return runs if names or not main else main
 
@@ -152,7 +155,7 @@ def _exhibits(
 def _highlights(
     workspace: Workspace, game: Any, field: Field, sources: list[Source], keys: list[str]
 ) -> list[Highlight]:
-    """Each policy's best, median and worst game, and the leader's seeds for comparing side by side."""
+    """Each policy's best, median and worst game; and the leader's seeds, to compare on."""
     seeds, store = field.seeds.array(), workspace.store
     picks: dict[tuple[str, int, int], tuple[str | None, list[str]]] = {}
     shared: list[int] = []

@@ -26,7 +26,6 @@ _ROOM = 2**24
 _PURPOSES = {
     "play": "played by",
     "training": "training seeds of a policy in",
-    "tuning": "tuned on by",
 }
 
 
@@ -47,8 +46,7 @@ BUNDLED = (
 )
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(Struct, frozen=True):
     """A request for seeds. One that is `open` takes whichever are unspent when it is registered."""
 
     label: str
@@ -164,7 +162,7 @@ class Ledger:
     def admit(
         self, seeds: Seeds, policies: Sequence[Entry], *, final_stage: bool = False
     ) -> Evidence:
-        """The evidence that a first look at `seeds` gives. Refuses reserved seeds that are spent."""
+        """The evidence that a first look at `seeds` gives. Refuses spent reserved seeds."""
         reserved = seeds & self.with_role(*RESERVED)
         if seeds & self.with_role("final"):
             if not final_stage:
@@ -208,7 +206,8 @@ class Ledger:
         largest, bits = max(map(sum, seeds.spans)) - 1, self._game.seed_bits
         if largest >> bits:
             raise InputError(
-                f"Seed {spell(largest)} is too large: {self._game.label} takes up to {spell(2**bits - 1)}."
+                f"Seed {spell(largest)} is too large: {self._game.label} takes up to"
+                f" {spell(2**bits - 1)}."
             )
 
 

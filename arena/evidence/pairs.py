@@ -68,6 +68,22 @@ def sheets_of(
     return [Sheet({name: (one[name] + other[name]) / 2 for name in one}, 2) for one, other in sides]
 
 
+def field_sheets(store: Store, run: Run, metrics: Sequence[str]) -> dict[str, Sheet]:
+    """By fingerprint, for the policies that have all their games.
+
+    With two seats, those are their games against the baseline: the first policy of a gauntlet,
+    or the second of a match.
+    """
+    seats, sheets = run.details.game.seats, {}
+    for start in range(0, len(run.lineups), seats):
+        lineups = run.lineups[start : start + seats]
+        side = int(seats == 2 and run.row.kind == "tournament")
+        sheet = sheets_of(store, run, lineups, len(run.seeds), metrics)[side]
+        if sheet.played.all():
+            sheets[run.registration.policies[lineups[0].policies[side]]] = sheet
+    return sheets
+
+
 def _seat(table: Columns, seat: int, used: int) -> Columns:
     """The colon keeps bookkeeping apart from the names of a game's metrics."""
     work = table[f"work_{seat}"]

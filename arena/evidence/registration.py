@@ -41,6 +41,13 @@ class Registration(Struct, frozen=True, omit_defaults=True):
     trust_work: bool = False
     stage: tuple[str, str] | None = None  # a study's run, and the stage's name
 
+    @property
+    def candidates(self) -> list[str]:
+        """A match lists its baseline last, and a stage's tournament first."""
+        if self.kind == "match":
+            return self.policies[:1]
+        return self.policies[1:] if self.stage else self.policies
+
 
 class Details(Struct, frozen=True):
     """What was known at registration, beyond the hashed document."""
@@ -70,6 +77,12 @@ class Run:
     @property
     def seeds(self) -> Seeds:
         return Seeds(self.registration.seeds)
+
+    def games_stored(self, store: Store) -> int:
+        lineups = {lineup.id for lineup in self.lineups}
+        return sum(
+            len(store.games.positions(self.row.id, each, len(self.seeds))) for each in lineups
+        )
 
     def seeds_used(self, store: Store) -> Seeds:
         """Without those after a sequential stop."""
@@ -122,7 +135,8 @@ class Plan:
         return [seating for pairing in pairings for seating in (pairing, pairing[::-1])]
 
     def key(self, seating: tuple[int, ...]) -> str:
-        return lineup_key(self.registration(Seeds()), seating)
+        policies = [self.policies[index].fingerprint for index in seating]
+        return lineup_key(self.game.fingerprint, policies, self.limits)
 
     def shares(self, seating: tuple[int, ...]) -> bool:
         """Whether these games would come out the same in any run."""
@@ -134,9 +148,9 @@ def objectives_of(gates: list[Gate]) -> list[str]:
     return [measure.recipe.fingerprint for gate in gates for measure in gate.measures]
 
 
-def lineup_key(registration: Registration, seating: tuple[int, ...]) -> str:
-    policies = [registration.policies[index] for index in seating]
-    return digest([registration.game, policies, msgspec.to_builtins(registration.limits)])
+def lineup_key(game: str, policies: list[str], limits: Limits) -> str:
+    """With a seed, this identifies a deterministic game. Takes fingerprints."""
+    return digest([game, policies, msgspec.to_builtins(limits)])
 
 
 def limits_for(
@@ -237,13 +251,13 @@ def register(store: Store, plan: Plan, fresh: bool) -> Run:
             for row in store.runs.of_family(plan.game.family)
             if row.kind in ("match", "tournament")
         ]
+        details = _details(ledger, plan, seeds, evidence, others)
         row = store.runs.add(
-            hash=digest(document),
-            kind=plan.kind,
-            document=msgspec.json.encode(document).decode(),
+            plan.kind,
+            document,
+            details,
             request=plan.request,
             family=plan.game.family,
-            details=msgspec.json.encode(_details(ledger, plan, seeds, evidence, others)).decode(),
             parent=plan.parent,
         )
         store.runs.add_seeds(row.id, "play", seeds.spans)
@@ -270,15 +284,12 @@ def _second_look(earlier: Run) -> Evidence:
 def _details(
     ledger: Ledger, plan: Plan, seeds: Seeds, evidence: Evidence, others: list[Run]
 ) -> Details:
-    def candidates(registration: Registration) -> list[str]:
-        return registration.policies[:1] if registration.kind == "match" else registration.policies
-
-    tried = set(candidates(plan.registration(seeds)))
+    tried = set(plan.registration(seeds).candidates)
     confirmations = []
     reserved = ledger.with_role(*RESERVED)
     for other in others:
         if ledger.overlap(seeds, other.seeds):
-            tried.update(candidates(other.registration))
+            tried.update(other.registration.candidates)
         same_baseline = other.registration.policies[-1] == plan.policies[-1].fingerprint
         if plan.kind == other.row.kind == "match" and same_baseline and other.seeds & reserved:
             confirmations.append(other.row.name)

@@ -9,7 +9,6 @@ from typing import Any
 from msgspec import Struct
 
 from arena.errors import InputError
-from arena.evidence.freeze import shelved
 from arena.evidence.history import fingerprints_named
 from arena.evidence.registration import Run
 from arena.evidence.seeds import Seeds, spell
@@ -69,7 +68,8 @@ def find_lineup(
     holding = [run for run in runs if seed is None or Seeds(((seed, 1),)) & run.seeds_used(store)]
     if not holding:
         raise InputError(
-            f"Seed {spell(seed or 0)} is not in this run, whose seeds are {runs[0].seeds_used(store) if runs else 'none'}."
+            f"Seed {spell(seed or 0)} is not in this run, whose seeds are"
+            f" {runs[0].seeds_used(store) if runs else 'none'}."
         )
     for run in holding:
         for lineup in run.lineups:
@@ -99,9 +99,7 @@ def stored_game(store: Store, run: Run, lineup: Lineup, seed: int | None) -> Rec
 def live_game(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Record | Fault:
     """Play one game with the policies' files as they are now, or a study's frozen ones."""
     entries = [run.details.policies[index] for index in lineup.policies]
-    if run.registration.stage:
-        entries = [shelved(workspace, entry) for entry in entries]
-    else:
+    if not run.registration.stage:
         if Path(run.details.game.recipe.cwd).is_dir():
             workspace.base = Path(run.details.game.recipe.cwd)
         entries = workspace.entries([entry.spec for entry in entries])

@@ -34,7 +34,7 @@ class _Haul:
 
 
 class Runner:
-    """`game` and `policies` are the run's own by fingerprint, with their files where they now lie."""
+    """`game` and `policies` are the run's own, with their files where they now lie."""
 
     def __init__(
         self, workspace: Workspace, run: Run, game: GameEntry, policies: Sequence[Entry]
@@ -60,7 +60,8 @@ class Runner:
         executor, stage = self._workspace.executor, self._run.registration.stage
         if self._limits.timed and not executor.uniform:
             tell(
-                "Warning: the cluster's machines differ, so equal time is not equal effort. Prefer --work."
+                "Warning: the cluster's machines differ, so equal time is not equal effort. Prefer"
+                " --work."
             )
         bar = self._workspace.execution.progress(
             stage[1] if stage else self._run.row.kind, total, total - left

@@ -47,7 +47,7 @@ class Seeds:
     def array(self) -> NDArray[np.int64]:
         firsts, counts = np.array(self.spans, np.int64).reshape(-1, 2).T
         offsets = np.repeat(firsts - (np.cumsum(counts) - counts), counts)
-        return offsets + np.arange(len(offsets))
+        return np.asarray(offsets + np.arange(len(offsets)), np.int64)
 
     def head(self, count: int) -> Seeds:
         spans = []

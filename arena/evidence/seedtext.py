@@ -160,7 +160,8 @@ class _SeedFile:
         )
         raise self._error(
             number,
-            f"{cell[:40]!r} is not a seed.{rounded} Write a whole number from 0, in decimal or as 0x...",
+            f"{cell[:40]!r} is not a seed.{rounded} Write a whole number from 0, in decimal or as"
+            " 0x...",
         )
 
     def _refuse_ambiguous_thousands(self, lines: list[tuple[int, str]]) -> None:

@@ -1,4 +1,4 @@
-"""Hashing cannot see everything, so stored games are reused only if they still come out the same."""
+"""Hashing cannot see everything, so stored games are reused only if they still replay."""
 
 from __future__ import annotations
 
@@ -25,7 +25,8 @@ def spot_check(workspace: Workspace, plan: Plan) -> None:
     checks: list[tuple[Play, Record, str]] = []
     for seating in plan.seatings():
         entries = [plan.policies[index] for index in seating]
-        suspects = [each.label for each in (*entries, plan.game) if not each.recipe.revised]
+        suspects = [each.label for each in entries if not each.recipe.revised]
+        suspects += [] if plan.game.recipe.revised else [plan.game.label]
         key = plan.key(seating)
         lineup = own.get(key) or store.runs.shared_lineup(key)
         if not (suspects and lineup and plan.shares(seating)):

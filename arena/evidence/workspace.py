@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -94,7 +95,8 @@ class Workspace:
         self.registry = Registry()
         self.base = Path.cwd()
         self._games: dict[str, Built] = {}
-        self._executor: Executor | None = None
+        self._pool = LocalPool(execution.workers or usable_cores())
+        self._cluster: Executor | None = None
 
     @classmethod
     @contextlib.contextmanager
@@ -107,21 +109,24 @@ class Workspace:
             yield workspace
 
     def close(self) -> None:
-        if self._executor:
-            self._executor.close()
+        self._pool.close()
+        if self._cluster:
+            self._cluster.close()
         for built in self._games.values():
             built.close()
 
     @property
     def executor(self) -> Executor:
-        if self._executor is None:
-            if self.execution.cluster is None:
-                self._executor = LocalPool(self.execution.workers or usable_cores())
-            else:
-                from arena.play.cluster import connect
+        """Where games are played."""
+        if self.execution.cluster is None:
+            return self._pool
+        if self._cluster is None:
+            if find_spec("distributed") is None:
+                raise InputError("A cluster needs Dask. Run: arena install 'dask[distributed]'")
+            from arena.play.cluster import Cluster
 
-                self._executor = connect(self.execution.cluster)
-        return self._executor
+            self._cluster = Cluster(self.execution.cluster, tell)
+        return self._cluster
 
     @property
     def resolver(self) -> Resolver:
@@ -138,11 +143,12 @@ class Workspace:
         for spec in specs:
             if not isinstance(spec, str):
                 raise InputError(
-                    f"A spec is text, not {spec!r}. For your own class: 'python(target=\"bot.py:Bot\")'."
+                    f"A spec is text, not {spec!r}. For your own class:"
+                    " 'python(target=\"bot.py:Bot\")'."
                 )
         resolver = self.resolver
         recipes = [resolver.resolve(kind, spec) for spec in specs]
-        labels = [resolver.frozen_name(spec) or label_of(spec) for spec in specs]
+        labels = [self.label(spec) for spec in specs]
         inspections = self.inspect(recipes, labels)
         entries = []
         for label, spec, recipe, inspection in zip(
@@ -152,10 +158,11 @@ class Workspace:
             entries.append(Entry(label, spec, recipe.fingerprint, recipe, inspection.traits))
         return entries
 
+    def label(self, spec: str) -> str:
+        return self.resolver.frozen_name(spec) or label_of(spec)
+
     def inspect(self, recipes: Sequence[Recipe], labels: Sequence[str]) -> list[Inspection]:
-        results = run_all(
-            self.executor, [Inspect(each) for each in recipes], self.execution.watch()
-        )
+        results = run_all(self._pool, [Inspect(each) for each in recipes], self.execution.watch())
         for label, result in zip(labels, results, strict=True):
             if isinstance(result, Fault):
                 raise InputError(f"Cannot start {label}: {_why_not_built(result)}")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from arena.errors import InputError
 from arena.evidence.conduct import conduct, match_summary, tournament_summary
+from arena.evidence.entries import Entry
 from arena.evidence.gates import DEFAULT_GATE
 from arena.evidence.leaderboard import tables_of
 from arena.evidence.ledger import Ledger
@@ -63,7 +64,7 @@ def match(
             test,
             trust_work=trust_work,
         )
-        return MatchResult._of(match_summary(workspace.store, conduct(workspace, plan)))
+        return MatchResult._of(match_summary(workspace.store, conduct(workspace, plan, fresh)))
 
 
 def tournament(
@@ -92,11 +93,12 @@ def tournament(
         )
     execution = Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
     with Workspace.open(db, execution) as workspace:
-        entries = {}
+        entries: dict[str, Entry] = {}
         for each in workspace.entries(policies):
             if (first := entries.setdefault(each.fingerprint, each)) is not each:
                 tell(
-                    f"Warning: {each.label} has the fingerprint of {first.label}, so it is entered once."
+                    f"Warning: {each.label} has the fingerprint of {first.label}, so it is entered"
+                    " once."
                 )
         entry = workspace.game_for(game, list(entries.values()))
         if len(entries) < entry.seats:
@@ -114,7 +116,7 @@ def tournament(
             gauntlet=gauntlet,
             trust_work=trust_work,
         )
-        return tournament_result(workspace, conduct(workspace, plan))
+        return tournament_result(workspace, conduct(workspace, plan, fresh))
 
 
 def tournament_result(workspace: Workspace, run: Run) -> TournamentResult:

@@ -7,15 +7,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.evidence import history, replays
 from arena.evidence.conduct import match_summary
+from arena.evidence.design import Study
 from arena.evidence.leaderboard import choose_runs, tables_of
 from arena.evidence.registration import Run
 from arena.evidence.seedtext import parse_seed
+from arena.evidence.study import summarise
 from arena.evidence.summary import Failure
 from arena.evidence.workspace import Execution, PathLike, Workspace, open_store
 from arena.library.matches import tournament_result
@@ -23,7 +26,7 @@ from arena.play.records import Fault
 from arena.plugin.drawing import Tile
 from arena.report.document import Block, Facts, Grid, Heading, Line
 from arena.report.files import write_file
-from arena.report.results import Leaderboard, MatchResult, Printable
+from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
 
 _SUFFIXES = {"txt": "table", "htm": "html", "markdown": "md"}
 
@@ -56,6 +59,7 @@ class RunList(Struct, Printable, frozen=True):
 
 
 def runs(*, db: PathLike | None = None) -> RunList:
+    """Every run in the store, oldest first."""
     with open_store(db) as store, store.reading():
         return RunList(history.run_lines(store))
 
@@ -79,16 +83,21 @@ class Unfinished(history.RunLine, Printable, frozen=True):
         yield Line("This run is unfinished. Repeat its command to carry it on.", "warning")
 
 
-def show(run: str | None = None, *, db: PathLike | None = None) -> Printable:
+def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
+    """The result of a run, as the function that played it returned it: by default the latest."""
     with Workspace.open(db) as workspace, workspace.store.reading():
         store = workspace.store
-        loaded = Run.load(store, store.runs.find(run))
-        if store.runs.verdict(loaded.row.id) is None:
-            lineups, seeds = {each.id for each in loaded.lineups}, len(loaded.seeds)
-            games = sum(len(store.games.positions(loaded.row.id, each, seeds)) for each in lineups)
-            return Unfinished._of(
-                history.run_line(store, loaded.row), gates=loaded.registration.gates, games=games
-            )
+        row = store.runs.find(run)
+        if row.kind == "study":
+            return StudyResult._of(summarise(workspace, Study.load(row)))
+        if (verdict := store.runs.verdict(row.id)) is None:
+            parts = history.played_runs(store, [row])
+            gates = [gate for part in parts for gate in part.registration.gates]
+            games = sum(part.games_stored(store) for part in parts)
+            return Unfinished._of(history.run_line(store, row), gates=gates, games=games)
+        if row.kind == "tuning":
+            return msgspec.json.decode(verdict.document, type=TuningResult)
+        loaded = Run.load(store, row)
         if loaded.row.kind == "match":
             return MatchResult._of(match_summary(store, loaded))
         return tournament_result(workspace, loaded)

@@ -24,7 +24,7 @@ class Episode(Protocol):
         seat: whose turn it is, 0 or 1. Required with two seats.
         metrics(): a mapping with a number for each name in the game's `metrics`.
         rules: public facts about the game, passed on as `Seat.rules`.
-        hidden(): the hidden state, passed as `Seat.hidden` to a policy that declares `reads_hidden`.
+        hidden(): the hidden state, passed as `Seat.hidden` to a policy with `reads_hidden`.
         opening: text that is equal for two episodes only if they offer the very same game.
         draw(): the board as a `Drawing`, for replays.
         close(): called when the episode is over.

@@ -91,17 +91,23 @@ def kind_of(annotation: Any) -> Kind | None:
     return next((kind for type_, kind in _KINDS.items() if type_ in options(annotation)), None)
 
 
+def limits_of(annotation: Any) -> dict[str, float]:
+    """The `gt`, `ge`, `lt` and `le` of an annotated number."""
+    notes = typing.get_args(annotation)[1:] if typing.get_origin(annotation) is Annotated else ()
+    return {
+        key: limit
+        for note in notes
+        for key in _LIMITS
+        if (limit := getattr(note, key, None)) is not None
+    }
+
+
 def describe(annotation: Any) -> str:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if len(options(annotation)) > 1:
         return " or ".join(dict.fromkeys(map(describe, arguments)))
     if origin is Annotated:
-        limits = [
-            f"{sign} {getattr(note, key)}"
-            for note in arguments[1:]
-            for key, sign in _LIMITS.items()
-            if getattr(note, key, None) is not None
-        ]
+        limits = [f"{_LIMITS[key]} {limit:g}" for key, limit in limits_of(annotation).items()]
         return f"{describe(arguments[0])} {' and '.join(limits)}".strip()
     if origin is Literal:
         return " or ".join(map(write, arguments))

@@ -60,18 +60,24 @@ class Resolver:
             if call.arguments:
                 raise InputError(f"{name} is frozen, and takes no parameters. Freeze another spec.")
             return recipe
+        return self._recipe(*self.expand(kind, call))
+
+    def expand(self, kind: Kind, call: Call) -> tuple[Component, Factory, Call]:
+        """Follow names that are short for other specs."""
         for _ in range(MAX_DEPTH):
             component = self.registry.find(kind, call.name, self.frozen)
-            if not isinstance(component.factory, str):
-                return self._recipe(component, component.factory, call)
-            meaning = parse_spec(component.factory)
             given = {fold(key): term for key, term in call.arguments.items()}
-            call = Call(meaning.name, meaning.arguments | given)
+            if not isinstance(component.factory, str):
+                return component, component.factory, Call(component.name, given)
+            meaning = parse_spec(component.factory)
+            call = Call(
+                meaning.name, {fold(key): term for key, term in meaning.arguments.items()} | given
+            )
         raise InputError(f"The {kind} {call.name!r} is short for itself. Fix its plugin.")
 
     def _recipe(self, component: Component, factory: Factory, call: Call) -> Recipe:
         declared = {fold(name): each for name, each in parameters_of(factory).items()}
-        given = {fold(key): term for key, term in call.arguments.items()}
+        given = call.arguments
         for key in sorted(given.keys() - declared.keys() - {"files"}):
             raise InputError(f"{component.name} has no parameter {key!r}. {suggest(key, declared)}")
         added = getattr(factory, "added_parameters", {})

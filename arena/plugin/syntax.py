@@ -126,7 +126,7 @@ class Parser:
                 return number
         except (ValueError, OverflowError):
             pass
-        self.fail(f"{text[:30]} is not a finite number")
+        return self.fail(f"{text[:30]} is not a finite number")
 
     def call(self) -> Call:
         name = self.name()

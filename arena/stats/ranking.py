@@ -37,7 +37,7 @@ class Estimates:
     def beats(self) -> NDArray[np.bool_]:
         """Where the row is better than the column beyond the corrected margin."""
         differences, margins = self.differences()
-        return np.greater(differences, margins + 1e-12 * np.abs(self.values).max())
+        return differences > margins + 1e-12 * float(np.abs(self.values).max())
 
     def rank_ranges(self) -> list[tuple[int, int]]:
         """The best and worst rank of each that the corrected comparisons leave open."""

@@ -129,7 +129,8 @@ CREATE VIEW run_games AS
 WITH seats (seat) AS (VALUES (0), (1)),
 sides AS MATERIALIZED (
     SELECT run_summary.id, run_summary.run, run_summary.seeds_used, lineup, seat,
-        json_extract(details, printf('$.policies[%d].label', iif(seat, policy_1, policy_0))) AS policy,
+        json_extract(details, printf('$.policies[%d].label', iif(seat, policy_1, policy_0)))
+            AS policy,
         json_extract(details, printf('$.policies[%d].fingerprint', iif(seat, policy_1, policy_0)))
             AS fingerprint
     FROM run_summary

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import msgspec
+
 from arena.errors import InputError, suggest
 from arena.plugin.recipe import digest
 from arena.store.file import StoreFile, now
 
 _RUNS = """
-SELECT runs.id, runs.name, hash, attempt, kind, document, details, family, parent, runs.created, seal
+SELECT id, name, hash, attempt, kind, document, details, family, parent, runs.created, seal
 FROM runs JOIN registrations ON hash = registration
 """
 
@@ -117,16 +119,17 @@ class Runs:
 
     def add(
         self,
-        *,
-        hash: str,
         kind: str,
-        document: str,
+        registration: object,
+        known: object,
+        *,
         request: str,
         family: str,
-        details: str,
-        parent: int | None,
+        parent: int | None = None,
     ) -> RunRow:
-        """The next attempt at a registration."""
+        """The next attempt at a registration. `known` are the details that are not hashed."""
+        hash = digest(registration)
+        document, details = (msgspec.json.encode(each).decode() for each in (registration, known))
         previous, created = self.latest(hash=hash), now()
         if previous is None:
             self._file.insert(
@@ -185,8 +188,8 @@ class Runs:
 
     def lineups(self, run: int) -> list[Lineup]:
         rows = self._file.db.execute(
-            "SELECT id, key, shared, policy_0, policy_1 FROM run_lineups JOIN lineups ON id = lineup "
-            "WHERE run_lineups.run = ? ORDER BY slot",
+            "SELECT id, key, shared, policy_0, policy_1 FROM run_lineups JOIN lineups ON id ="
+            " lineup WHERE run_lineups.run = ? ORDER BY slot",
             (run,),
         )
         return [
@@ -207,7 +210,7 @@ class Runs:
             self._round(run),
             run,
         )
-        return [FailureRow(**row | {"retried": bool(row["retried"])}) for row in rows]
+        return [FailureRow(retried=bool(row.pop("retried")), **row) for row in rows]
 
     def add_retry(self, run: int) -> None:
         """Open a new round, in which the run has no verdict and no standing failure."""

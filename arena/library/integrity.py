@@ -1,0 +1,130 @@
+"""Verifying a store, and the state of its cohorts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from arena.errors import InputError
+from arena.evidence.history import played_runs
+from arena.evidence.ledger import Cohort, Ledger, Role
+from arena.evidence.registration import Run
+from arena.evidence.seedtext import parse_seeds
+from arena.evidence.verify import Verification, Verifier
+from arena.evidence.workspace import Execution, PathLike, Workspace
+from arena.report.document import Block, Facts, Grid, Heading, Line, counted, number
+from arena.report.results import Printable
+
+_SHOWN_PROBLEMS = 50
+
+
+class VerifyResult(Verification, Printable, frozen=True):
+    def _blocks(self) -> Iterator[Block]:
+        if self.problems:
+            rows = [
+                [each.table, each.row, each.problem] for each in self.problems[:_SHOWN_PROBLEMS]
+            ]
+            yield Grid(["table", "row", "problem"], rows, "lll")
+        if self.skipped:
+            yield Facts([("Not checked", each) for each in self.skipped])
+        again = f", {self.played_again:,} of them played again" if self.played_again else ""
+        scope = f"{counted(self.runs, 'run')} and {counted(self.games, 'game')}{again}"
+        if self.ok:
+            yield Line(f"Verified {scope}: nothing has been altered.", "pass")
+        else:
+            yield Line(f"Found {counted(len(self.problems), 'problem')} in {scope}.", "fail")
+
+
+def verify(
+    run: str | None = None,
+    *,
+    sample: int = 0,
+    workers: int | None = None,
+    db: PathLike | None = None,
+) -> VerifyResult:
+    """Recompute hashes and verdicts, and replay stored moves: of one run, or of the whole store.
+
+    Each policy or pairing also plays `sample` of its games again.
+    """
+    if sample < 0:
+        raise InputError(f"sample is a number of games, not {sample}.")
+    with Workspace.open(db, Execution(workers)) as workspace, workspace.store.reading():
+        return VerifyResult._of(Verifier(workspace, sample).verify(run))
+
+
+class Use(Struct, frozen=True):
+    run: str
+    purpose: str  # `play`, or `training` of one of its policies
+    seeds: str
+
+
+class CohortLine(Struct, frozen=True):
+    name: str
+    role: str
+    seeds: str
+    size: int
+    spent: int  # seeds, or openings if the game has only so many
+    candidates_tried: int
+    uses: list[Use]
+
+
+class CohortList(Struct, Printable, frozen=True):
+    game: str
+    cohorts: list[CohortLine]
+
+    def _blocks(self) -> Iterator[Block]:
+        yield Heading(f"Cohorts of {self.game}")
+        rows = [
+            [
+                each.name,
+                each.role,
+                each.seeds,
+                number(each.spent),
+                number(len({use.run for use in each.uses})),
+                number(each.candidates_tried),
+            ]
+            for each in self.cohorts
+        ]
+        yield Grid(["cohort", "role", "seeds", "spent", "runs", "candidates tried"], rows, "lllrrr")
+        listed = [
+            each
+            for each in self.cohorts
+            if len(self.cohorts) == 1 or each.role in ("validation", "final")
+        ]
+        if uses := [
+            [each.name, use.run, use.purpose, use.seeds] for each in listed for use in each.uses
+        ]:
+            yield Grid(["cohort", "spent by", "for", "seeds"], uses, "llll")
+
+
+def cohorts(
+    name: str | None, role: Role | None, seeds: str | None, game: str | None, db: PathLike | None
+) -> CohortList:
+    """All of a game's cohorts, or one. With a role and seeds, that one is defined first."""
+    with Workspace.open(db) as workspace:
+        store, entry = workspace.store, workspace.game_for(game)
+        ledger = Ledger(store, entry)
+        if name and role and seeds:
+            ledger.define(name, role, parse_seeds(seeds, workspace.base))
+        runs = played_runs(store, store.runs.of_family(entry.family))
+        shown = [ledger.cohort(name)] if name else ledger.cohorts()
+        return CohortList(entry.label, [_line(ledger, cohort, runs) for cohort in shown])
+
+
+def _line(ledger: Ledger, cohort: Cohort, runs: list[Run]) -> CohortLine:
+    uses = [
+        Use(run, purpose, str(shared))
+        for (run, purpose), seeds in ledger.uses().items()
+        if (shared := ledger.overlap(cohort.seeds, seeds))
+    ]
+    tried = {
+        each
+        for run in runs
+        if ledger.overlap(cohort.seeds, run.seeds)
+        for each in run.registration.candidates
+    }
+    spent = len(ledger.overlap(cohort.seeds, ledger.spent()))
+    return CohortLine(
+        cohort.name, cohort.role, str(cohort.seeds), len(cohort.seeds), spent, len(tried), uses
+    )
