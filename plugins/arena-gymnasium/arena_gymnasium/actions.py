@@ -1,0 +1,94 @@
+"""Checks an action against its space, and gives it a form that can be stored."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+import arena
+
+Space = spaces.Space[Any]
+_ARRAYS = (spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary)
+_ENCODED = "jsonable"
+
+
+def convert(space: Space, action: Any) -> tuple[Any, Any]:
+    """The action as the environment takes it, and as plain data that converts to the same."""
+    if isinstance(space, spaces.Discrete):
+        number = action if type(action) is int else int(_array(space, action))
+        if not 0 <= number - int(space.start) < int(space.n):
+            raise _outside(space)
+        return number, number
+    if isinstance(space, _ARRAYS):
+        array = _array(space, action)
+        if not space.contains(array):
+            raise _outside(space)
+        return array, array.tolist()
+    if isinstance(space, spaces.Dict):
+        if not isinstance(action, Mapping) or action.keys() != space.spaces.keys():
+            raise arena.IllegalAction(f"not a dict with the keys {list(space.spaces)}")
+        values, plain = _each(list(space.values()), [action[key] for key in space.spaces])
+        keys = list(space.spaces)
+        return dict(zip(keys, values, strict=True)), dict(zip(keys, plain, strict=True))
+    if isinstance(space, spaces.Tuple):
+        return _each(space.spaces, _items(space, action, len(space.spaces)))
+    if isinstance(space, spaces.Sequence) and not space.stack:
+        items = _items(space, action)
+        return _each([space.feature_space] * len(items), items)
+    if isinstance(space, spaces.OneOf):
+        items = _items(space, action, 2)
+        choices: Space = spaces.Discrete(len(space.spaces))
+        return _each([choices, space.spaces[convert(choices, items[0])[0]]], items)
+    if isinstance(space, spaces.Text):
+        if not space.contains(action):
+            raise _outside(space)
+        return str(action), str(action)
+    return _encoded(space, action)
+
+
+def _array(space: Space, action: Any) -> NDArray[Any]:
+    """A copy in the space's dtype. Floats may be rounded to it; whole numbers must survive it."""
+    try:
+        given = np.asarray(action)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise arena.IllegalAction(f"NumPy cannot read it as an array: {error}") from None
+    if given.dtype.kind not in "biuf":
+        raise _outside(space)
+    if given.shape != space.shape:
+        raise arena.IllegalAction(f"its shape is {given.shape}, but {space} needs {space.shape}")
+    with np.errstate(over="ignore", invalid="ignore"):
+        array = given.astype(space.dtype)
+    if not (np.isfinite(array) if array.dtype.kind == "f" else array == given).all():
+        raise _outside(space)
+    return array
+
+
+def _items(space: Space, action: Any, count: int | None = None) -> Sequence[Any]:
+    if isinstance(action, np.ndarray):
+        action = action.tolist()
+    if not isinstance(action, list | tuple) or count not in (None, len(action)):
+        raise _outside(space)
+    return action
+
+
+def _each(parts: Sequence[Space], items: Sequence[Any]) -> tuple[tuple[Any, ...], list[Any]]:
+    pairs = [convert(part, item) for part, item in zip(parts, items, strict=True)]
+    return tuple(value for value, _ in pairs), [plain for _, plain in pairs]
+
+
+def _encoded(space: Space, action: Any) -> tuple[Any, Any]:
+    """Any other space is stored by its own encoding, and played as a replay would decode it."""
+    if not (isinstance(action, dict) and action.keys() == {_ENCODED}):
+        if not space.contains(action):
+            raise _outside(space)
+        action = {_ENCODED: space.to_jsonable([action])}
+    [value] = space.from_jsonable(action[_ENCODED])
+    if not space.contains(value):
+        raise _outside(space)
+    return value, action
+
+
+def _outside(space: Space) -> arena.IllegalAction:
+    return arena.IllegalAction(f"not in {space}")

@@ -1,0 +1,122 @@
+"""Finds an environment, and refuses one whose code could change behind its fingerprint."""
+
+import copy
+import importlib
+import json
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+
+import arena
+
+Env = gymnasium.Env[Any, Any]
+
+
+def maker(id: str, args: dict[str, Any], sources: list[Path]) -> Callable[[], Env]:
+    """A function that makes the environment."""
+    for source in sources:
+        _import_source(source)
+    module, _, name = id.rpartition(":")
+    if module:
+        _import_registrar(module)
+    if name not in gymnasium.registry:
+        raise _unknown(name)
+    spec = gymnasium.registry[name]
+    entry = spec.entry_point
+    creator = entry.partition(":")[0] if isinstance(entry, str) else entry.__module__
+
+    def make() -> Env:
+        env = gymnasium.make(spec, **copy.deepcopy(args))
+        if missing := _unnamed_code([module, creator, *_modules_of(env)], sources):
+            env.close()
+            paths = [os.path.relpath(each) for each in (*sources, *missing)]
+            raise arena.InputError(
+                f"{name} runs code of your own, and an edit to it must change the fingerprint. "
+                f"Give sources={json.dumps(paths, ensure_ascii=False)}."
+            )
+        return env
+
+    return make
+
+
+def _unknown(name: str) -> arena.InputError:
+    known = {each.lower(): each for each in gymnasium.registry}
+    nearest = get_close_matches(name.lower(), known, n=1)
+    guess = f" Did you mean {known[nearest[0]]!r}?" if nearest else ""
+    return arena.InputError(
+        f"No environment {name!r} is registered.{guess}\n"
+        'For one from another package write id="module:Id"; for your own, sources=["my_env.py"].'
+    )
+
+
+def _import_registrar(module: str) -> None:
+    if not all(part.isidentifier() for part in module.split(".")):
+        raise arena.InputError(f"{module!r} is not a module's name. Give a file in sources=[...].")
+    try:
+        importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        top = module.partition(".")[0]
+        if error.name != top:
+            raise
+        here = next((each for each in (f"{top}.py", top) if Path(each).exists()), None)
+        fix = f'For the one here, give sources=["{here}"].' if here else "Install its package."
+        raise arena.InputError(f"No module {top!r} is installed. {fix}") from None
+
+
+def _import_source(source: Path) -> None:
+    """Import a file or package anew: a notebook may hold it as it was before an edit."""
+    if not (source.is_dir() or source.suffix == ".py"):
+        raise arena.InputError(f"{source.name} is not Python source. Give data in files=[...].")
+    path = source.parent if source.name == "__init__.py" else source.with_suffix("")
+    root = path.parent
+    while (root / "__init__.py").is_file():
+        root = root.parent
+    name = ".".join(path.relative_to(root).parts)
+    top = name.partition(".")[0]
+    held = _file_of(top)
+    taken = held is not None and _installed(held) and not held.is_relative_to(root.resolve())
+    if taken or top in sys.stdlib_module_names:
+        raise arena.InputError(f"{source.name} would hide the installed module {top}. Rename it.")
+    for each in [each for each in sys.modules if f"{each}.".startswith(f"{name}.")]:
+        del sys.modules[each]
+    # It stays on the path, for imports that the environment makes later.
+    sys.path[:] = [str(root), *(each for each in sys.path if each != str(root))]
+    importlib.invalidate_caches()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*Overriding environment")
+        importlib.import_module(name)
+
+
+def _modules_of(env: Env) -> Iterator[str]:
+    """Where the environment, its wrappers and their base classes are defined."""
+    yield from (each.__module__ for each in type(env).__mro__)
+    if isinstance(env, gymnasium.Wrapper):
+        yield from _modules_of(env.env)
+
+
+def _unnamed_code(modules: list[str], sources: list[Path]) -> list[Path]:
+    """The files or packages of those modules that are neither installed nor among `sources`."""
+    missing: dict[Path, None] = {}
+    named = [source.resolve() for source in sources]
+    for module in dict.fromkeys(modules):
+        top = module.partition(".")[0]
+        file = None if top == "gymnasium" or top in sys.stdlib_module_names else _file_of(module)
+        if file and not _installed(file) and not any(map(file.is_relative_to, named)):
+            depth = module.count(".") + (file.stem == "__init__")
+            missing[file.parents[depth - 1] if depth else file] = None
+    return list(missing)
+
+
+def _file_of(module: str) -> Path | None:
+    file = getattr(sys.modules.get(module), "__file__", None)
+    return Path(file).resolve() if file else None
+
+
+def _installed(file: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)

@@ -1,0 +1,77 @@
+import msgspec
+import numpy as np
+import pytest
+from arena_gymnasium.actions import convert
+from gymnasium import spaces
+from gymnasium.utils.env_checker import data_equivalence
+
+import arena
+
+BOX = spaces.Box(-0.1, 0.1, (2,))
+THREE = spaces.Discrete(3, start=-1)
+BYTES = spaces.Box(0, 255, (1,), np.uint8)
+PAIR = spaces.Tuple([THREE, THREE])
+NAMED = spaces.Dict(turn=THREE, push=BOX)
+EITHER = spaces.OneOf([THREE, BOX])
+GRAPH = spaces.Graph(BOX, spaces.Discrete(2))
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        *(BOX, THREE, BYTES, PAIR, NAMED, EITHER, GRAPH),
+        spaces.Box(-np.inf, np.inf, (2, 3), np.float64),
+        spaces.Box(0, 1, ()),
+        spaces.MultiDiscrete([[2, 3], [4, 5]]),
+        spaces.MultiBinary(4),
+        spaces.Text(5),
+        spaces.Sequence(NAMED),
+        spaces.Sequence(BOX, stack=True),
+        spaces.Dict({1: spaces.Tuple([EITHER, NAMED])}),
+    ],
+    ids=str,
+)
+def test_a_stored_action_replays_exactly(space):
+    space.seed(0)
+    for _ in range(20):
+        action = space.sample()
+        played, plain = convert(space, action)
+        replayed, _ = convert(space, msgspec.msgpack.decode(msgspec.msgpack.encode(plain)))
+        assert space.contains(played)
+        assert data_equivalence(played, replayed, exact=True)
+        assert space.to_jsonable([played]) == space.to_jsonable([action])
+
+
+@pytest.mark.parametrize(
+    ("space", "action", "expected"),
+    [
+        *((THREE, one, 1) for one in (np.int8(1), np.uint64(1), np.array(1), True, np.True_, 1.0)),
+        (BOX, [0.1, 0], np.float32([0.1, 0])),
+        (BOX, np.array([-0.1, 0.03]), np.float32([-0.1, 0.03])),
+        (BYTES, [255], np.uint8([255])),
+        (spaces.MultiBinary(2), np.float32([1, 0]), np.int8([1, 0])),
+        (PAIR, np.array([-1, 1]), (-1, 1)),
+    ],
+)
+def test_the_dtype_is_forgiven(space, action, expected):
+    assert data_equivalence(convert(space, action)[0], expected, exact=True)
+
+
+@pytest.mark.parametrize(
+    ("space", "action"),
+    [
+        *((THREE, bad) for bad in (2, -2, 0.5, np.nan, "1", None, [1], 2**70, 1j)),
+        *((BOX, bad) for bad in ([0, 0.11], [0, np.nan], 0.0, [[0, 0]], [0, [0]], ["0", "0"])),
+        *((spaces.Box(-np.inf, np.inf, (1,)), [bad]) for bad in (np.inf, np.nan, 1e300)),
+        *((BYTES, [bad]) for bad in (256, -1, 1.5, np.nan)),
+        *((PAIR, bad) for bad in ([0], [0, 0, 0], [0, 2], 0)),
+        *((NAMED, bad) for bad in ({"turn": 0}, {"turn": 0, "push": [0, 0], "more": 1}, [0])),
+        *((EITHER, bad) for bad in ([2, 0], [-1, [0, 0]], [1, 0])),
+        (spaces.MultiDiscrete([2, 2]), [0, 2]),
+        (spaces.Text(2), "long"),
+        (GRAPH, 3),
+    ],
+)
+def test_an_action_outside_the_space_is_illegal(space, action):
+    with pytest.raises(arena.IllegalAction):
+        convert(space, action)
