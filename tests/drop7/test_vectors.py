@@ -100,7 +100,7 @@ def test_fair_searches(vectors):
 
 
 def affordable(games):
-    """The quickest games of a cohort, or with ARENA_WHOLE_COHORTS set all of them (3 minutes)."""
+    """The quickest games of a cohort, or with ARENA_WHOLE_COHORTS set all of them (5 minutes)."""
     if os.environ.get("ARENA_WHOLE_COHORTS"):
         return games
     chosen, work = [], 0
