@@ -29,23 +29,26 @@ class Adjudication:
 class Adjudicator:
     """Follows the evaluations of one game."""
 
-    def __init__(self, rules: Adjudication) -> None:
+    def __init__(self, rules: Adjudication, plies: int) -> None:
         self._rules = rules
+        self._plies = plies  # since White's first move, the opening's included
         self._white = self._black = self._level = 0  # half-moves in a row that looked so
 
-    def add(self, centipawns: int | None, moves_played: int) -> float | None:
-        """Take a half-move's evaluation, from White's side. Returns White's score if it is over."""
+    def add(self, centipawns: int | None) -> float | None:
+        """Take a half-move's evaluation, from its player's side. Returns White's score, if over."""
         rules = self._rules
+        self._plies += 1
         if centipawns is None:
             self._white = self._black = self._level = 0
             return None
         if rules.resign_score is not None:
+            centipawns *= 1 if self._plies % 2 else -1
             self._white = self._white + 1 if centipawns >= rules.resign_score else 0
             self._black = self._black + 1 if centipawns <= -rules.resign_score else 0
             if max(self._white, self._black) >= 2 * rules.resign_moves:
                 return 1.0 if self._white else 0.0
         if rules.draw_score is not None:
             self._level = self._level + 1 if abs(centipawns) <= rules.draw_score else 0
-            if self._level >= 2 * rules.draw_moves and moves_played >= rules.draw_after:
+            if self._level >= 2 * rules.draw_moves and self._plies >= 2 * rules.draw_after:
                 return 0.5
         return None

@@ -1,7 +1,5 @@
 """The board in replays. A tile belongs to a character, so each piece has one per square colour."""
 
-import chess
-
 import arena
 
 _LIGHT = ".PNBRQKpnbrqk"
@@ -23,20 +21,10 @@ def _tiles(characters: str, fill: str) -> dict[str, arena.Tile]:
 TILES = _tiles(_LIGHT, "#f2e4c9") | _tiles(_DARK, "#c9a47a")
 
 
-def drawing_of(board: chess.Board) -> arena.Drawing:
-    rows = [
-        "".join(
-            _ON_DARK[letter] if (rank + file) % 2 else letter
-            for file, letter in enumerate(row.split())
-        )
-        for rank, row in enumerate(str(board).splitlines())
-    ]
-    return arena.Drawing(rows, _caption(board))
-
-
-def _caption(board: chess.Board) -> str:
-    if not board.move_stack:
-        return f"{'White' if board.turn else 'Black'} to move"
-    before = board.copy(stack=1)
-    move = before.pop()
-    return f"{before.fullmove_number}{'.' if before.turn else '...'} {before.san(move)}"
+def drawing_of(squares: str, caption: str) -> arena.Drawing:
+    cells = "".join(
+        letter if sum(divmod(square, 8)) % 2 else _ON_DARK[letter]
+        for square, letter in enumerate(squares)
+    )
+    rows = [cells[first : first + 8] for first in range(56, -1, -8)]
+    return arena.Drawing(rows, caption)

@@ -1,7 +1,8 @@
-"""The policy `uci`: a chess engine at the other end of two pipes."""
+"""The policy `uci`: a chess engine at the other end of two pipes. Compiled."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import ClassVar
 
 import arena
 from arena_chess.options import Option, Settings, Value, declared_in
@@ -11,14 +12,13 @@ MATE = 100_000  # in centipawns, less the moves to go
 
 _MOST_LINES = 10_000  # before an answer that needs no search
 _NOT_UNDERSTOOD = re.compile(r"(?:.*(?:unknown command|illegal move)\W*)?uci\W*", re.IGNORECASE)
-_NODES = re.compile(r"\snodes\s+(\d+)")
 _SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d+)")
 _SIDE_LINE = re.compile(r"\smultipv\s+(?!1\b)\d")
 
 
 class Engine:
-    game = "chess"
-    metered = True
+    game: ClassVar[str] = "chess"
+    metered: ClassVar[bool] = True
 
     def __init__(
         self,
@@ -29,6 +29,7 @@ class Engine:
         deterministic: bool,
     ) -> None:
         self._name, self._nodes, self._depth = command.argv[0], nodes, depth
+        self._adjudicated = False
         self._program = command.start()
         try:
             settings = self._shake_hands(options)
@@ -39,27 +40,30 @@ class Engine:
         self.warnings = list(settings.warnings())
 
     def reset(self, seat: arena.Seat) -> None:
+        self._adjudicated = bool(getattr(seat.rules, "enabled", False))
         self._ask("ucinewgame\nisready", "readyok")
 
     def close(self) -> None:
         self._program.close()
 
-    def act(self, position: Position, budget: arena.Budget) -> tuple[str, int | None]:
-        """The best move, and the evaluation in centipawns for the side that plays it."""
+    def act(self, position: Position, budget: arena.Budget) -> str | tuple[str, int | None]:
+        """The best move; in an adjudicated game, with its evaluation for the side that plays it."""
         self._program.send(f"{position.uci}\ngo{self._limits(position, budget)}")
-        receive = self._program.receive
-        counted = scored = ""  # the latest lines with nodes, and with the main line's score
+        receive: Callable[[], str] = self._program.receive
+        counted = ""  # the latest line with nodes
+        centipawns = None
         while not (line := receive()).startswith("bestmove"):
-            if line.startswith("info"):
-                line = line.partition("string")[0]
-                if "nodes" in line:
-                    counted = line
-                if "score" in line and not _SIDE_LINE.search(line):
-                    scored = line
-        if nodes := _NODES.search(counted):
-            self._charge(int(nodes[1]), budget)
-        words = line.split()
-        return words[1] if len(words) > 1 else "", _centipawns(scored)
+            if "string" in line:
+                line = line.partition("string")[0]  # the rest is free text
+            if "nodes" in line and line.startswith("info"):
+                counted = line
+            if self._adjudicated and (score := _centipawns(line)) is not None:
+                centipawns = score
+        nodes = counted.partition("nodes")[2].split(None, 1)
+        if nodes and nodes[0].isdecimal():
+            self._charge(int(nodes[0]), budget)
+        move = f"{line} (none)".split()[1]
+        return (move, centipawns) if self._adjudicated else move
 
     def _charge(self, nodes: int, budget: arena.Budget) -> None:
         budget.spend(nodes)
@@ -125,7 +129,7 @@ def _milliseconds(time: float) -> int:
 
 
 def _centipawns(line: str) -> int | None:
-    if not (score := _SCORE.search(line)):
+    if not (score := _SCORE.search(line)) or _SIDE_LINE.search(line):
         return None
     value = int(score[2])
     if score[1] == "cp":

@@ -1,101 +1,135 @@
-"""One game of chess: legal moves and endings. The rules are python-chess's."""
+"""One game of chess: legal moves and endings. Compiled."""
 
-from functools import cache
 from numbers import Real
+from typing import Final
 
 import chess
 
 import arena
 from arena_chess.adjudication import Adjudication, Adjudicator
 from arena_chess.drawing import drawing_of
-from arena_chess.position import Position
+from arena_chess.openings import rights_of
+from arena_chess.position import Position, State, board_of
+from arena_chess.shortcut import after, can_move, moved, square_at
+from arena_chess.squares import EMPTY, squares_of
 
-MAX_CENTIPAWNS = 10**6
+MAX_CENTIPAWNS: Final = 10**6
+
+_RIGHTS_AT: Final[dict[int, int]] = {
+    **{square: chess.BB_SQUARES[square] for square in chess.SquareSet(chess.BB_CORNERS)},
+    chess.E1: chess.BB_RANK_1,
+    chess.E8: chess.BB_RANK_8,
+}
 
 
 class Episode:
     """Seat 0 is White, so seat 1 moves first when an opening has Black to move."""
 
-    def __init__(self, opening: str, board: chess.Board, rules: Adjudication) -> None:
+    def __init__(self, opening: str, rules: Adjudication) -> None:
+        """`opening` is the FEN, with all six fields, of a legal position that is not over."""
+        placement, turn, castling, passant, halfmoves, number = opening.split()
         self.opening = opening
-        self.seat = 0 if board.turn else 1
+        self.rules = rules
+        self.seat = "wb".index(turn)
         self.end: str | None = None
         self.score = 0.5
-        self._board = board
-        self._line = ""
-        self._seen = {_identity(board): 1}
-        self._adjudicator = Adjudicator(rules) if rules.enabled else None
+        self._state: State = (squares_of(placement), turn == "w", rights_of(castling), None)
+        if passant != "-":
+            self._allow_passant(chess.parse_square(passant))
+        self._uci, self._joint = f"position fen {opening}", " moves "
+        self._halfmoves = int(halfmoves)
+        self._seen: dict[State, int] = {self._state: 1}
+        plies = 2 * (int(number) - 1) + self.seat
+        self._adjudicator = Adjudicator(rules, plies) if rules.enabled else None
 
     def observe(self) -> Position:
-        return Position(self.opening, self._line, self._board)
+        return Position(self._uci, self._state)
 
     def draw(self) -> arena.Drawing:
-        return drawing_of(self._board)
+        turn = f"{('White', 'Black')[self.seat]} to move"
+        result = ("Black wins", "Draw", "White wins")[int(2 * self.score)]
+        return drawing_of(self._state[0], result if self.end else turn)
 
     def play(self, action: object) -> str | tuple[str, int]:
         """Take a move, or a move and its evaluation. That is stored only if a replay needs it."""
-        evaluation = None
-        if isinstance(action, (tuple, list)) and len(action) == 2:
-            action, evaluation = action
-        text = self._push(action)
+        text, evaluation = (action, None) if type(action) is str else _split(action)
+        text = self._move(text)
+        self._uci, self._joint = f"{self._uci}{self._joint}{text}", " "
+        self.seat = 1 - self.seat
         self._end_by_rule()
         if self._adjudicator is None:
             return text
         centipawns = _centipawns(evaluation)
-        if self.end is None:
-            self._adjudicate(self._adjudicator, centipawns)
+        if self.end is None and (score := self._adjudicator.add(centipawns)) is not None:
+            self.end, self.score = "adjudicated_draw" if score == 0.5 else "resignation", score
         return text if centipawns is None else (text, centipawns)
 
-    def _push(self, action: object) -> str:
-        board = self._board
-        text = action if isinstance(action, str) else _notation(action)
+    def _move(self, text: str) -> str:
+        """Returns the move in its standard spelling."""
+        before, white, rights, _ = self._state
+        squares = after(before, text, white)
+        if squares is None:
+            text, squares = self._special_move(text)
+        origin, target = int(square_at(text, 0)), int(square_at(text, 2))
+        if rights and (origin in _RIGHTS_AT or target in _RIGHTS_AT):
+            rights &= ~(_RIGHTS_AT.get(origin, 0) | _RIGHTS_AT.get(target, 0))
+        self._state = (squares, not white, rights, None)
+        pawn = before[origin] in "Pp"
+        self._halfmoves = 0 if pawn or before[target] != "." else self._halfmoves + 1
+        if pawn and abs(target - origin) == 16 and "Pp"[white] in squares[target - 1 : target + 2]:
+            self._allow_passant((origin + target) // 2)
+        return text
+
+    def _special_move(self, text: str) -> tuple[str, str]:
+        """Castling or en passant, if python-chess allows the move at all."""
         try:
-            move = _move(text)
+            board, move = board_of(self._state), chess.Move.from_uci(text)
         except ValueError:
-            raise arena.IllegalAction(
-                f"not a move in UCI notation, such as e2e4 or a7a8q, in {board.fen()}"
-            ) from None
+            raise self._illegal("not a move in UCI notation, such as e2e4 or a7a8q") from None
         if not board.is_legal(move):
-            raise arena.IllegalAction(f"not a legal move in {board.fen()}")
+            raise self._illegal("not a legal move")
         board.push(move)
-        if board.move_stack[-1].to_square != move.to_square:  # castling, as king takes rook
-            text = board.peek().uci()
-        self._line += f" {text}"
-        self.seat = 1 - self.seat
-        return str(text)
+        move = board.peek()  # castling may have come as king takes rook
+        squares, origin, target = self._state[0], move.from_square, move.to_square
+        if squares[origin] in "Kk":
+            rook = origin + 3 if target > origin else origin - 4
+            squares = moved(squares, rook, (origin + target) // 2, squares[rook])
+        else:
+            taken = chess.square(target % 8, origin // 8)
+            squares = moved(squares, taken, target, EMPTY)
+        return move.uci(), moved(squares, origin, target, squares[origin])
+
+    def _allow_passant(self, square: int) -> None:
+        squares, white, rights, _ = self._state
+        state: State = (squares, white, rights, square)
+        if board_of(state).has_legal_en_passant():
+            self._state = state
+
+    def _illegal(self, why: str) -> arena.IllegalAction:
+        return arena.IllegalAction(f"{why}, in {self.observe().board.fen()}")
 
     def _end_by_rule(self) -> None:
-        """`Board.outcome(claim_draw=True)` would cost several times the rest of a move."""
-        board = self._board
-        if not board.halfmove_clock:
-            self._seen.clear()
-        identity = _identity(board)
-        self._seen[identity] = times = self._seen.get(identity, 0) + 1
-        if not any(board.generate_legal_moves()):
-            self.end = "checkmate" if board.is_check() else "stalemate"
-            self.score = float(self.seat) if board.is_check() else 0.5
+        state = self._state
+        squares, white, _, _ = state
+        self._seen[state] = times = self._seen.get(state, 0) + 1
+        if not can_move(squares, white) and not any(board_of(state).generate_legal_moves()):
+            mated = board_of(state).is_check()
+            self.end, self.score = ("checkmate", float(self.seat)) if mated else ("stalemate", 0.5)
         elif times == 3:
             self.end = "repetition"
-        elif board.halfmove_clock >= 100:
+        elif self._halfmoves >= 100:
             self.end = "fifty_moves"
-        elif not (board.halfmove_clock or board.pawns) and board.is_insufficient_material():
+        elif self._halfmoves or squares.strip(".KkNnBb"):
+            return
+        elif board_of(state).is_insufficient_material():
             self.end = "insufficient_material"
 
-    def _adjudicate(self, adjudicator: Adjudicator, centipawns: int | None) -> None:
-        if centipawns is not None and self.seat == 0:  # Black has just moved
-            centipawns = -centipawns
-        score = adjudicator.add(centipawns, self._board.fullmove_number - 1)
-        if score is not None:
-            self.end, self.score = "adjudicated_draw" if score == 0.5 else "resignation", score
 
-
-@cache
-def _move(text: str) -> chess.Move:
-    return chess.Move.from_uci(text)
-
-
-def _notation(action: object) -> str:
-    return action.uci() if isinstance(action, chess.Move) else ""
+def _split(action: object) -> tuple[str, object]:
+    move, evaluation = action, None
+    if isinstance(action, (tuple, list)) and len(action) == 2:
+        move, evaluation = action
+    return str(move) if isinstance(move, (str, chess.Move)) else "", evaluation
 
 
 def _centipawns(evaluation: object) -> int | None:
@@ -104,20 +138,3 @@ def _centipawns(evaluation: object) -> int | None:
     if not isinstance(evaluation, (int, Real)) or evaluation != evaluation:
         raise arena.IllegalAction("its evaluation is not a number of centipawns")
     return round(max(-MAX_CENTIPAWNS, min(MAX_CENTIPAWNS, float(evaluation))))
-
-
-def _identity(board: chess.Board) -> tuple[int | None, ...]:
-    """What makes two positions the same for the repetition rule."""
-    passant = board.ep_square
-    return (
-        board.pawns,
-        board.knights,
-        board.bishops,
-        board.rooks,
-        board.queens,
-        board.kings,
-        board.occupied_co[True],
-        board.turn,
-        board.castling_rights,
-        passant if passant is not None and board.has_legal_en_passant() else None,
-    )

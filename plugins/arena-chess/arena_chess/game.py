@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import chess
-
 import arena
 from arena_chess import seeded
 from arena_chess.adjudication import Adjudication
@@ -33,8 +31,7 @@ class SeededChess(Chess):
             self.openings, self.family = 1, "chess:start"
 
     def start(self, seed: int) -> Episode:
-        board = seeded.opening(seed, self._plies)
-        return Episode(board.fen(), board, self._rules)
+        return Episode(seeded.opening(seed, self._plies), self._rules)
 
 
 class BookChess(Chess):
@@ -44,5 +41,4 @@ class BookChess(Chess):
         self.openings, self.family = len(self._fens), f"chess:{digest}"
 
     def start(self, seed: int) -> Episode:
-        fen = self._fens[seed % self.openings]
-        return Episode(fen, chess.Board(fen), self._rules)
+        return Episode(self._fens[seed % self.openings], self._rules)

@@ -1,9 +1,13 @@
 """What makes a position fit to start a game from, whatever kind of book it came in."""
 
+from functools import cache
+
 import chess
 
 # The position without its move counters, by which repeats are found; and the whole FEN.
 Opening = tuple[str, str]
+
+_ROOKS = {"K": chess.BB_H1, "Q": chess.BB_A1, "k": chess.BB_H8, "q": chess.BB_A8}
 
 
 class BadOpening(Exception):
@@ -26,7 +30,7 @@ def opening_of(board: chess.Board, placement: str, line: int) -> Opening:
         or (not board.pawns and board.is_insufficient_material())
     ):
         raise BadOpening(line, "the game is already over in this opening. Remove or shorten it.")
-    rights = "".join(letter for letter, rook in ROOKS.items() if board.castling_rights & rook)
+    rights = "".join(letter for letter, rook in _ROOKS.items() if board.castling_rights & rook)
     common = f"{placement} {'w' if board.turn else 'b'} {rights or '-'}"
     passant = "-" if board.ep_square is None else chess.SQUARE_NAMES[board.ep_square]
     return (
@@ -35,4 +39,7 @@ def opening_of(board: chess.Board, placement: str, line: int) -> Opening:
     )
 
 
-ROOKS = {"K": chess.BB_H1, "Q": chess.BB_A1, "k": chess.BB_H8, "q": chess.BB_A8}
+@cache
+def rights_of(castling: str) -> int:
+    """The rooks that a FEN's third field names, as a bitboard."""
+    return sum(rook for letter, rook in _ROOKS.items() if letter in castling)

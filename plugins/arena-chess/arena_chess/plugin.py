@@ -9,7 +9,6 @@ from msgspec import Meta
 
 import arena
 from arena_chess.adjudication import Adjudication
-from arena_chess.engine import Engine
 
 if TYPE_CHECKING:
     import click
@@ -60,6 +59,8 @@ def uci(
     depth: this engine's own limit on depth.
     deterministic: false for an engine that is random for a reason that its options do not show.
     """
+    from arena_chess.engine import Engine
+
     return Engine(command, options or {}, nodes, depth, deterministic)
 
 

@@ -1,63 +1,57 @@
-"""What a chess policy sees."""
+"""What a chess policy sees. Compiled."""
 
-from __future__ import annotations
+import chess
 
-from typing import TYPE_CHECKING
+from arena_chess.squares import fill
 
-if TYPE_CHECKING:
-    import chess
+# What makes two positions the same for the repetition rule: the squares, whether White is to move,
+# the castling rights, and the square of a legal capture en passant.
+State = tuple[str, bool, int, int | None]
 
 
 class Position:
-    """One turn of a game. It stays the same when the game moves on.
+    """One turn of a game. It holds nothing of the referee's, and stays so when the game moves on.
 
     Everything costly is made on demand, so an engine that needs only the moves pays for no board.
     """
 
-    __slots__ = ("_board", "_line", "_plies", "_referee", "opening", "white_to_move")
-
-    def __init__(self, opening: str, line: str, referee: chess.Board) -> None:
-        self.opening = opening  # the FEN that the game began from
-        self.white_to_move = referee.turn
-        self._line = line
-        self._referee = referee
-        self._plies = len(referee.move_stack)
+    def __init__(self, uci: str, state: State) -> None:
+        self.uci = uci  # the UCI command that sets the position up
+        self.white_to_move = state[1]
+        self._state = state
         self._board: chess.Board | None = None
 
     @property
     def moves(self) -> tuple[str, ...]:
         """The moves since the opening, in UCI notation."""
-        return tuple(self._line.split())
+        return tuple(self.uci.partition(" moves ")[2].split())
+
+    @property
+    def opening(self) -> str:
+        """The FEN that the game began from."""
+        return self.uci.removeprefix("position fen ").partition(" moves ")[0]
 
     @property
     def legal(self) -> tuple[str, ...]:
         """The legal moves in UCI notation, sorted."""
-        return tuple(sorted(move.uci() for move in self._current().legal_moves))
-
-    @property
-    def fen(self) -> str:
-        return self._current().fen()
+        return tuple(sorted(move.uci() for move in board_of(self._state).legal_moves))
 
     @property
     def board(self) -> chess.Board:
         """A python-chess board with the game's moves on its stack: the policy's own, to change."""
         if self._board is None:
-            self._board = self._copy()
+            self._board = chess.Board(self.opening)
+            for text in self.moves:
+                self._board.push(chess.Move.from_uci(text))
         return self._board
 
-    @property
-    def uci(self) -> str:
-        """The UCI command that sets this position up."""
-        return f"position fen {self.opening}{' moves' if self._line else ''}{self._line}"
-
     def __repr__(self) -> str:
-        return f"Position({self.fen!r})"
+        return f"Position({self.uci!r})"
 
-    def _current(self) -> chess.Board:
-        return self._referee if len(self._referee.move_stack) == self._plies else self._copy()
 
-    def _copy(self) -> chess.Board:
-        board = self._referee.copy()
-        while len(board.move_stack) > self._plies:
-            board.pop()
-        return board
+def board_of(state: State) -> chess.Board:
+    """A board with no history and no move counters."""
+    board = chess.Board(None)
+    squares, board.turn, board.castling_rights, board.ep_square = state
+    fill(board, squares)
+    return board
