@@ -33,7 +33,7 @@ class Episode:
         self.seat = "wb".index(turn)
         self.end: str | None = None
         self.score = 0.5
-        self._state: State = (squares_of(placement), turn == "w", rights_of(castling), None)
+        self._state: State = (squares_of(placement), turn == "w", rights_of(castling), 0)
         if passant != "-":
             self._allow_passant(chess.parse_square(passant))
         self._uci, self._joint = f"position fen {opening}", " moves "
@@ -73,7 +73,7 @@ class Episode:
         origin, target = int(square_at(text, 0)), int(square_at(text, 2))
         if rights and (origin in _RIGHTS_AT or target in _RIGHTS_AT):
             rights &= ~(_RIGHTS_AT.get(origin, 0) | _RIGHTS_AT.get(target, 0))
-        self._state = (squares, not white, rights, None)
+        self._state = (squares, not white, rights, 0)
         pawn = before[origin] in "Pp"
         self._halfmoves = 0 if pawn or before[target] != "." else self._halfmoves + 1
         if pawn and abs(target - origin) == 16 and "Pp"[white] in squares[target - 1 : target + 2]:
@@ -101,7 +101,7 @@ class Episode:
 
     def _allow_passant(self, square: int) -> None:
         squares, white, rights, _ = self._state
-        state: State = (squares, white, rights, square)
+        state = (squares, white, rights, square)
         if board_of(state).has_legal_en_passant():
             self._state = state
 

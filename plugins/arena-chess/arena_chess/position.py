@@ -5,8 +5,8 @@ import chess
 from arena_chess.squares import fill
 
 # What makes two positions the same for the repetition rule: the squares, whether White is to move,
-# the castling rights, and the square of a legal capture en passant.
-State = tuple[str, bool, int, int | None]
+# the castling rights, and the square of a legal capture en passant, or 0.
+State = tuple[str, bool, int, int]
 
 
 class Position:
@@ -52,6 +52,7 @@ class Position:
 def board_of(state: State) -> chess.Board:
     """A board with no history and no move counters."""
     board = chess.Board(None)
-    squares, board.turn, board.castling_rights, board.ep_square = state
+    squares, board.turn, board.castling_rights, passant = state
+    board.ep_square = passant or None
     fill(board, squares)
     return board

@@ -96,7 +96,7 @@ def _reaches(squares: str, origin: i64, target: i64, own: i64) -> bool:
 
 def _in_check(squares: str, own: i64) -> bool:
     king, other = i64(squares.find("k" if own else "K")), _BLACK - own
-    for square in range(i64(64)):  # noqa: SIM110 - a generator would be slower
+    for square in range(i64(64)):
         if _is_own(i64(ord(squares[square])), other) and _reaches(squares, square, king, other):
             return True
     return False

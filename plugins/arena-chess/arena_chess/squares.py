@@ -11,12 +11,13 @@ _BITS = [
     for letters in ("Pp", "Nn", "Bb", "Rr", "Qq", "Kk", "pnbrqk", "PNBRQK")
 ]
 _RANKS = re.compile(r"(?:[.PNBRQKpnbrqk]{8}/){7}[.PNBRQKpnbrqk]{8}")
+_MISSPELT = re.compile(r"\.|[0-9][0-9]")
 _GAPS = [(str(count), EMPTY * count) for count in range(8, 0, -1)]
 
 
 def squares_of(placement: str) -> str:
     """From the first field of a FEN. Raises ValueError if that is malformed."""
-    if EMPTY not in placement:
+    if not _MISSPELT.search(placement):
         for digit, gap in _GAPS:
             placement = placement.replace(digit, gap)
         if _RANKS.fullmatch(placement):
