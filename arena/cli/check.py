@@ -9,6 +9,7 @@ from arena.cli.output import Output
 
 @click.command("check")
 @click.argument("spec")
+@options.kind("policy", "evaluator", "game", "objective")
 @options.game
 @options.work
 @options.watch

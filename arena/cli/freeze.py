@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 import arena
@@ -8,11 +10,12 @@ from arena.cli.output import Output
 @click.command("freeze")
 @click.argument("name")
 @click.argument("spec")
+@options.kind("policy", "evaluator")
 @options.db
 @options.json
-def command(name: str, spec: str, db: str | None, as_json: bool) -> None:
+def command(as_json: bool, **arguments: Any) -> None:
     """Keep a policy or evaluator as it is now, under a name.
 
     Its files are copied beside the store, and the name plays those copies.
     """
-    Output().report(arena.freeze(name, spec, db=db), as_json)
+    Output().report(arena.freeze(**arguments), as_json)

@@ -64,6 +64,16 @@ max_moves = click.option(
 workers = click.option(
     "--workers", type=int, metavar="N", help="Worker processes. [default: all cores]"
 )
+
+
+def kind(*kinds: str) -> Callable[[Function], Function]:
+    return click.option(
+        "--kind",
+        type=click.Choice(kinds),
+        help="What the spec is, where it could be either, as a Python function can.",
+    )
+
+
 rates = together(
     click.option("--alpha", type=float, help="The test's rate of false passes. [default: 0.05]"),
     click.option("--beta", type=float, help="The test's rate of false failures. [default: 0.05]"),

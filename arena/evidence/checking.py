@@ -16,6 +16,7 @@ from arena.play.checks import CHECKS, Check, Finding
 from arena.play.pool import run_all
 from arena.play.records import Fault, Limits
 from arena.plugin.recipe import Recipe
+from arena.plugin.registry import Kind
 
 _MOVES = 60
 
@@ -36,10 +37,10 @@ class CheckReport(Struct, frozen=True):
 
 
 def check(
-    workspace: Workspace, spec: str, game: str | None = None, work: int | None = None
+    workspace: Workspace, spec: str, kind: Kind | None, game: str | None, work: int | None
 ) -> CheckReport:
     """A policy is checked with the evaluators inside it."""
-    kind = kind_of(workspace, spec, tuple(CHECKS))
+    kind = kind or kind_of(workspace, spec, tuple(CHECKS))
     [entry] = workspace.entries([spec], kind)
     game_entry = workspace.game_for(spec) if kind == "game" else workspace.game_for(game, [entry])
     if work is None and entry.traits.metered:

@@ -38,10 +38,10 @@ class Frozen(Struct, Printable, frozen=True):
         )
 
 
-def freeze(name: str, spec: str, *, db: PathLike | None = None) -> Frozen:
+def freeze(name: str, spec: str, *, kind: Kind | None = None, db: PathLike | None = None) -> Frozen:
     """Copy a policy's or evaluator's files beside the store, under a name that plays the copies."""
     with Workspace.open(db, Execution(workers=1)) as workspace:
-        entry = freezing.freeze(workspace, name, spec)
+        entry = freezing.freeze(workspace, name, spec, kind)
     recipe = entry.recipe
     return Frozen(
         name.strip(), recipe.kind, entry.label, entry.fingerprint, len(recipe.all_files())
@@ -67,6 +67,7 @@ class CheckResult(checking.CheckReport, Printable, frozen=True):
 def check(
     spec: str,
     *,
+    kind: Kind | None = None,
     game: str | None = None,
     work: int | None = None,
     timeout: float | None = None,
@@ -75,4 +76,4 @@ def check(
 ) -> CheckResult:
     """Test a policy, evaluator, game or objective against its contract. Nothing is stored."""
     with Workspace.open(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
-        return CheckResult._of(checking.check(workspace, spec, game, work))
+        return CheckResult._of(checking.check(workspace, spec, kind, game, work))

@@ -47,7 +47,7 @@ class RunList(Struct, Printable, frozen=True):
                 each.cohort,
                 each.verdict,
                 str(each.failures),
-                each.title,
+                each.title if len(each.title) <= 80 else f"{each.title[:77]}...",
             ]
             for each in self.runs
         ]

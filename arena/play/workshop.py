@@ -19,13 +19,14 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep  # noqa: PTH120
 class Workshop:
     def __init__(self, pulse: memoryview) -> None:
         self.pulse = pulse
-        self._built: dict[tuple[str, int], Built] = {}
+        self._built: dict[object, Built] = {}
         self._stamps: dict[File, tuple[int, ...]] = {}
 
     def get(self, recipe: Recipe, actor: int, copy: int = 0) -> Built:
         """The component, built once. Each `copy` is a separate instance."""
         self.pulse[SEED], self.pulse[BEAT] = -1, actor
-        key = (recipe.fingerprint, copy)
+        # A frozen copy has its original's fingerprint, but must be built from its own files.
+        key = (recipe.fingerprint, tuple(recipe.all_files()), copy)
         if key not in self._built:
             self.check_files(recipe, actor)
             if len(self._built) >= _KEPT:

@@ -12,7 +12,7 @@ from arena.report.match import measured_text, setting_text, work_text
 
 _SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget")
 CSV_COLUMNS = (*Standing.__struct_fields__, "by", *_SETTING_COLUMNS)
-_ALL_PAIRS_UP_TO = 6
+_ALL_PAIRS_UP_TO = 4
 METHOD = (
     "Intervals are two-sided 95%. The range of ranks and the differences are corrected for "
     "comparing every pair (Bonferroni)."

@@ -56,8 +56,8 @@ function drawPane(policy, game, move, tiles) {
   const frame = shown - firstMove(game);
   const over = shown === game.moves;
   const title = game.opponent ? `${policy.label} against ${game.opponent}` : policy.label;
-  const played = shown ? `move ${shown}: ${game.actions[frame]}` : "start";
-  const status = `Score ${over ? game.score : game.scores[frame]} · ${played}`;
+  const played = shown ? `Move ${shown}: played ${game.actions[frame]}` : "Start";
+  const status = `${played}\nScore ${over ? game.score : game.scores[frame]}`;
   return element("div", { className: "pane" },
     element("b", { title }, title),
     game.boards[frame] ? drawBoard(game.boards[frame], tiles) : "",
