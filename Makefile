@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-COMPILED := $(shell cat compiled-modules.txt)
+COMPILED := $(wildcard $(shell cat compiled-modules.txt))
 PLUGINS := $(wildcard plugins/*/pyproject.toml)
 
 .PHONY: demo test lint build dev clean
@@ -15,7 +15,7 @@ lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	for plugin in $(dir $(PLUGINS)); do $(BIN)/mypy $${plugin}arena_* || exit 1; done
+	$(BIN)/mypy $(dir $(wildcard plugins/*/arena_*/__init__.py)) $(wildcard plugins/*/benchmarks)
 	$(BIN)/lint-imports
 
 build: .venv/built

@@ -61,7 +61,8 @@ def extensions() -> list[Extension]:
         "--ignore-missing-imports",
         "--follow-imports=silent",
     ]
-    modules = Path("compiled-modules.txt").read_text().split()
+    patterns = Path("compiled-modules.txt").read_text().split()
+    modules = [str(path) for pattern in patterns for path in sorted(Path().glob(pattern))]
     # One group, so that calls between the modules are native.
     compiled: list[Extension] = mypycify(
         [*flags, *modules], opt_level="3", debug_level="0", group_name="arena.native"

@@ -1,0 +1,1 @@
+"""Evaluators with learned weights, and their trainers."""
