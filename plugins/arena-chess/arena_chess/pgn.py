@@ -17,6 +17,7 @@ _TERMINATIONS = {
     "cap": "adjudication",
 }
 _LONGEST_MATE = 1000
+_TIE = "~"  # a space at which no line may break
 
 
 def pgn_of(row: Mapping[str, Any]) -> str:
@@ -46,7 +47,8 @@ def pgn_of(row: Mapping[str, Any]) -> str:
     }
     header = "".join(f'[{name} "{_escaped(str(value))}"]\n' for name, value in tags.items())
     text = " ".join([*words, f"{{{row['end']}}}", result])
-    return f"{header}\n{textwrap.fill(text, 79, break_on_hyphens=False)}\n\n"
+    lines = textwrap.fill(text, 79, break_on_hyphens=False).replace(_TIE, " ")
+    return f"{header}\n{lines}\n\n"
 
 
 def _movetext(board: chess.Board, actions: Sequence[Any]) -> Iterator[str]:
@@ -58,7 +60,7 @@ def _movetext(board: chess.Board, actions: Sequence[Any]) -> Iterator[str]:
         sign = 1 if board.turn else -1
         yield board.san_and_push(board.parse_uci(text))
         if numbered := centipawns is not None:
-            yield f"{{[%eval {_evaluation(sign * centipawns)}]}}"
+            yield f"{{[%eval{_TIE}{_evaluation(sign * centipawns)}]}}"
 
 
 def _evaluation(centipawns: int) -> str:
