@@ -9,7 +9,7 @@ demo: build
 	$(BIN)/arena match fair_d2 fair_d1
 
 test: dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: dev
 	$(BIN)/ruff check .
@@ -35,6 +35,7 @@ $(BIN)/python:
 .venv/built: .venv/installed setup.py compiled-modules.txt $(COMPILED)
 	find arena builtin_policies -name '*.so' -delete
 	$(BIN)/python setup.py --quiet build_ext --inplace --parallel 2
+	find arena builtin_policies -name '*.so' -exec touch {} +
 	touch $@
 
 .venv/dev: .venv/installed $(PLUGINS)

@@ -6,6 +6,7 @@ import subprocess
 import sysconfig
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from setuptools import Extension, setup
 
@@ -64,7 +65,7 @@ def extensions() -> list[Extension]:
     patterns = Path("compiled-modules.txt").read_text().split()
     modules = [str(path) for pattern in patterns for path in sorted(Path().glob(pattern))]
     # One group, so that calls between the modules are native.
-    compiled: list[Extension] = mypycify(
+    compiled: list[Any] = mypycify(
         [*flags, *modules], opt_level="3", debug_level="0", group_name="arena.native"
     )
     hints = Path("build", "cold_errors.h")

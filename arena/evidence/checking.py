@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.evidence.entries import Entry, GameEntry
 from arena.evidence.freeze import kind_of
@@ -31,6 +33,7 @@ class CheckResult(Struct, frozen=True):
 class CheckReport(Struct, frozen=True):
     spec: str
     kind: str
+    game: str
     fingerprint: str
     passed: bool
     checks: list[CheckResult]
@@ -54,12 +57,13 @@ def check(
     ]
     if kind == "policy":
         results.append(_audit(workspace, entry, game_entry))
+    results = list(_without_repeats(results))
     results += [
         CheckResult(entry.recipe.name, "declared", "warning", text)
         for text in entry.traits.warnings
     ]
     passed = all(result.status != "failed" for result in results)
-    return CheckReport(entry.label, kind, entry.fingerprint, passed, results)
+    return CheckReport(entry.label, kind, game_entry.label, entry.fingerprint, passed, results)
 
 
 def _is_leaf(part: Recipe, whole: Recipe) -> bool:
@@ -78,16 +82,22 @@ def _run(
     tasks = [
         Check(name, subject, game.recipe, partner, limits, seed) for name in CHECKS[subject.kind]
     ]
-    faults = set()
-    for task, result in zip(
-        tasks, run_all(workspace.executor, tasks, workspace.execution.watch()), strict=True
-    ):
+    results = run_all(workspace.executor, tasks, workspace.execution.watch())
+    for task, result in zip(tasks, results, strict=True):
         finding = _failed(result) if isinstance(result, Fault) else result
-        if isinstance(result, Fault):
-            if result.message in faults:
-                finding = Finding("skipped", "the same failure")
-            faults.add(result.message)
         yield CheckResult(subject.name, task.name, finding.status, finding.detail)
+
+
+def _without_repeats(results: list[CheckResult]) -> Iterator[CheckResult]:
+    """A crash stops every check that plays, and needs telling once."""
+    told = set()
+    for result in results:
+        cause = re.sub(r"^seed \w+, move \d+: ", "", result.detail).partition("\n")[0]
+        if result.status == "failed" and cause in told:
+            yield replace(result, status="skipped", detail="the same failure")
+        else:
+            yield result
+        told.add(cause)
 
 
 def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> CheckResult:

@@ -77,7 +77,7 @@ def kind_of(workspace: Workspace, spec: str, kinds: tuple[Kind, ...]) -> Kind:
                 return found[1]
     if not found:
         others = (each.name for kind in kinds for each in workspace.registry.components(kind))
-        workspace.registry.find(kinds[0], name, [*others, *resolver.frozen])
+        raise workspace.registry.unknown("component", name, [*others, *resolver.frozen])
     return found[0]
 
 

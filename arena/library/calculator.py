@@ -11,7 +11,7 @@ from arena.report.results import Printable
 from arena.stats.elo import Elo, Model, elo_of, llr_of
 from arena.stats.sequential import Sprt
 
-_MAX_COUNT = 10**9
+_MAX_COUNT = 10**12
 
 
 class SprtFigures(Elo, Printable, frozen=True, kw_only=True):

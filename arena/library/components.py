@@ -50,7 +50,10 @@ def freeze(name: str, spec: str, *, kind: Kind | None = None, db: PathLike | Non
 
 class CheckResult(checking.CheckReport, Printable, frozen=True):
     def _blocks(self) -> Iterator[Block]:
-        yield Heading(f"{self.spec} ({self.kind}, {self.fingerprint[:12]})")
+        yield Heading(self.spec)
+        yield Line(
+            f"{self.kind} {self.fingerprint[:12]} · checked in {self.game} (see --game)", "quiet"
+        )
         rows = [
             [each.component, each.check, each.status, each.detail.partition("\n")[0]]
             for each in self.checks

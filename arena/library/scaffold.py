@@ -33,6 +33,7 @@ def new_plugin(folder: Path) -> str:
     files = {
         "pyproject.toml": "pyproject.toml",
         "README.md": "README.md",
+        "gitignore": ".gitignore",
         "plugin.py": f"{module}/__init__.py",
         "test.py": f"tests/test_{name}.py",
     }

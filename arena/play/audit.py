@@ -36,7 +36,7 @@ class Audit(Struct):
     trust_work: bool = False
 
     def run(self, shop: Workshop) -> str | None:
-        declared = shop.get(self.policy, 0).traits().metered
+        declared = shop.get(self.policy, 0).traits.metered
         if declared is False:
             return None
         for asked in LARGE:
@@ -68,7 +68,7 @@ class Audit(Struct):
 
     def _probe(self, shop: Workshop, asked: int) -> _Probe:
         built = shop.get(self.policy, 0)
-        player = Player(built.component, built.traits().reads_hidden, Limits(1, work=asked))
+        player = Player(built.component, built.traits.reads_hidden, Limits(1, work=asked))
         episode: Any = shop.get(self.game, GAME).component.start(self.seed)
         observation = episode.observe()
         shop.pulse[SEED], shop.pulse[BEAT] = self.seed, 0

@@ -62,7 +62,7 @@ class _Bench:
             check.subject if check.subject.kind == "policy" else check.partner
         ) as built:
             policy = built.component if seen is None else _Spy(built.component, seen)
-            players = [Player(policy, built.traits().reads_hidden, check.limits)]
+            players = [Player(policy, built.traits.reads_hidden, check.limits)]
             if getattr(self.game, "seats", 1) == 2:
                 players.append(
                     Player(self.shop.get(check.partner, 1).component, False, check.limits)
@@ -93,7 +93,7 @@ class _Bench:
 
     def deterministic(self) -> bool:
         with self.fresh() as built:
-            return built.traits().deterministic
+            return built.traits.deterministic
 
 
 class _Spy:

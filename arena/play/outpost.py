@@ -104,7 +104,7 @@ class _Outpost:
         self, post: _Post, recipe: Recipe, contents: dict[str, bytes], watch: Watch, status: Any
     ) -> Recipe:
         """Building it checks every file's hash and every component's revision on this machine."""
-        shelf = self._folder / "arena"
+        shelf = self._folder / "arena-files"
 
         def write(sha256: str, draft: Path) -> None:
             draft.write_bytes(contents[sha256])

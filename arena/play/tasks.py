@@ -57,7 +57,7 @@ class Inspect(Struct):
             built = shop.get(self.recipe, 0)
         except InputError as error:
             raise Foul("crash", str(error)) from None
-        return Inspection(built.traits(), built.modules())
+        return Inspection(built.traits, built.modules())
 
 
 class Played(Struct):

@@ -40,7 +40,7 @@ class Workshop:
         for seat, recipe in enumerate(policies):
             twin = seat > 0 and recipe.fingerprint == policies[0].fingerprint
             built = self.get(recipe, seat, int(twin))
-            players.append(Player(built.component, built.traits().reads_hidden, limits))
+            players.append(Player(built.component, built.traits.reads_hidden, limits))
         return Referee(self.get(game, GAME).component, players, limits, self.pulse)
 
     def check_files(self, recipe: Recipe, actor: int) -> None:

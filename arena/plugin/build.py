@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import typing
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,7 @@ class Built:
         """The files of the local modules that building it has run."""
         return sorted({path for scope in self._scopes for path in scope.loaded})
 
+    @cached_property
     def traits(self) -> Traits:
         parts = [part for kind, part in self._parts if kind != "objective"]
 

@@ -74,17 +74,18 @@ class Registry:
             return claims[0]
         if claims:
             raise InputError(clash(claims))
-        others = [other for other in PLURALS if self.claims(other, name)]
-        if others:
-            hint = f"It is one of the {PLURALS[others[0]]}."
-            if (kind, others[0]) == ("policy", "evaluator"):
-                hint += f" Give it to a search as its leaf: leaf={name}."
-        else:
-            hint = suggest(fold(name), [*(each.name for each in self.components(kind)), *also])
-        broken = [
+        if other := next((each for each in PLURALS if self.claims(each, name)), None):
+            leaf = f" Give it to a search: leaf={name}." if other == "evaluator" else ""
+            raise InputError(f"Unknown {kind} {name!r}. It is one of the {PLURALS[other]}.{leaf}")
+        raise self.unknown(kind, name, [*(each.name for each in self.components(kind)), *also])
+
+    def unknown(self, what: str, name: str, choices: Iterable[str]) -> InputError:
+        broken = (
             f"\nPlugin {each} failed to load: {each.error}" for each in self.plugins if each.error
-        ]
-        raise InputError(f"Unknown {kind} {name!r}. {hint}{''.join(broken)}")
+        )
+        return InputError(
+            f"Unknown {what} {name!r}. {suggest(fold(name), choices)}{''.join(broken)}"
+        )
 
 
 def clash(claims: list[Component]) -> str:

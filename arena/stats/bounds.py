@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 Sample = NDArray[np.float64]
-RESAMPLES = 9_999
+_RESAMPLES = 9_999
 _SKEWED = -0.5
 _CELLS = 2**21  # bounds the memory of one block of resamples
 
@@ -25,7 +25,7 @@ def student_bound(sample: Sample, quantile: float) -> float:
     return float(sample.mean() + stdtrit(len(sample) - 1, quantile) * error)
 
 
-def bootstrap_bound(sample: Sample, quantile: float, resamples: int = RESAMPLES) -> float:
+def bootstrap_bound(sample: Sample, quantile: float) -> float:
     """The studentised bootstrap (Efron and Tibshirani, 1993, section 12.5), on a fixed seed."""
     count = len(sample)
     if count < 2 or spread(sample) == 0:
@@ -34,8 +34,8 @@ def bootstrap_bound(sample: Sample, quantile: float, resamples: int = RESAMPLES)
     generator = np.random.default_rng(0)
     block = max(1, _CELLS // count)
     pivots = []
-    for done in range(0, resamples, block):
-        drawn = centred[generator.integers(count, size=(min(block, resamples - done), count))]
+    for done in range(0, _RESAMPLES, block):
+        drawn = centred[generator.integers(count, size=(min(block, _RESAMPLES - done), count))]
         with np.errstate(divide="ignore", invalid="ignore"):
             pivots.append(drawn.mean(axis=1) / drawn.std(axis=1, ddof=1))
     pivot = np.quantile(np.nan_to_num(np.concatenate(pivots)), 1 - quantile, method="nearest")

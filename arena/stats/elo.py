@@ -15,7 +15,7 @@ from scipy.special import ndtr, ndtri
 from arena.errors import InputError
 
 Model = Literal["logistic", "normalized"]
-ELO_LIMITS: dict[Model, float] = {"logistic": 1000.0, "normalized": 400.0}
+ELO_LIMITS: dict[Model, float] = {"logistic": 1000.0, "normalized": 225.0}
 _EMPTY_BIN = 0.001
 _Z = float(ndtri(0.975))
 _NELO = 800 / math.log(10)
