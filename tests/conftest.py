@@ -1,0 +1,153 @@
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import sysconfig
+import textwrap
+import time
+import venv
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import arena
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Each test runs in an empty folder, and so has a store of its own."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("ARENA_DB", raising=False)
+    return tmp_path
+
+
+class Cli:
+    """Runs `arena` as a real process."""
+
+    def command(self, *words):
+        return [sys.executable, "-Pm", "arena", *map(str, words)]
+
+    def __call__(self, *words, status=0):
+        done = subprocess.run(self.command(*words), capture_output=True, text=True, timeout=240)
+        assert done.returncode == status, done.stdout + done.stderr
+        if status == 2:
+            assert "Traceback" not in done.stderr
+        return done
+
+    def json(self, *words, status=0):
+        return json.loads(self(*words, "--json", status=status).stdout)
+
+    def start(self, *words):
+        pipe = subprocess.PIPE
+        return subprocess.Popen(self.command(*words), stdout=pipe, stderr=pipe, text=True)
+
+
+@pytest.fixture
+def cli():
+    return Cli()
+
+
+@pytest.fixture
+def write():
+    def write(name, text):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def bot(write):
+    """Writes a Python file, and returns the spec of its `Bot`."""
+
+    def bot(source, name="bot.py", extra=""):
+        write(name, source)
+        return f'python(target="{name}:Bot"{extra})'
+
+    return bot
+
+
+@pytest.fixture
+def install(home, write, monkeypatch):
+    """Lays a module out as an installed distribution with an `arena` entry point."""
+    site = home / "site"
+    site.mkdir()
+    monkeypatch.syspath_prepend(site)
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    names = []
+
+    def install(name, source):
+        names.append(name)
+        write(
+            site / f"{name}-1.0.dist-info/METADATA",
+            f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n",
+        )
+        write(site / f"{name}-1.0.dist-info/entry_points.txt", f"[arena]\n{name} = {name}\n")
+        shutil.rmtree(site / "__pycache__", ignore_errors=True)
+        sys.modules.pop(name, None)
+        return write(site / f"{name}.py", source)
+
+    yield install
+    for name in names:
+        sys.modules.pop(name, None)
+
+
+@pytest.fixture
+def toys(install):
+    install("toys", Path(__file__).with_name("toys.py").read_text())
+
+
+@pytest.fixture
+def environment(home, monkeypatch):
+    """Makes a virtual environment to install into, which borrows this one's libraries."""
+
+    def environment(pip):
+        venv.create("env")
+        borrowed = home / "borrowed"
+        borrowed.mkdir()
+        for each in Path(sysconfig.get_path("purelib")).iterdir():
+            if pip or not each.name.startswith("pip"):
+                (borrowed / each.name).symlink_to(each)
+        packages = Path(sysconfig.get_path("purelib", vars={"base": home / "env"}))
+        (packages / "borrowed.pth").write_text(f"import site; site.addsitedir({str(borrowed)!r})\n")
+        monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        return home / "env/bin/python"
+
+    return environment
+
+
+@pytest.fixture
+def sql():
+    def sql(query, *parameters, db="arena.db"):
+        with closing(sqlite3.connect(db)) as connection, connection:
+            return connection.execute(query, parameters).fetchall()
+
+    return sql
+
+
+@pytest.fixture
+def until():
+    def until(condition, seconds=60):
+        deadline = time.monotonic() + seconds
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.02)
+        return result
+
+    return until
+
+
+@pytest.fixture
+def games():
+    """A run's games, without their timings."""
+
+    def games(run=None, db=None):
+        keys = ("fingerprint", "seed", "score", "moves", "work", "end", "actions")
+        return [tuple(row[key] for key in keys) for row in arena.export(run, db=db)]
+
+    return games

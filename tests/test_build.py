@@ -1,0 +1,78 @@
+"""The build: that the tests got the compiled one, and that it installs elsewhere."""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command, **options):
+    return subprocess.run(command, capture_output=True, text=True, **options)
+
+
+def test_every_compiled_module_is_built_from_its_present_source(cli):
+    assert "(compiled)" in cli("--version").stdout
+    patterns = (ROOT / "compiled-modules.txt").read_text().split()
+    sources = [source for pattern in patterns for source in ROOT.glob(pattern)]
+    assert ROOT / "arena/play/referee.py" in sources
+    for source in sources:
+        [extension] = source.parent.glob(f"{source.stem}.*.so")
+        assert extension.stat().st_mtime >= source.stat().st_mtime, f"{source} is newer: run make"
+
+
+def test_the_same_source_interpreted_plays_the_same_match(cli, games, home, monkeypatch):
+    words = (
+        "match",
+        "fair_d1",
+        "random",
+        "--seeds",
+        "0:4",
+        "--work",
+        100,
+        "--gate",
+        "mean(delta.score) > 0",
+    )
+    cli.json(*words)
+    for source in (*ROOT.glob("arena/**/*.py"), *ROOT.glob("builtin_policies/**/*.py")):
+        copy = home / "plain" / source.relative_to(ROOT)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(source.read_bytes())
+    monkeypatch.setenv("PYTHONPATH", str(home / "plain"))
+    assert "(interpreted)" in cli("--version").stdout
+    cli(*words, "--db", "plain.db")
+    assert games() == games(db="plain.db")
+
+
+def test_with_no_compiler_the_build_says_what_to_do():
+    done = run(
+        sys.executable, "setup.py", "--version", cwd=ROOT, env=os.environ | {"CC": "no-such-cc"}
+    )
+    assert done.returncode != 0
+    assert "build-essential" in done.stderr
+    assert "ARENA_INTERPRETED=1" in done.stderr
+
+
+@pytest.mark.slow
+def test_a_wheel_built_from_the_sdist_plays_a_match(home):
+    run("git", "clone", ROOT, "clone", check=True)
+    built = run(sys.executable, "-m", "build", "--outdir", "dist", "clone")
+    assert built.returncode == 0, built.stdout + built.stderr
+    venv.create("env", with_pip=True)
+    run("env/bin/pip", "install", *home.glob("dist/*.whl"), check=True)
+    assert "(compiled)" in run("env/bin/arena", "--version").stdout
+    for words in (
+        ("match", "expectimax(depth=1, leaf=ntuple)", "lowest"),
+        ("leaderboard", "-o", "board.html"),
+        ("new-plugin", "mine"),
+        ("install", "./mine"),
+        ("check", "mine"),
+        ("match", "mine", "random"),
+        ("uninstall", "mine"),
+    ):
+        done = run("env/bin/arena", *words)
+        assert done.returncode == 0, done.stdout + done.stderr

@@ -1,0 +1,167 @@
+"""A real Dask scheduler and two workers, on the loopback address."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+import arena
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+WEIGHTED = """
+    import os, time
+    from pathlib import Path
+
+    class Bot:
+        def __init__(self, weights, log):
+            self.pick, self.log = int(Path(weights).read_text()), log
+            Path(log, "weights").open("a").write(f"{weights}\\n")
+
+        def act(self, position, budget):
+            Path(self.log, str(os.getppid())).touch()
+            time.sleep(0.002)
+            return position.legal[self.pick % len(position.legal)]
+"""
+
+
+class Dask:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+        self.start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
+        self.workers = [self.add_worker() for _ in range(2)]
+
+    def add_worker(self):
+        return self.start(
+            "worker",
+            "--nthreads",
+            "1",
+            "--no-nanny",
+            "--local-directory",
+            self.folder,
+            "--dashboard-address",
+            "127.0.0.1:0",
+        )
+
+    def start(self, *words):
+        common = [
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+            "--scheduler-file",
+            self.folder / "scheduler.json",
+        ]
+        command = [sys.executable, "-m", "dask", *words, *common]
+        self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL))
+        return self.processes[-1]
+
+    def address(self):
+        with contextlib.suppress(OSError, ValueError):
+            return json.loads((self.folder / "scheduler.json").read_text())["address"]
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    pytest.importorskip("distributed")
+    cluster = Dask(tmp_path_factory.mktemp("dask"))
+    yield cluster
+    for process in cluster.processes:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture
+def address(dask, until):
+    return until(dask.address)
+
+
+@pytest.fixture
+def weighted(bot, write, home):
+    write("weights.txt", "2")
+    (home / "log").mkdir()
+    return bot(WEIGHTED, extra=f', args={{"weights": "weights.txt", "log": "{home}/log"}}')
+
+
+def test_a_cluster_run_equals_a_local_one_when_a_worker_is_killed(
+    dask, address, weighted, cli, games, until, home
+):
+    words = ("match", weighted, "lowest", "--seeds", "0:150")
+    process = cli.start(*words, "--cluster", address, "--json")
+    until(lambda: all((home / f"log/{worker.pid}").exists() for worker in dask.workers))
+    dask.workers.pop().kill()
+    dask.workers.append(dask.add_worker())
+    output, errors = process.communicate()
+    assert process.returncode == 1, errors
+    copies = {
+        line
+        for line in (home / "log/weights").read_text().split()
+        if line.startswith(str(dask.folder))
+    }
+    assert 2 <= len(copies) <= 3  # one on each worker
+    assert json.loads(output)["failures"] == []
+    cli(*words, "--db", "local.db", status=1)
+    assert games() == games(db="local.db")
+    assert arena.verify().ok
+
+
+def test_studies_and_tuning_run_on_it(address, write, cli):
+    write(
+        "study.toml",
+        """
+        hypothesis = "Search helps."
+        baseline = "lowest"
+        candidates = ["random", "fair_d1"]
+        stages = [
+            {cohort = "tune:8", select = "mean"},
+            {cohort = "validation:200", sprt = [0, 50000], work = 100},
+        ]
+    """,
+    )
+    assert cli.json("study", "run", "study.toml", "--cluster", address)["verdict"] == "pass"
+    words = ("tune", "fair_d1", "--generations", 2, "--population", 4, "--games", 2)
+    assert (
+        cli.json(*words, "--cluster", address)["spec"]
+        == cli.json(*words, "--db", "local.db")["spec"]
+    )
+
+
+def test_a_fault_is_caught_there_as_here(address, bot, cli):
+    result = cli.json(
+        "match",
+        bot("import time\ndef Bot(position): time.sleep(600)"),
+        "centre",
+        "--cluster",
+        address,
+        "--timeout",
+        1,
+        status=3,
+    )
+    assert result["failures"][0]["kind"] == "hang"
+
+
+def test_a_worker_that_resolves_something_else_is_refused(address, toys, cli):
+    refusal = cli(
+        "match", "bid", "bid(level=1)", "--game", "dice", "--cluster", address, status=2
+    ).stderr
+    assert "cannot build" in refusal
+    assert list(arena.export()) == []
+
+
+def test_remote_processes_end_with_the_coordinator(address, bot, cli, until, home):
+    spec = bot(
+        f"import os, time\ndef Bot(p): open(f'{home}/{{os.getpid()}}.pid', 'w'); time.sleep(600)"
+    )
+    process = cli.start("match", spec, "centre", "--cluster", address, "--timeout", 600)
+    until(lambda: list(Path().glob("*.pid")))
+    os.kill(process.pid, signal.SIGKILL)
+    process.communicate()
+    until(
+        lambda: not any(psutil.pid_exists(int(each.stem)) for each in Path().glob("*.pid")),
+        seconds=30,
+    )

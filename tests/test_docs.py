@@ -1,0 +1,86 @@
+"""The docs are true of the product."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import click
+import pytest
+
+import arena
+from arena.cli.main import arena as root_command
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES)
+
+
+def commands(group, path=("arena",)):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, (*path, name))
+        else:
+            yield " ".join((*path, name)), command
+
+
+def test_the_tutorial_runs(environment, write):
+    """Each block with a title is a file, and each shell block is run."""
+    python = shlex.quote(str(environment(pip=True)))
+    script = (
+        f'set -e\narena() {{ {python} -Pm arena "$@"; }}\npytest() {{ {python} -m pytest "$@"; }}\n'
+    )
+    blocks = re.findall(
+        r'```(\w+)(?: title="(.+?)")?\n(.*?)```', (ROOT / "docs/tutorial.md").read_text(), re.S
+    )
+    for language, title, text in blocks:
+        if title:
+            write(title, text)
+        elif language == "sh":
+            script += text
+    done = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.count("Verdict: PASS") == script.count("arena match") > 3
+    assert "3 passed" in done.stdout
+
+
+def test_every_command_and_flag_is_documented_and_no_other():
+    found = {
+        name: each for name, each in commands(root_command) if not name.startswith("arena chess")
+    }
+    for name, command in found.items():
+        assert command.help
+        assert name in MANUAL
+        for option in command.params:
+            if isinstance(option, click.Option) and not option.hidden:
+                assert any(re.search(rf"{flag}\b", MANUAL) for flag in option.opts), (
+                    name,
+                    option.opts,
+                )
+    for name, command in found.items():
+        known = {
+            "--help",
+            *(flag for each in command.params for flag in each.opts + each.secondary_opts),
+        }
+        for line in re.findall(rf"^{name} [^#\n]*", MANUAL.replace("\\\n", ""), re.M):
+            assert set(re.findall(r"(?<= )--[a-z-]+", re.sub(r"'.*?'", "", line))) <= known, line
+
+
+def test_every_public_name_is_documented():
+    for name in arena.__all__:
+        assert getattr(arena, name)
+        assert re.search(rf"(arena\.|`){name}\b", MANUAL), name
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+            ]

@@ -1,0 +1,163 @@
+"""A stale result must never be served for a changed policy."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import arena
+
+PICKER = """
+    import helper
+
+    class Bot:
+        def act(self, position, budget):
+            return position.legal[helper.pick() % len(position.legal)]
+"""
+READER = """
+    from pathlib import Path
+
+    class Bot:
+        def __init__(self, weights="weights.txt"):
+            self.pick = int(Path(weights).read_text())
+
+        def act(self, position, budget):
+            return position.legal[self.pick % len(position.legal)]
+"""
+
+
+def first_moves(candidate, baseline="centre", **more):
+    result = arena.match(candidate, baseline, seeds=range(2), workers=1, **more)
+    return [row["actions"][0] for row in arena.export(result.run, **more)][::2]
+
+
+def test_editing_a_bot_or_its_module_plays_anew_and_the_frozen_name_does_not(bot, write):
+    spec = bot(PICKER, "bots/mine.py")
+    write("bots/helper.py", "def pick(): return 1")
+    arena.freeze("v1", spec)
+    assert first_moves(spec) == [1, 3]
+    write("bots/helper.py", "def pick(): return 2")
+    assert first_moves(spec, "v1") == [2, 1]  # both versions of `helper`, in one worker
+    bot(PICKER.replace("helper.pick()", "helper.pick() + 3"), "bots/mine.py")
+    assert first_moves(spec) == [5, 3]
+    shutil.rmtree("bots")
+    assert first_moves("V1", "lowest")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("imports", "call", "module"),
+    [
+        ("", "__import__('helper').pick()", "bots/helper.py"),
+        ("from . import helper", "helper.pick()", "bots/helper.py"),
+        ("from bots.parts.helper import pick", "pick()", "bots/parts/helper.py"),
+        (
+            (
+                "import sys, os; sys.path.insert(0, os.path.dirname(__file__) + '/../lib'); import"
+                " helper"
+            ),
+            "helper.pick()",
+            "lib/helper.py",
+        ),
+    ],
+    ids=["lazy", "relative", "namespace", "sys.path"],
+)
+def test_every_way_of_importing_is_seen(bot, write, imports, call, module):
+    if imports.startswith("from ."):
+        write("bots/__init__.py", "")
+    spec = bot(
+        f"{imports}\ndef Bot(position): return position.legal[{call} % len(position.legal)]",
+        "bots/mine.py",
+    )
+    write(module, "def pick(): return 1")
+    arena.freeze("v1", spec)
+    write(module, "def pick(): return 2")
+    assert first_moves(spec, "v1") == [2, 1]
+
+
+@pytest.mark.parametrize("extra", [', files=["weights.txt"]', ', args={"weights": "weights.txt"}'])
+def test_weights_are_fingerprinted_and_frozen(bot, write, extra):
+    spec = bot(READER, extra=extra)
+    write("weights.txt", "1")
+    arena.freeze("v1", spec)
+    write("weights.txt", "2")
+    assert first_moves(spec, "v1") == [2, 1]
+
+
+def test_weights_that_hashing_cannot_see_stop_the_run(bot, write):
+    spec = bot(READER)
+    write("weights.txt", "1")
+    first_moves(spec)
+    write("weights.txt", "2")
+    for baseline in ("centre", "lowest"):  # reprinting the run, and sharing its games
+        with pytest.raises(arena.InputError, match=r"(?s)move 1 was 1 and is now 2.*files="):
+            first_moves(spec, baseline)
+    arena.match(spec, "centre", seeds=range(2), fresh=True)
+    assert first_moves(spec, "lowest")[0] == 2
+    with pytest.raises(arena.InputError, match="list them: files="):
+        arena.freeze("v1", spec)
+
+
+def test_an_edited_plugin_plays_anew_and_its_frozen_name_does_not(install, cli):
+    plugin = """
+        import arena
+
+        class Bot:
+            def act(self, position, budget):
+                return position.legal[{} % len(position.legal)]
+
+        @arena.hookimpl
+        def arena_policies():
+            return {{"mine": Bot}}
+    """
+    install("mine", plugin.format(1))
+    arena.freeze("v1", "mine")
+    install("mine", plugin.format(2))
+    assert first_moves("mine", "v1") == [2, 1]
+
+
+def test_a_frozen_program_survives_a_rebuild(write):
+    engine = """
+        #!/bin/sh
+        while read word rest; do case $word in
+            d7p) echo d7pok;; isready) echo readyok;; go) echo bestmove {};; quit) exit;;
+        esac; done
+    """
+    write("my engine", engine.format(1)).chmod(0o755)
+    spec = """d7p(command="'./my engine'")"""
+    arena.freeze("v1", spec)
+    write("my engine", engine.format(2))
+    arena.match(spec, "v1", seeds=range(1), max_moves=1)
+    assert [row["actions"] for row in arena.export()] == [[2], [1]]
+
+
+def test_a_frozen_name_never_changes_meaning():
+    first, again = (arena.freeze("base", spec) for spec in ("fair_d1", "expectimax(depth=1)"))
+    assert first.fingerprint == again.fingerprint
+    with pytest.raises(arena.InputError, match="never changes meaning"):
+        arena.freeze("BASE", "fair_d2")
+    with pytest.raises(arena.InputError, match="installed component"):
+        arena.freeze("fair-d2", "fair_d1")
+    with pytest.raises(arena.InputError, match="takes no parameters"):
+        arena.match("base(depth=2)", "random")
+
+
+def test_a_frozen_evaluator_serves_as_a_leaf(write):
+    write("leaf.py", "def low(position): return -100.0 * max(position.heights)")
+    assert arena.freeze("low", 'python(target="leaf.py:low")', kind="evaluator").kind == "evaluator"
+    Path("leaf.py").unlink()
+    assert arena.match("expectimax(depth=1, leaf=low)", "centre", seeds=range(16)).verdict == "pass"
+
+
+def test_an_altered_copy_is_refused(bot, write):
+    write("helper.py", "def pick(): return 1")
+    arena.freeze("v1", bot(PICKER))
+    [copy] = Path("arena.db.frozen").rglob("helper.py")
+    copy.chmod(0o644)
+    copy.write_text("def pick(): return 2")
+    with pytest.raises(arena.InputError, match="missing or altered"):
+        arena.match("v1", "centre")
+
+
+def test_equal_fingerprints_draw_a_warning():
+    result = arena.match("fair_d1", "expectimax(depth=1)", seeds=range(4))
+    assert any("same fingerprint" in warning for warning in result.warnings)

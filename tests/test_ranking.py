@@ -1,0 +1,82 @@
+"""Ratings against an independent calculation, and intervals against seeded simulation."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+import arena
+from arena.stats.ranking import estimate_means, estimate_objective, estimate_ratings
+
+
+def round_robin(generator, ratings, seeds, bias=0.0):
+    """Each opening favours one colour, and the pair plays it from both sides."""
+    edge = generator.normal(0, bias, seeds)
+
+    def pair(first, second):
+        chances = [
+            1 / (1 + 10 ** ((ratings[second] - ratings[first] + side * edge) / 400))
+            for side in (1, -1)
+        ]
+        return np.mean([generator.random(seeds) < chance for chance in chances], axis=0)
+
+    return {key: pair(*key) for key in itertools.combinations(range(len(ratings)), 2)}
+
+
+def zermelo(size, pairings):
+    """The minorisation algorithm (Hunter, 2004), on a table of points with one draw added."""
+    points = np.zeros((size, size))
+    for (first, second), scores in pairings.items():
+        points[first, second] = 2 * scores.sum() + 0.5
+        points[second, first] = 2 * (1 - scores).sum() + 0.5
+    strengths = np.ones(size)
+    for _ in range(5000):
+        strengths = points.sum(axis=1) / (
+            (points + points.T) / np.add.outer(strengths, strengths)
+        ).sum(axis=1)
+    ratings = 400 * np.log10(strengths)
+    return ratings - ratings.mean()
+
+
+def test_ratings_agree_with_another_algorithm():
+    pairings = round_robin(np.random.default_rng(0), [300, 50, 0, -200], 40)
+    gauntlet = {key: scores for key, scores in pairings.items() if key[0] == 0}
+    for each in (pairings, gauntlet):
+        assert estimate_ratings(4, each).values == pytest.approx(zermelo(4, each), abs=1e-6)
+
+
+def test_a_clean_sweep_is_finite_and_not_certain():
+    sweep = estimate_ratings(2, {(0, 1): np.ones(50)})
+    assert sweep.values[0] - sweep.values[1] == pytest.approx(400 * math.log10(100.5 / 0.5))
+    assert (np.isfinite(sweep.margins()) & (sweep.margins() > 100)).all()
+
+
+@pytest.mark.parametrize("bias", [0, 400])
+def test_rating_intervals_cover(bias):
+    generator, ratings = np.random.default_rng(1), [80, 0, -20, -60]
+    truth = estimate_ratings(4, round_robin(generator, ratings, 400_000, bias)).values
+    trials = [estimate_ratings(4, round_robin(generator, ratings, 60, bias)) for _ in range(500)]
+    assert 0.93 < np.mean([abs(each.values - truth) < each.margins() for each in trials]) < 0.975
+
+
+def test_intervals_of_means_cover_and_ranks_are_rarely_wrong():
+    generator = np.random.default_rng(2)
+    trials = [estimate_means(generator.lognormal(0, 0.5, (8, 64))) for _ in range(1000)]
+    assert (
+        0.93
+        < np.mean([abs(each.values - math.exp(0.125)) < each.margins() for each in trials])
+        < 0.96
+    )
+    assert 0.005 < np.mean([each.rank_ranges() != [(1, 8)] * 8 for each in trials]) < 0.05
+
+
+@pytest.mark.parametrize(("spec", "count"), [("iqm", 100), ("median", 5000)])
+def test_intervals_of_other_objectives_cover(spec, count):
+    generator, objective = np.random.default_rng(3), arena.load("objective", spec)
+    trials = 200 if count < 1000 else 40
+    estimates = estimate_objective(generator.normal(size=(trials, count)), objective)
+    assert np.mean(abs(estimates.values) < estimates.margins()) > 0.89
+    assert np.sqrt(np.diag(estimates.covariance)).mean() == pytest.approx(
+        estimates.values.std(), rel=0.25
+    )
