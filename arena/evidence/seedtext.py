@@ -21,7 +21,9 @@ SeedsLike = str | os.PathLike[str] | Sequence[int]
 _SEED = re.compile(r"0[xX][0-9a-fA-F][0-9a-fA-F_]{0,30}|\+?[0-9][0-9_]{0,30}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '\u00a0\u202f])[0-9]{3}(?:\1[0-9]{3})*")
 _WHOLE = re.compile(r"([0-9]+)[.,]0{1,2}")
-_NUMBER_LIKE = re.compile(r"[-+.(]?\d|(?=[a-fA-F]*\d)[0-9a-fA-F]{4,}$")
+_NUMBER_LIKE = re.compile(r"[-+.(]?\d|(?=[a-fA-F]*\d)[0-9a-fA-F]{4,}$|(?i:nan|inf|n/a|#.*)$")
+_SCIENTIFIC = re.compile(r"([1-9])[.,]([0-9]+)[eE]\+?([0-9]{1,2})")
+_HEADINGS = ("seed", "seeds")
 _COMMENT = re.compile(r"(?:^|\s)(?:#(?![A-Z/]+[0!?]*$)|//).*")
 
 
@@ -81,6 +83,10 @@ def _checked(spans: list[Span], source: str) -> Seeds:
     return seeds
 
 
+def _delimiter(line: str, default: str) -> str:
+    return next((each for each in "\t;,|" if each in line), default)
+
+
 class _SeedFile:
     """Either nothing but seeds, or a table whose header names the column that holds them."""
 
@@ -90,46 +96,57 @@ class _SeedFile:
         self._lines = [
             (number, line)
             for number, line in enumerate(lines, 1)
-            if line.strip(',; \t"') and not line.lower().strip('"').startswith("sep=")
+            if line.strip(',; \t"') and not line.lower().strip('"').startswith(("sep=", "```"))
         ]
 
     def spans(self) -> list[Span]:
-        start = next(
-            (i for i, line in enumerate(self._lines) if self._is_data(*line)), len(self._lines)
-        )
-        headers, data = self._lines[:start], self._lines[start:]
-        for number, line in reversed(headers):
-            delimiter = next((each for each in "\t;,|" if each in line), None)
-            names = [cell.lower() for cell in self._cells(number, line, delimiter or ",")]
-            if delimiter and len(names) > 1 and (columns := self._seed_columns(names)):
-                return [self._cell_of(n, row, delimiter, columns[0], len(names)) for n, row in data]
-        if headers:
-            number, line = headers[-1]
-            if len([cell for cell in re.split("[\t;,|]", line) if cell.strip()]) > 1:
+        lines = self._lines
+        for index, (number, line) in enumerate(lines):
+            if self._is_data(line):
+                lines = lines[index:]
+                break
+            delimiter = _delimiter(line, ",")
+            names = [cell.lower() for cell in self._cells(number, line, delimiter)]
+            if column := next((i + 1 for i, name in enumerate(names) if name in _HEADINGS), 0):
+                return self._column(lines[index + 1 :], delimiter, column - 1, len(names))
+            if sum(map(bool, names)) > 1 and any(
+                self._is_data(row) for _, row in lines[index + 1 : index + 2]
+            ):
                 raise self._error(number, "the header has several columns. Name one of them `seed`")
-            if self._seed_columns([line.strip(' "').lower()]):  # one column, so no separators
-                return [span for n, row in data for span in self._row(n, row, one_column=True)]
-        self._refuse_ambiguous_thousands(data)
-        return [span for number, line in data for span in self._row(number, line, one_column=False)]
+        else:
+            return []
+        self._refuse_ambiguous_thousands(lines)
+        return [span for number, line in lines for span in self._row(number, line)]
 
-    def _seed_columns(self, names: list[str]) -> list[int]:
-        return [index for index, name in enumerate(names) if name in ("seed", "seeds")]
+    def _column(
+        self, lines: list[tuple[int, str]], delimiter: str, column: int, width: int
+    ) -> list[Span]:
+        if width > 1:
+            return [self._cell_of(number, line, delimiter, column, width) for number, line in lines]
+        spans = []
+        for number, line in lines:
+            if _GROUPED.fullmatch(line.strip()) and "," not in line:
+                spans.append(self._seed(number, line.strip()))
+            else:
+                self._refuse_ambiguous_thousands([(number, line)], alone=False)
+                spans += self._row(number, line)
+        return spans
 
-    def _is_data(self, number: int, line: str) -> bool:
-        """A mistyped first seed must not pass for a header."""
+    def _is_data(self, line: str) -> bool:
+        """A mistyped first seed must not pass for a title."""
         return any(_NUMBER_LIKE.match(cell.strip(" \"'[=")) for cell in re.split("[\t;,|]", line))
 
-    def _row(self, number: int, line: str, one_column: bool) -> list[Span]:
+    def _row(self, number: int, line: str) -> list[Span]:
         line = line.strip().strip("[]").strip()
-        if one_column and _GROUPED.fullmatch(line) and "," not in line:
-            return [self._seed(number, line)]
-        if one_column:
-            self._refuse_ambiguous_thousands([(number, line)] * 2)
-        delimiter = next((each for each in "\t;,|" if each in line), " ")
-        return [self._seed(number, cell) for cell in self._cells(number, line, delimiter) if cell]
+        cells = self._cells(number, line, _delimiter(line, " "))
+        return [self._seed(number, cell) for cell in cells if cell]
 
     def _cell_of(self, number: int, line: str, delimiter: str, column: int, width: int) -> Span:
         cells = self._cells(number, line, delimiter)
+        if {"total", "sum", "mean", "average"}.intersection(
+            cell.lower() for cell in cells[:column]
+        ):
+            raise self._error(number, "this row sums up the others. Remove it")
         if any(cells[width:]):
             raise self._error(number, f"there are more cells than the header's {width}")
         return self._seed(number, cells[column] if column < len(cells) else "")
@@ -151,6 +168,8 @@ class _SeedFile:
             text = text.replace(grouped[1], "")
         elif whole := _WHOLE.fullmatch(text):
             text = whole[1]
+        elif (power := _SCIENTIFIC.fullmatch(text)) and len(power[2]) == int(power[3]):
+            text = power[1] + power[2]  # every digit is there
         if span := _span(text):
             return span
         rounded = (
@@ -164,7 +183,7 @@ class _SeedFile:
             " 0x...",
         )
 
-    def _refuse_ambiguous_thousands(self, lines: list[tuple[int, str]]) -> None:
+    def _refuse_ambiguous_thousands(self, lines: list[tuple[int, str]], alone: bool = True) -> None:
         """Is 1,050 one seed or two? A lone line such as 100,200,300 is surely a list."""
         grouped = [
             (n, line)
@@ -172,7 +191,7 @@ class _SeedFile:
             if _GROUPED.fullmatch(line.strip()) and re.search("[, ]", line.strip())
         ]
         for number, line in grouped:
-            if len(lines) > 1 or re.search(r"[, ]0", line):
+            if len(lines) > 1 or not alone or re.search(r"[, ]0", line):
                 raise self._error(
                     number,
                     f"{line.strip()!r} could be one seed or several. Remove the thousands "
