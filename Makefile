@@ -8,7 +8,9 @@ PLUGINS := $(wildcard plugins/*/pyproject.toml)
 demo: build
 	$(BIN)/arena match fair_d2 fair_d1
 
+# The tests start hundreds of processes, which should not each compile the source to bytecode.
 test: dev
+	$(BIN)/python -m compileall -q arena builtin_policies $(wildcard plugins/*/arena_*/)
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: dev
@@ -20,7 +22,7 @@ lint: dev
 
 build: .venv/built
 
-dev: .venv/built .venv/dev
+dev: .venv/built .venv/dev .venv/chess
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -42,6 +44,11 @@ $(BIN)/python:
 	ARENA_INTERPRETED=1 $(BIN)/pip install --quiet -e ".[dev,cluster]" $(addprefix -e ,$(dir $(PLUGINS)))
 	touch $@
 
+.venv/chess: .venv/dev $(wildcard plugins/arena-chess/arena_chess/*.py)
+	find plugins/arena-chess -name '*.so' -delete
+	cd plugins/arena-chess && ../../$(BIN)/python setup.py --quiet build_ext --inplace
+	touch $@
+
 clean:
 	rm -rf .venv build dist *.egg-info
-	find arena builtin_policies -name '*.so' -delete
+	find arena builtin_policies plugins -name '*.so' -delete

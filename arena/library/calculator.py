@@ -43,10 +43,8 @@ def sprt(
     alpha: float | None,
     beta: float | None,
 ) -> SprtFigures:
-    if min(counts) < 0 or not 0 < sum(counts) <= _MAX_COUNT:
-        raise InputError(
-            f"Counts cannot be negative, and must add up to between 1 and {_MAX_COUNT:,}."
-        )
+    if min(counts) < 0 or sum(counts) > _MAX_COUNT:
+        raise InputError(f"Counts cannot be negative, or add up to more than {_MAX_COUNT:,}.")
     test = Sprt(bounds, model, 0.05 if alpha is None else alpha, 0.05 if beta is None else beta)
     test.check()
     llr = llr_of(counts, bounds, model)

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 Sample = NDArray[np.float64]
 _RESAMPLES = 9_999
@@ -22,7 +22,7 @@ def student_bound(sample: Sample, quantile: float) -> float:
     if len(sample) < 2:
         return math.nan
     error = spread(sample) / math.sqrt(len(sample))
-    return float(sample.mean() + stdtrit(len(sample) - 1, quantile) * error)
+    return float(sample.mean() + scipy.special.stdtrit(len(sample) - 1, quantile) * error)
 
 
 def bootstrap_bound(sample: Sample, quantile: float) -> float:

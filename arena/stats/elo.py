@@ -7,17 +7,18 @@ normalized Elo, as Fishtest applies it.
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import Literal
 
+import scipy
 from msgspec import Struct
-from scipy.special import ndtr, ndtri
 
 from arena.errors import InputError
 
 Model = Literal["logistic", "normalized"]
 ELO_LIMITS: dict[Model, float] = {"logistic": 1000.0, "normalized": 225.0}
 _EMPTY_BIN = 0.001
-_Z = float(ndtri(0.975))
+_Z = NormalDist().inv_cdf(0.975)
 _NELO = 800 / math.log(10)
 _ROUNDS = 10
 
@@ -54,7 +55,7 @@ def elo_of(counts: Sequence[int]) -> Elo:
         elo_lower=lower,
         elo_upper=upper,
         elo95=(upper - lower) / 2,
-        los=float(ndtr((mean - 0.5) / error)),
+        los=float(scipy.special.ndtr((mean - 0.5) / error)),
         nelo=_NELO * ratio / math.sqrt(games),
         nelo95=_NELO * _Z * math.sqrt(variance),
     )
@@ -99,13 +100,11 @@ def _normalized_fit(shares: list[float], elo: float) -> list[float]:
 
 def _likeliest(shares: list[float], constraint: list[float]) -> list[float]:
     """The distribution under which `constraint` has mean zero and the counts are likeliest."""
-    from scipy.optimize import brentq
-
     if not min(constraint) < 0 < max(constraint):
         raise InputError("No distribution of outcomes has that Elo. Narrow the bounds.")
     terms = list(zip(shares, constraint, strict=True))
     inside = 1 - 1e-15
-    root = brentq(
+    root = scipy.optimize.brentq(
         lambda x: sum(share * h / (1 + x * h) for share, h in terms),
         -inside / max(constraint),
         -inside / min(constraint),

@@ -2,7 +2,7 @@
 
 import math
 
-from scipy.special import nctdtr, ndtri, stdtrit
+import scipy
 
 _CONFIDENCE = 0.95
 
@@ -10,13 +10,17 @@ _CONFIDENCE = 0.95
 def power_of(effect: float, spread: float, pairs: int) -> float:
     """The chance that the lower bound clears zero when the true difference is `effect`."""
     shift = effect / spread * math.sqrt(pairs)
-    miss = float(nctdtr(pairs - 1, shift, stdtrit(pairs - 1, _CONFIDENCE)))
+    miss = float(
+        scipy.special.nctdtr(pairs - 1, shift, scipy.special.stdtrit(pairs - 1, _CONFIDENCE))
+    )
     return 1.0 if math.isnan(miss) else 1 - miss  # SciPy gives NaN for a tail too thin to compute
 
 
 def pairs_needed(effect: float, spread: float, power: float) -> int:
     # The normal approximation errs low, by a pair or two.
-    normal = ((ndtri(_CONFIDENCE) + ndtri(power)) * spread / effect) ** 2
+    normal = (
+        (scipy.special.ndtri(_CONFIDENCE) + scipy.special.ndtri(power)) * spread / effect
+    ) ** 2
     pairs = max(2, math.ceil(min(normal, 1e18)))
     while pairs < normal + 16 < 1e7 and power_of(effect, spread, pairs) < power:
         pairs += 1
@@ -24,9 +28,7 @@ def pairs_needed(effect: float, spread: float, power: float) -> int:
 
 
 def smallest_effect(spread: float, pairs: int, power: float) -> float:
-    from scipy.optimize import brentq
-
     error = spread / math.sqrt(pairs)
     return error * float(
-        brentq(lambda shift: power_of(shift * error, spread, pairs) - power, 0, 100)
+        scipy.optimize.brentq(lambda shift: power_of(shift * error, spread, pairs) - power, 0, 100)
     )

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit, stdtrit
 
 Array = NDArray[np.float64]
 ALPHA = 0.05
@@ -45,7 +45,11 @@ class Estimates:
         return [(1 + int(beats[:, i].sum()), size - int(beats[i].sum())) for i in range(size)]
 
     def _critical(self, alpha: float) -> float:
-        return float(stdtrit(self.count - 1, 1 - alpha / 2)) if self.count > 1 else math.nan
+        return (
+            float(scipy.special.stdtrit(self.count - 1, 1 - alpha / 2))
+            if self.count > 1
+            else math.nan
+        )
 
 
 def estimate_means(samples: Array) -> Estimates:
@@ -83,7 +87,7 @@ def estimate_ratings(size: int, pairings: dict[tuple[int, int], Array]) -> Estim
     points = 2 * np.nansum(scores, axis=1) + 0.5
     ratings = np.zeros(size)
     for _ in range(200):  # Newton's method, with steps held to a safe length
-        expected = expit(design @ ratings)
+        expected = scipy.special.expit(design @ ratings)
         weights = games * expected * (1 - expected)
         # Ratings are fixed only up to a constant; this pins their mean at zero.
         inverse = np.linalg.inv(design.T @ (design * weights[:, None]) + 1 / size) - 1 / size
