@@ -62,6 +62,12 @@ def test_a_broken_work_budget_is_invalid(bot, body, declaration, words):
     assert words in result.failures[0].message
 
 
+def test_a_policy_may_declare_more_slack_but_not_any(bot):
+    body = f"{HONEST}; budget.spend({{}})"
+    assert play(bot, body.format(400), "work_slack = 9999", work=1, max_moves=2).failures == []
+    assert play(bot, body.format(600), "work_slack = 9999", work=1).verdict == "invalid"
+
+
 def test_skipping_the_timing_check_goes_on_record(bot, sql):
     result = play(
         bot, "time.sleep(0.01); budget.spend(asked)", work=1000, trust_work=True, max_moves=3

@@ -37,9 +37,10 @@ class Dask:
         self.start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
         self.workers = [self.add_worker() for _ in range(2)]
 
-    def add_worker(self):
+    def add_worker(self, *more):
         return self.start(
             "worker",
+            *more,
             "--nthreads",
             "1",
             "--no-nanny",
@@ -129,6 +130,14 @@ def test_studies_and_tuning_run_on_it(address, write, cli):
         cli.json(*words, "--cluster", address)["spec"]
         == cli.json(*words, "--db", "local.db")["spec"]
     )
+
+
+def test_a_time_budget_on_unlike_machines_draws_a_warning(dask, address, cli, until):
+    words = ("match", "lowest", "centre", "--time", 50, "--cluster", address, "--fresh")
+    assert "machines differ" not in cli(*words).stderr
+    odd = dask.add_worker("--preload", "import arena.play.outpost as it; it.machine = str")
+    until(lambda: "machines differ" in cli(*words).stderr)
+    odd.kill()
 
 
 def test_a_fault_is_caught_there_as_here(address, bot, cli):

@@ -21,6 +21,7 @@ from arena.plugin.recipe import Recipe
 from arena.plugin.registry import Kind
 
 _MOVES = 60
+_WORK = 2_000
 
 
 class CheckResult(Struct, frozen=True):
@@ -46,8 +47,8 @@ def check(
     kind = kind or kind_of(workspace, spec, tuple(CHECKS))
     [entry] = workspace.entries([spec], kind)
     game_entry = workspace.game_for(spec) if kind == "game" else workspace.game_for(game, [entry])
-    if work is None and entry.traits.metered:
-        work = 2_000  # Some engines would search for ever with no budget.
+    if work is None and entry.traits.needs_budget:
+        work = _WORK
     subjects = [entry.recipe]
     if kind == "policy":
         subjects += [part for part in entry.recipe.parts() if _is_leaf(part, entry.recipe)]

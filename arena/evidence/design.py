@@ -104,7 +104,7 @@ def register_study(workspace: Workspace, file: StudyFile, title: str, source: Pa
     with at(source, "game"):
         game = workspace.game_for(file.game, policies)
     stages = [
-        _stage(workspace, each, f"stage {number}", game, source, f"stages[{number}]")
+        _stage(workspace, each, f"stage {number}", game, policies, source, f"stages[{number}]")
         for number, each in enumerate(file.stages, 1)
     ]
     fingerprints = [policy.fingerprint for policy in policies]
@@ -153,7 +153,13 @@ def _policies(workspace: Workspace, file: StudyFile, source: Path | None) -> lis
 
 
 def _stage(
-    workspace: Workspace, file: StageFile, name: str, game: GameEntry, source: Path | None, key: str
+    workspace: Workspace,
+    file: StageFile,
+    name: str,
+    game: GameEntry,
+    policies: list[Entry],
+    source: Path | None,
+    key: str,
 ) -> Stage:
     resolver = workspace.resolver
     with at(source, key):
@@ -163,7 +169,7 @@ def _stage(
             raise InputError(
                 "A stage selects or tests, not both: a winner's own games flatter it. Split it."
             )
-        limits = limits_for(game, file.max_moves, file.work, file.time, file.clock)
+        limits = limits_for(game, policies, file.max_moves, file.work, file.time, file.clock)
     with at(source, f"{key}.{'cohort' if file.seeds is None else 'seeds'}"):
         draw = Ledger(workspace.store, game).request(file.cohort, file.seeds, workspace.base)
     with at(source, f"{key}.gates"):

@@ -154,10 +154,18 @@ def lineup_key(game: str, policies: list[str], limits: Limits) -> str:
 
 
 def limits_for(
-    game: GameEntry, max_moves: int | None, work: int | None, time: float | None, clock: str | None
+    game: GameEntry,
+    policies: list[Entry],
+    max_moves: int | None,
+    work: int | None,
+    time: float | None,
+    clock: str | None,
 ) -> Limits:
     if sum(each is not None for each in (work, time, clock)) > 1:
         raise InputError("Give one budget: work, time or clock.")
+    for policy in policies:
+        if policy.traits.needs_budget and (work, time, clock) == (None, None, None):
+            raise InputError(f"{policy.label} needs a budget. Give --work, --time or --clock.")
     for name, value in {"max_moves": max_moves, "work": work, "time": time}.items():
         if value is not None and not 0 < value < 2**40:
             raise InputError(f"{name} must be above 0 and below 2^40, not {value}.")

@@ -52,7 +52,7 @@ def match(
     with Workspace.open(db, execution) as workspace:
         policies = workspace.entries([candidate, baseline])
         entry = workspace.game_for(game, policies)
-        limits = limits_for(entry, max_moves, work, time, clock)
+        limits = limits_for(entry, policies, max_moves, work, time, clock)
         test = sprt_for(entry, sprt, model, alpha, beta)
         plan = Plan(
             "match",
@@ -112,7 +112,7 @@ def tournament(
             entry,
             list(entries.values()),
             Ledger(workspace.store, entry).request(cohort, seeds, workspace.base),
-            limits_for(entry, max_moves, work, time, clock),
+            limits_for(entry, list(entries.values()), max_moves, work, time, clock),
             gauntlet=gauntlet,
             trust_work=trust_work,
         )

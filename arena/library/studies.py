@@ -150,7 +150,7 @@ def tune(
             games,
             generations,
             population,
-            limits_for(entry, max_moves, work, time, clock),
+            limits_for(entry, [start], max_moves, work, time, clock),
             trust_work,
         )
         return TuningResult._of(tuning.tune(workspace, task, name))

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from arena.play.records import Foul, Limits
-from arena.play.referee import BEAT, GAME, SEED, Player, allowed_work, overrun
+from arena.play.referee import BEAT, GAME, SEED, Player
 from arena.play.workshop import Workshop
 from arena.plugin.recipe import Recipe
 
@@ -17,7 +17,8 @@ TINY = 10
 # A fixed cost per move can hide the growth in time, so the budget rises until growth shows.
 LARGE = (2_000, 20_000, 200_000, 2_000_000)
 _TRIES = 3
-_GROWTH = 1.5
+_GROWTH = 4.0  # A busy machine alone can double a time.
+_GROWTH_IF_DONE_EARLY = 1.5  # No larger budget could show more.
 _NOISE_SECONDS = 3e-6
 
 
@@ -53,9 +54,10 @@ class Audit(Struct):
                 f"{tiny.work or 0:,} work in {tiny.seconds * 1000:.3f} ms and "
                 f"{large.work:,} in {large.seconds * 1000:.3f} ms"
             )
-            grew = large.seconds > _GROWTH * tiny.seconds + _NOISE_SECONDS
             hundredfold = large.work >= 100 * max(tiny.work or 0, 1)
             finished_early = large.work < asked // 2
+            growth = _GROWTH_IF_DONE_EARLY if finished_early else _GROWTH
+            grew = large.seconds > growth * tiny.seconds + _NOISE_SECONDS
             if grew or self.trust_work or (finished_early and not hundredfold):
                 return f"reported {figures}"
             if finished_early:
@@ -79,10 +81,8 @@ class Audit(Struct):
         seconds = time.perf_counter() - started
         if hasattr(episode, "close"):
             episode.close()
-        spent = player.budget.spent
-        if spent is not None and spent > allowed_work(asked):
-            raise Foul("budget", overrun(spent, asked))
-        return _Probe(spent, seconds)
+        player.charge(seconds)
+        return _Probe(player.budget.spent, seconds)
 
 
 def _best(probes: list[_Probe]) -> _Probe:

@@ -20,7 +20,6 @@ from arena.play.process import WorkerProcess
 from arena.play.records import Fault
 from arena.play.tasks import Played, Task
 
-BUILD_GRACE_SECONDS = 30.0  # on top of the deadline, for loading libraries and weights
 _POLL_SECONDS = 0.05
 _MEMORY_POLL_SECONDS = 0.2
 _SHOWN_OUTPUT_BYTES = 2**16
@@ -32,6 +31,11 @@ class Watch:
 
     timeout: float
     memory_mb: int | None = None
+
+    @property
+    def to_build(self) -> float:
+        """Loading libraries and weights may take longer than any move."""
+        return max(15.0, 3 * self.timeout)
 
 
 class Executor(Protocol):
@@ -161,7 +165,7 @@ class LocalPool:
         watch = self._watches[worker]
         if worker.process.poll() is not None:
             return worker.death()
-        deadline = watch.timeout + (BUILD_GRACE_SECONDS if worker.building else 0)
+        deadline = watch.to_build if worker.building else watch.timeout
         if worker.still_for(elapsed) > deadline:
             return worker.fault("hang", f"gave no answer within {deadline:g} s (see --timeout)")
         if weigh and (used := self._excess_memory(worker, watch)):

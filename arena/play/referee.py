@@ -19,16 +19,14 @@ BEAT: Final = 0
 SEED: Final = 1  # -1 while components are being built
 GAME: Final = 2
 
-# Engines test their limits only now and then: Stockfish reports 21-44 nodes when asked for one.
+# A search tests its limit only now and then. One that always finishes some minimum, as Stockfish
+# does its first ply, may declare more slack, up to the most.
 WORK_SLACK: Final = 64
+MOST_WORK_SLACK: Final = 512
 WORK_SLACK_PERCENT: Final = 2
 # Time is wall time, so it must bear with the scheduler.
 TIME_GRACE: Final = 0.25
 TIME_SLACK: Final = 0.005
-
-
-def allowed_work(asked: int) -> int:
-    return asked + WORK_SLACK + asked * WORK_SLACK_PERCENT // 100
 
 
 class Player:
@@ -42,6 +40,8 @@ class Player:
         exempt = metered is not None and not metered
         self.work_limit: int = -1 if limits.work is None or exempt else limits.work
         self.time_limit: float = -1.0 if limits.time_ms is None or exempt else limits.time_ms / 1000
+        slack: int = min(getattr(policy, "work_slack", WORK_SLACK), MOST_WORK_SLACK)
+        self.allowed_work = self.work_limit + slack + self.work_limit * WORK_SLACK_PERCENT // 100
         self.budget = Budget(limits.work, limits.time_ms)
         self.moves = 0
         self.work = -1  # until it reports some
@@ -61,18 +61,15 @@ class Player:
         spent = self.budget.spent
         if spent is not None:
             self.work = max(self.work, 0) + spent
-            if self.work_limit >= 0 and spent > allowed_work(self.work_limit):
-                raise Foul("budget", overrun(spent, self.work_limit))
+            if self.work_limit >= 0 and spent > self.allowed_work:
+                asked = f"{self.work_limit:,} (at most {self.allowed_work:,} allowed)"
+                raise Foul("budget", f"used {spent:,} work when asked for {asked}")
         if self.time_limit >= 0.0:
             asked = f"when asked for {self.time_limit * 1000:g} ms a move"
             if seconds > 2 * self.time_limit + TIME_GRACE:
                 raise Foul("budget", f"took {seconds * 1000:,.0f} ms {asked}")
             if self.seconds > self.moves * (1.25 * self.time_limit + TIME_SLACK) + TIME_GRACE:
                 raise Foul("budget", f"averaged {self.seconds / self.moves * 1000:,.1f} ms {asked}")
-
-
-def overrun(spent: int, asked: int) -> str:
-    return f"used {spent:,} work when asked for {asked:,} (at most {allowed_work(asked):,} allowed)"
 
 
 class Referee:

@@ -38,6 +38,7 @@ class Traits(Struct, frozen=True):
     trained_on: list[tuple[int, int]]  # (first seed, count)
     training_known: bool
     warnings: list[str]
+    needs_budget: bool = False
 
 
 class Built:
@@ -73,6 +74,7 @@ class Built:
             games=sorted({game for game in declared("game") if isinstance(game, str)}),
             deterministic=all(declared("deterministic")),
             metered=None if metered is None else bool(metered),
+            needs_budget=bool(getattr(self.component, "needs_budget", False)),
             reads_hidden=any(declared("reads_hidden")),
             trained_on=[span for seeds in declared("trained_on") for span in _spans(seeds)],
             training_known=len(declared("trained_on")) == len(parts),

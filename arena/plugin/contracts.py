@@ -78,6 +78,8 @@ class Policy(Protocol):
         game: the name of the one game that it plays.
         deterministic: False if the seat's stream and the observations do not fix its actions.
         metered: True if it must report its work, False if it cannot be told of any budget.
+        work_slack: how far it may overrun a work budget: 64 without it, and at most 512.
+        needs_budget: True if it would search for ever without one.
         reads_hidden: True to be given hidden state. Every result is then marked.
         trained_on: the seeds that it learned from, as ranges. Empty for none; absent if unknown.
         warnings: sentences for the user to read before play.

@@ -19,6 +19,7 @@ _SIDE_LINE = re.compile(r"\smultipv\s+(?!1\b)\d")
 class Engine:
     game: ClassVar[str] = "chess"
     metered: ClassVar[bool] = True
+    work_slack: ClassVar[int] = 512  # Stockfish finishes its first ply whatever the limit
 
     def __init__(
         self,
@@ -29,6 +30,7 @@ class Engine:
         deterministic: bool,
     ) -> None:
         self._name, self._nodes, self._depth = command.argv[0], nodes, depth
+        self.needs_budget = nodes is None and depth is None
         self._adjudicated = False
         self._program = command.start()
         try:
@@ -88,11 +90,6 @@ class Engine:
             limits += f" wtime {_milliseconds(white)} btime {_milliseconds(black)}"
             if increment := round(budget.increment_ms):
                 limits += f" winc {increment} binc {increment}"
-        if not limits:
-            raise arena.InputError(
-                "an engine with no limit would search for ever. "
-                "Give --work, --time or --clock, or give uci() its own nodes or depth"
-            )
         return limits
 
     def _shake_hands(self, options: Mapping[str, Value]) -> Settings:

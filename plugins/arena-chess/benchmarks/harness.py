@@ -17,8 +17,6 @@ import psutil
 import arena
 
 TARGET_MICROSECONDS = 70
-# The engines get `go nodes 1`. Under --work 1, Stockfish would overrun the referee's slack.
-WORK = 1000
 
 
 class WorkerMeter(threading.Thread):
@@ -43,11 +41,11 @@ class WorkerMeter(threading.Thread):
 
 def arena_match(engine: str, pairs: int, db: Path) -> tuple[float, float, int]:
     """The CPU seconds of the coordinator and of the worker, and the moves played."""
-    sides = [f'uci(command="{engine}", options={{"Hash": {size}}}, nodes=1)' for size in (1, 2)]
+    sides = [f'uci(command="{engine}", options={{"Hash": {size}}})' for size in (1, 2)]
     meter, started = WorkerMeter(), time.process_time()
     meter.start()
     try:
-        result = arena.match(*sides, work=WORK, seeds=range(pairs), workers=1, db=db)
+        result = arena.match(*sides, work=1, seeds=range(pairs), workers=1, db=db)
     finally:
         meter.finished.set()
         meter.join()

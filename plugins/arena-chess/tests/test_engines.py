@@ -73,7 +73,8 @@ def test_limits_reach_the_engine(heard, limits, own, go):
 
 
 def test_an_engine_with_no_limit_is_not_set_searching(match, standin):
-    assert "Give --work, --time or --clock" in failure_of(match(standin())).message
+    with pytest.raises(arena.InputError, match="Give --work, --time or --clock"):
+        match(standin())
 
 
 @pytest.mark.parametrize("budget", [{"work": 10}, {"time": 50}, {"clock": "60+1"}])
