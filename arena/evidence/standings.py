@@ -198,7 +198,7 @@ def standings_of(
         key=lambda row: (row.rank or math.inf, row.value is None, -(row.value or 0), row.policy),
     )
     return Standings(
-        Setting.of(field.runs[-1], field.seeds), by.text if by else "elo", order, comparisons, notes
+        Setting.of(field.runs[-1], field.seeds), by.text if by else "Elo", order, comparisons, notes
     )
 
 

@@ -33,7 +33,11 @@ class Axis:
         first = math.floor(math.log10(min(values)))
         last = max(math.ceil(math.log10(max(values))), first + 1)
         powers = range(first, last + 1, 1 + (last - first) // 7)
-        return cls(10.0**first, 10.0**last, [10.0**power for power in powers], log=True)
+        steps = (1, 2, 5) if last - first < 3 else (1,)
+        ticks = [step * 10.0**power for power in powers for step in steps]
+        return cls(
+            10.0**first, 10.0**last, [tick for tick in ticks if tick <= 10.0**last], log=True
+        )
 
     def at(self, value: float) -> float:
         scale = math.log if self.log else float

@@ -71,6 +71,8 @@ def number(value: float | None, signed: bool = False) -> str:
         return f"{value:{sign}.3g}"
     if abs(value) >= 1000 or value == int(value):
         return f"{value + 0.0:{sign},.0f}"
+    if value == round(value, 2) and abs(value) <= 1:  # such as a drawn game
+        return f"{value:{sign}g}"
     return f"{value:{sign}.{min(4, 3 - math.floor(math.log10(abs(value))))}f}"
 
 

@@ -60,7 +60,9 @@ def plots_of(table: Standings, exhibits: Exhibits) -> Iterator[Plot]:
         for series, row in rows.items()
     }
     note = "Overlapping intervals do not settle a comparison: see the head-to-head table."
-    yield interval_plot(f"{table.by}, with 95% intervals", note, estimates, zero=table.by == "elo")
+    yield interval_plot(
+        f"{table.by}, with 95% intervals", note, estimates, zero=table.setting.seats == 2
+    )
     yield _distributions(rows, exhibits, table.setting.seats)
     yield _survival(rows, exhibits)
     yield _cost(rows, table.by)
@@ -92,11 +94,14 @@ def _distributions(rows: dict[int, Standing], exhibits: Exhibits, seats: int) ->
     axis = Axis.linear(
         float(end) for each in samples.values() for end in np.quantile(each, (0.005, 0.995))
     )
+    bins = _BINS
+    if seats == 2:  # a bin for each outcome of a pair
+        axis, bins = Axis(-0.125, 1.125, [0, 0.25, 0.5, 0.75, 1]), 5
     marks = []
     for series, sample in samples.items():
-        counts, _ = np.histogram(sample.clip(axis.low, axis.high), _BINS, (axis.low, axis.high))
+        counts, _ = np.histogram(sample.clip(axis.low, axis.high), bins, (axis.low, axis.high))
         steps = "".join(
-            f"V{100 - 100 * count / counts.max():.0f}h{100 / _BINS:g}" for count in counts
+            f"V{100 - 100 * count / counts.max():.0f}h{100 / bins:g}" for count in counts
         )
         median = float(np.median(sample))
         marks.append(
@@ -108,7 +113,7 @@ def _distributions(rows: dict[int, Standing], exhibits: Exhibits, seats: int) ->
                 axis.at(median),
             )
         )
-    what = "Scores" if seats == 1 else "Scores a game, over pairs"
+    what = "Scores" if seats == 1 else "Mean score in each pair of games"
     return Plot(
         "ridges", what, "Each row is scaled to its own peak. The tick is the median.", marks, axis
     )

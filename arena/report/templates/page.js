@@ -55,11 +55,11 @@ function drawPane(policy, game, move, tiles) {
   const shown = Math.max(firstMove(game), Math.min(move, game.moves));
   const frame = shown - firstMove(game);
   const over = shown === game.moves;
-  const title = game.opponent ? `${policy.label} against ${game.opponent}` : policy.label;
+  const names = [policy.label, ...(game.opponent ? [`against ${game.opponent}`] : [])];
   const played = shown ? `Move ${shown}: played ${game.actions[frame]}` : "Start";
   const status = `${played}\nScore ${over ? game.score : game.scores[frame]}`;
   return element("div", { className: "pane" },
-    element("b", { title }, title),
+    ...names.map((title) => element("b", { title }, title)),
     game.boards[frame] ? drawBoard(game.boards[frame], tiles) : "",
     element("p", {}, `${status}\n${over ? `End: ${game.end}` : game.captions[frame]}`));
 }
