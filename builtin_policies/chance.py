@@ -35,7 +35,7 @@ class Chance(Reveals):
     """Event 0 is the next disc and event i the i-th reveal. Each is drawn when first needed."""
 
     def __init__(self, samples: i64) -> None:
-        self._samples = samples
+        self.samples = samples
         self._faces: Final = vec[u8]([0] * (_MOST_EVENTS * samples))  # by event, then sample
         self._seed: u64 = 0
         self._drawn: i64 = 0  # how much of `_faces` belongs to this node
@@ -58,7 +58,7 @@ class Chance(Reveals):
         self._cursor = sample
 
     def face(self, cell: u64, covers: u64) -> u64:
-        self._cursor += self._samples
+        self._cursor += self.samples
         if self._cursor >= self._drawn:
             self._events += 1
             self._draw(REVEAL_TAG, self._events)
@@ -66,7 +66,7 @@ class Chance(Reveals):
 
     def _draw(self, tag: u64, number: u64) -> None:
         """Give each sample a point in its own stratum of [0, 1), and so a face."""
-        samples = u64(self._samples)
+        samples = u64(self.samples)
         event = mix(self._seed ^ tag ^ number * MURMUR)
         stratum = u64(u32(event) % u32(samples))
         for sample in range(samples):
@@ -76,4 +76,4 @@ class Chance(Reveals):
             stratum += 1
             if stratum == samples:
                 stratum = 0
-        self._drawn += self._samples
+        self._drawn += self.samples

@@ -3,13 +3,22 @@
 import hashlib
 import json
 import os
+from collections import Counter
 
 import pytest
 
 import arena
 from arena.drop7 import Position, Rules
 from arena.drop7.game import drop7
-from builtin_policies.plugin import centre, expectimax, fair, lowest
+from builtin_policies.plugin import (
+    blend,
+    centre,
+    expectimax,
+    fair,
+    lowest,
+    phase_horizon,
+    phase_residual,
+)
 
 POLICIES = {
     "centre": centre,
@@ -31,9 +40,22 @@ def position_of(vector):
     return Position(vector["board"], vector["next"], vector["rise"])
 
 
+def leaf_named(name):
+    if name.startswith("fair+phase-"):
+        return blend(fair(), phase_residual("release_double"), float(name.split("-")[1]))
+    return {
+        "fair": fair,
+        "phase-horizon": phase_horizon,
+        "phase-horizon-release-double": lambda: phase_horizon("release_double"),
+        "phase-safety": lambda: phase_horizon("safety"),
+    }[name]()
+
+
 def search_of(settings):
     depth, samples = settings["depth"], settings["samples"]
-    return expectimax(depth, samples, fair(), settings["max_work"], settings["max_cache"])
+    return expectimax(
+        depth, samples, leaf_named(settings["leaf"]), settings["max_work"], settings["max_cache"]
+    )
 
 
 def check_game(episode, vector):
@@ -85,18 +107,35 @@ def test_fair_leaves(vectors):
         assert leaf.value(position_of(vector)) == vector["fair"]
 
 
-def test_fair_searches(vectors):
+def test_phase_leaves(vectors):
+    leaves = {
+        "residual_default": phase_residual(),
+        "residual_release_double": phase_residual("release_double"),
+        "phase_horizon": phase_horizon(),
+        "phase_horizon_release_double": phase_horizon("release_double"),
+        "phase_safety": phase_horizon("safety"),
+    }
+    for vector in vectors("leaves.jsonl"):
+        position, phase = position_of(vector), vector["phase_features"]
+        combined = dict(list(vector["features"].items())[:13])
+        assert leaves["residual_default"].features(position) == phase
+        assert leaves["phase_horizon"].features(position) == combined | phase
+        for key, leaf in leaves.items():
+            assert leaf.value(position) == vector[key]
+
+
+def test_searches(vectors):
     keys = ["column", "values", "completed_depth", "work", "nodes", "cache_hits", "cache_entries"]
-    checked = 0
+    checked = Counter()
     for vector in vectors("decisions.jsonl"):
         for search in vector["searches"]:
-            if search["leaf"] == "fair":
-                decision = search_of(search).decide(position_of(vector), arena.Budget())
-                assert {key: getattr(decision, key) for key in keys} == {
-                    key: search[key] for key in keys
-                }
-                checked += 1
-    assert checked > 500
+            decision = search_of(search).decide(position_of(vector), arena.Budget())
+            assert {key: getattr(decision, key) for key in keys} == {
+                key: search[key] for key in keys
+            }
+            checked[search["leaf"]] += 1
+    assert checked["fair"] > 500
+    assert len(checked) >= 5
 
 
 def affordable(games):
@@ -125,9 +164,13 @@ def affordable(games):
         "fair-d3-7k-screen",
         "fair-d3-7k-confirmation",
         "fair-d4-confirmation",
+        "phase-safety-d3-7k-screen",
+        "fair+phase-0.25-d3-historical-pair",
+        "fair+phase-0.5-d3-historical-pair",
+        "fair+phase-1-d3-historical-pair",
     ],
 )
-def test_fair_cohorts(shared, name):
+def test_cohorts(shared, name):
     cohorts = json.loads((shared / "drop7" / "cohorts.json").read_text())["cohorts"]
     (cohort,) = [each for each in cohorts if each["name"] == name]
     config = cohort["config"]

@@ -170,6 +170,14 @@ def height_lanes(filled: u64) -> u64:
     return lanes(ones) | lanes(twos) << 1 | lanes(fours) << 2
 
 
+def peak_height(board: Board) -> u64:
+    """The height of the tallest column."""
+    filled = occupied(board)
+    if not filled:
+        return 0
+    return 7 - (first_index(filled) >> 3)
+
+
 def differing(board: Board, number: Sliced) -> u64:
     """The cells whose value is not their `number`."""
     return (board[0] ^ number[0]) | (board[1] ^ number[1]) | (board[2] ^ number[2])
@@ -205,7 +213,7 @@ def settled(board: Board) -> Board:
         covers = (covers & ~falling) | (covers & falling) << 8
 
 
-def _flipped(mask: u64) -> u64:
+def flipped(mask: u64) -> u64:
     """Swap the three columns on the left with the three on the right, then each three's ends."""
     swap = (mask ^ mask >> 4) & LEFT_COLUMN * 0b0000111
     mask ^= swap | swap << 4
@@ -214,7 +222,7 @@ def _flipped(mask: u64) -> u64:
 
 
 def mirrored(board: Board) -> Board:
-    return (_flipped(board[0]), _flipped(board[1]), _flipped(board[2]), _flipped(board[3]))
+    return (flipped(board[0]), flipped(board[1]), flipped(board[2]), flipped(board[3]))
 
 
 def canonical(board: Board) -> Board:

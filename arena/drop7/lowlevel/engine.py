@@ -64,14 +64,19 @@ def next_rise(rise: u64) -> u64:
     return rise - 1
 
 
-def _wave(board: Board, matched: u64, reveals: Reveals) -> tuple[Board, u64]:
-    """Remove the matched discs. Returns the settled board, and how many covers were revealed."""
+def opened_by(matched: u64, covers: u64, cracked: u64) -> tuple[u64, u64]:
+    """The covers that a wave hits, and those of them that it opens."""
     # Four shifted copies of the matches give the cells hit at least once and at least twice.
     left, right, up, down = matched >> 1, matched << 1, matched >> 8, matched << 8
-    covers = board[3]
     hit = covers & (left | right | up | down)
     twice = (left & right) | (up & down) | ((left | right) & (up | down))
-    opened = hit & (twice | board[0])
+    return hit, hit & (twice | cracked)
+
+
+def _wave(board: Board, matched: u64, reveals: Reveals) -> tuple[Board, u64]:
+    """Remove the matched discs. Returns the settled board, and how many covers were revealed."""
+    covers = board[3]
+    hit, opened = opened_by(matched, covers, board[0])
     board = without((board[0] | hit, board[1], board[2], covers), matched | opened)
     revealed: u64 = 0
     while opened:

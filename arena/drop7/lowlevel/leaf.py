@@ -55,6 +55,12 @@ def leaf_values(leaf: Leaf, positions: list[Position]) -> vec[float]:
     return values
 
 
+def defers(leaf: Leaf) -> bool:
+    """Whether a leaf answers with placeholders until it is flushed."""
+    leaf.begin(False)
+    return leaf.flush()
+
+
 def _ask_each(leaf: Leaf, positions: list[Position]) -> vec[float]:
     values = vec[float](capacity=len(positions))
     for position in positions:

@@ -47,7 +47,7 @@ def _rho(drops: int) -> float:
 
 
 # A, by drops across * 8 + drops down. No drops means that there is no way.
-_DIRECT: Final = vec[float](
+DIRECT: Final = vec[float](
     [1.0 - (1.0 - _rho(across)) * (1.0 - _rho(down)) for across in range(128) for down in range(8)]
 )
 
@@ -86,7 +86,7 @@ def _window_table() -> vec[u32]:
 
 _WINDOWS: Final = _window_table()
 # By row occupancy and column: the run's bits, and its length in the next byte.
-_RUNS: Final = vec[u32](
+RUNS: Final = vec[u32](
     [
         _run_of(row, column) | _run_of(row, column).bit_count() << 8
         for row in range(128)
@@ -95,11 +95,11 @@ _RUNS: Final = vec[u32](
 )
 
 
-def _value_at(board: Board, index: u64) -> u64:
+def value_at(board: Board, index: u64) -> u64:
     return (board[0] >> index & 1) | (board[1] >> index & 1) << 1 | (board[2] >> index & 1) << 2
 
 
-def _below(board: Board, number: Sliced) -> u64:
+def below(board: Board, number: Sliced) -> u64:
     """The cells whose value is less than their `number`."""
     less = ~board[0] & number[0]
     less = (~board[1] & number[1]) | (~(board[1] ^ number[1]) & less)
@@ -140,13 +140,13 @@ def _drops_across(filled: u64, heights: u64, index: u64, value: u64) -> u64:
     return min(cheapest, costs >> (starts >> 24 & 63) & 127)
 
 
-def _height_at(heights: u64, index: u64) -> u64:
+def height_at(heights: u64, index: u64) -> u64:
     return heights >> (index & 7) * 8 & 7
 
 
 def _drops_down(heights: u64, index: u64, value: u64) -> u64:
     """The drops that would make a disc's column as high as its value; 0 for no way."""
-    return (value - min(value, _height_at(heights, index))) & 7
+    return (value - min(value, height_at(heights, index))) & 7
 
 
 def _within(number: u64, most: u64) -> bool:
@@ -223,7 +223,7 @@ class Readiness:
 
         # Masks pick out the few discs that each loop must visit.
         runs, columns = run_lengths(filled), column_heights(filled)
-        long_run, high_column = _below(board, runs), _below(board, columns)
+        long_run, high_column = below(board, runs), below(board, columns)
         short = (differing(board, runs) & ~long_run) | (differing(board, columns) & ~high_column)
         self._survey_direct(direct, ready, discs & short)
         building = self._building
@@ -241,10 +241,10 @@ class Readiness:
         self._building = discs
         while discs:
             index = first_index(discs)
-            value = _value_at(board, index)
+            value = value_at(board, index)
             drops = _drops_across(filled, heights, index, value) * 8
             drops += _drops_down(heights, index, value)
-            direct[i64(index)] = ready[i64(index) + _PAD] = readiness = _DIRECT[i64(drops)]
+            direct[i64(index)] = ready[i64(index) + _PAD] = readiness = DIRECT[i64(drops)]
             total += readiness
             discs &= discs - 1
         self.direct_total = total
@@ -254,7 +254,7 @@ class Readiness:
         total = dead_total = 0.0
         while discs:
             index = first_index(discs)
-            value = _value_at(self.board, index)
+            value = value_at(self.board, index)
             across = self._release_across(direct, index, value)
             down = self._release_down(direct, index, value)
             release = 1.0 - (1.0 - across) * (1.0 - down)
@@ -268,7 +268,7 @@ class Readiness:
 
     def _release_across(self, direct: vec[float], index: u64, value: u64) -> float:
         shift, column = index & 56, index & 7
-        run = u64(_RUNS[i64((self.filled >> shift & TOP_ROW) * 8 + column)])
+        run = u64(RUNS[i64((self.filled >> shift & TOP_ROW) * 8 + column)])
         others = run & self._building >> shift & TOP_ROW & ~(u64(1) << column)
         excess = (run >> 8) - value & WORD
         if not _within(excess, lane_sum(lanes(others))):
@@ -277,7 +277,7 @@ class Readiness:
 
     def _release_down(self, direct: vec[float], index: u64, value: u64) -> float:
         others = (self._building & ~(u64(1) << index)) >> (index & 7) & LEFT_COLUMN
-        excess = _height_at(self.heights, index) - value & WORD
+        excess = height_at(self.heights, index) - value & WORD
         if not _within(excess, lane_sum(others)):
             return 0.0
         return _release(direct, others << (index & 7), excess)
@@ -303,14 +303,14 @@ class Readiness:
         best = 0.0
         while cells:
             index = first_index(cells)
-            value = _value_at(self.board, index)
+            value = value_at(self.board, index)
             if lying:
                 drops = _drops_down(self.heights, index, value)
                 release = self._release_down(self._direct, index, value)
             else:
                 drops = _drops_across(self.filled, self.heights, index, value) * 8
                 release = self._release_across(self._direct, index, value)
-            best = max(best, 1.0 - (1.0 - _DIRECT[i64(drops)]) * (1.0 - release))
+            best = max(best, 1.0 - (1.0 - DIRECT[i64(drops)]) * (1.0 - release))
             cells &= cells - 1
         return 1.0 - best
 

@@ -7,20 +7,26 @@ most of them are never carried out here: a move that reveals nothing is the same
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from time import perf_counter
 from typing import Final, final
 
 from mypy_extensions import i64, u64
 
 from arena.drop7.lowlevel import engine
-from arena.drop7.lowlevel.bits import Board, canonical, open_columns, same, tagged
-from arena.drop7.lowlevel.leaf import Leaf
+from arena.drop7.lowlevel.bits import Board, canonical, flipped, open_columns, same, tagged
+from arena.drop7.lowlevel.leaf import Leaf, defers
 from arena.drop7.position import Position, unpack
-from builtin_policies.cache import MISSING, Cache
 from builtin_policies.chance import Chance, board_digest
+from builtin_policies.searches.cache import MISSING, Cache
+from builtin_policies.searches.payoff import Payoff
 from builtin_policies.simple import column_at, most_central
 
-DEATH: Final = -1_000_000.0
+# A canonical board, its disc, the drops until a rise, and the plies left.
+Node = tuple[Board, u64, u64, u64]
+Objective = Callable[[list[float]], float]
+
+ALL_COLUMNS: Final = 0x7F
 _WORST: Final = -1.7976931348623157e308
 
 
@@ -40,14 +46,22 @@ class Decision:
 
 @final
 class Search:
-    def __init__(self, leaf: Leaf, depth: i64, samples: i64, cache: i64) -> None:
+    """Set `root_objective` or `last_objective`, not both, to replace the mean at that layer."""
+
+    def __init__(
+        self, leaf: Leaf, payoff: Payoff, depth: i64, samples: i64, root_samples: i64, cache: i64
+    ) -> None:
         self.rise_bonus: u64 = engine.RISE_BONUS
-        self._leaf: Final = leaf
+        self.root_objective: Objective | None = None
+        self.last_objective: Objective | None = None
+        self.leaf: Final = leaf
+        self._defers = defers(leaf)
+        self._payoff: Final = payoff
         self._depth = depth
-        self._samples = samples
-        self._divisor = float(samples)
         self._cache: Final = Cache(cache)
-        self._chances: Final = [Chance(samples) for _ in range(depth + 1)]  # by plies left
+        self._root_chance: Final = Chance(root_samples)
+        self._chances: Final = [Chance(samples) for _ in range(depth)]  # by plies left
+        self._gathering = False  # the leaf's values are placeholders
         self._work_limit: i64 = 0
         self._deadline = 0.0  # on `perf_counter`; 0 for none
         self._stopped = False
@@ -55,42 +69,58 @@ class Search:
         self._nodes: i64 = 0
         self._cache_hits: i64 = 0
 
-    def decide(self, position: Position, work_limit: i64, seconds: float | None) -> Decision:
+    def decide(
+        self, position: Position, work_limit: i64, seconds: float | None, among: u64 = ALL_COLUMNS
+    ) -> Decision:
+        """The best of the open columns whose bits are set in `among`."""
         self._work_limit = max(work_limit, i64(0))
-        self._deadline = 0.0 if seconds is None else perf_counter() + seconds
-        self._leaf.begin(seconds is not None)
-        decision = self._deepen(position, self._depth)
-        if self._leaf.flush():
-            # The tree does not depend on leaf values, so the depths that finished will again.
-            self._deadline = 0.0
-            valued = self._deepen(position, decision.completed_depth)
+        deadline = 0.0 if seconds is None else perf_counter() + seconds
+        self._deadline = deadline
+        # Serving gathered values is quick, unless an objective is called on them all.
+        slow_to_serve = self._defers and self.last_objective is not None
+        if seconds is not None and slow_to_serve:
+            self._deadline -= seconds / 2
+        self.leaf.begin(seconds is not None)
+        self._gathering = self._defers
+        decision = self._deepen(position, among, self._depth)
+        if self.leaf.flush():
+            # The tree does not depend on leaf values, so the same requests come again.
+            self._gathering = False
+            self._deadline = deadline if slow_to_serve else 0.0
+            valued = self._deepen(position, among, decision.completed_depth)
             decision.column, decision.values = valued.column, valued.values
+            decision.completed_depth = valued.completed_depth
         for value in decision.values:
             if value is not None and (math.isnan(value) or math.isinf(value)):
                 raise ValueError(f"the leaf's values are too large to add up, at {position!r}")
         return decision
 
-    def _deepen(self, position: Position, deepest: i64) -> Decision:
+    def _deepen(self, position: Position, among: u64, deepest: i64) -> Decision:
         """Search at depth 1, 2, ... A depth that is cut short is thrown away."""
         given, disc, rise = unpack(position)
         board = canonical(given)
         mirrored = not same(board, given)
+        columns = open_columns(board) & (flipped(among) if mirrored else among)
         self._stopped = False
         self._work = self._nodes = self._cache_hits = 0
         self._cache.clear()
 
-        digest = board_digest(board)
-        fallback = most_central(open_columns(board))
+        digest, chance = board_digest(board), self._root_chance
+        fallback = most_central(columns)
         decision = Decision(6 - fallback if mirrored else fallback)
         for depth in range(u64(1), u64(deepest) + 1):
-            chance = self._chances[i64(depth)]
             chance.enter(digest, disc, rise, depth)
+            objective = self.root_objective
+            if objective is None and depth == 1:
+                objective = self.last_objective
             values: list[float | None] = [None] * 7
             best, choice = _WORST, decision.column
             for rank in range(u64(7)):
                 column = column_at(rank)
-                if open_columns(board) >> column & 1:
-                    value = self._column_value(board, disc, rise, column, depth, chance)
+                if columns >> column & 1:
+                    value = self._column_value(
+                        (board, disc, rise, depth), column, chance, objective
+                    )
                     shown = int(6 - column if mirrored else column)
                     values[shown] = value
                     if value > best:
@@ -111,26 +141,37 @@ class Search:
             return self._cache.values[entry]
         chance = self._chances[i64(depth)]
         chance.enter(digest, disc, rise, depth)
-        best = _WORST
+        objective = self.last_objective if depth == 1 else None
+        node = (board, disc, rise, depth)
+        best, ceiling = _WORST, self._payoff.ceiling
         columns = open_columns(board)
         for rank in range(u64(7)):
             column = column_at(rank)
-            if columns >> column & 1:
-                best = max(best, self._column_value(board, disc, rise, column, depth, chance))
+            if columns >> column & 1 and best != ceiling:
+                best = max(best, self._column_value(node, column, chance, objective))
         if not self._stopped:
             self._cache.add(key, best)
         return best
 
     def _column_value(
-        self, board: Board, disc: u64, rise: u64, column: u64, depth: u64, chance: Chance
+        self, node: Node, column: u64, chance: Chance, objective: Objective | None
     ) -> float:
-        """The mean, over the samples, of a move's points plus the value of where it leads."""
+        """The mean, or else the objective, of a move's outcomes."""
         if self._deadline != 0.0 and perf_counter() >= self._deadline:
             self._stopped = True
+        if objective is None or self._gathering:
+            return self._total(node, column, chance, 0, chance.samples) / float(chance.samples)
+        outcomes = [self._total(node, column, chance, at, at + 1) for at in range(chance.samples)]
+        if self._stopped:
+            return 0.0
+        return objective(outcomes)
+
+    def _total(self, node: Node, column: u64, chance: Chance, sample: i64, last: i64) -> float:
+        """Over the samples up to `last`: what a move pays, plus the value of where it leads."""
+        board, disc, rise, depth = node
         next_rise = engine.next_rise(rise)
         total = 0.0
-        sample: i64 = 0
-        while sample < self._samples and not self._stopped:
+        while sample < last and not self._stopped:
             chance.select(sample)
             after, points, end, tally = engine.play(
                 board, disc, rise, column, chance, self.rise_bonus
@@ -138,25 +179,25 @@ class Search:
             # With nothing revealed, the other samples differ only in their next disc.
             stop = sample + 1
             if tally[3] == 0:
-                stop = self._samples
-            gain = float(i64(points))
+                stop = last
+            gain = float(i64(points)) * self._payoff.per_point + self._payoff.per_move
             if end != engine.GOES_ON:
                 total = self._add_deaths(total, gain, stop - sample)
             elif depth == 1:
-                self._leaf.load(canonical(after), next_rise)
+                self.leaf.load(canonical(after), next_rise)
                 total = self._add_leaves(total, gain, chance, sample, stop)
             else:
                 child = (canonical(after), next_rise, depth - 1)
                 total = self._add_nodes(total, gain, chance, sample, stop, child)
             sample = stop
-        return total / self._divisor
+        return total
 
     # Each sample is added to the running total by itself: any other order changes the last bit.
 
     def _add_deaths(self, total: float, gain: float, samples: i64) -> float:
         samples = self._spend(samples)
         while samples:
-            total += gain + DEATH
+            total += gain + self._payoff.death
             samples -= 1
         return total
 
@@ -166,7 +207,7 @@ class Search:
         """A sample costs a unit for its move, then counts as a node, then a unit for its leaf."""
         self._nodes += (self._spend(2 * (stop - start)) + 1) >> 1
         for sample in range(start, stop):
-            total += gain + self._leaf.value_with(chance.next_disc(sample))
+            total += gain + self.leaf.value_with(chance.next_disc(sample))
         return total
 
     def _add_nodes(

@@ -24,7 +24,7 @@ from arena.drop7.lowlevel.bits import (
 from arena.drop7.lowlevel.leaf import Leaf
 from arena.drop7.lowlevel.memo import Memo
 from arena.drop7.position import Position, unpack
-from builtin_policies.readiness import Readiness
+from builtin_policies.evaluators.readiness import Readiness
 
 # In the order of summing. Only the last depends on the next disc.
 FEATURES: Final = [

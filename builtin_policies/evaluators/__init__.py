@@ -1,0 +1,1 @@
+"""The hand-written evaluators, and the ones that combine others."""

@@ -1,0 +1,1 @@
+"""The searches, and the policies that hold them to a budget."""

@@ -1,0 +1,1 @@
+"""The viability controller of keshavsaharia/drop7-bench."""
