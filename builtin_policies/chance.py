@@ -35,7 +35,8 @@ class Chance(Reveals):
     """Event 0 is the next disc and event i the i-th reveal. Each is drawn when first needed."""
 
     def __init__(self, samples: i64) -> None:
-        self.samples = samples
+        self.samples: Final = samples
+        self.divisor: Final = float(samples)
         self._faces: Final = vec[u8]([0] * (_MOST_EVENTS * samples))  # by event, then sample
         self._seed: u64 = 0
         self._drawn: i64 = 0  # how much of `_faces` belongs to this node

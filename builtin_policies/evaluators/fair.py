@@ -51,7 +51,7 @@ FEATURES: Final = [
 _BOARD_FEATURES: Final = 18
 _HIGH_ROWS: Final = 0x7F_7F7F  # the top three
 
-_FLOATS: Final = vec[float]([float(number) for number in range(1024)])
+FLOATS: Final = vec[float]([float(number) for number in range(1024)])
 # By rise * 8 + height.
 _PRESSURE: Final = vec[float]([(at % 8) ** 3 / max(at // 8, 1) for at in range(64)])
 
@@ -104,7 +104,7 @@ class Features:
         readiness.survey(board, heights)
         filled = readiness.filled
         low = (ones ^ twos) & ~fours & ~covers
-        values, floats = self.values, _FLOATS
+        values, floats = self.values, FLOATS
         assert len(values) == _BOARD_FEATURES and len(floats) == 1024
         values[0] = floats[i64(lane_sum(lanes(~filled)))]
         values[1] = floats[i64(_by_row(filled, 0x31_0019_0009_0001, 0x24_0010_0004_0000))]  # y²
@@ -132,7 +132,7 @@ class Features:
             total = 0.0
             while covers:
                 index = first_index(covers)
-                risk = _FLOATS[i64((7 - (index >> 3)) * (7 - (index >> 3)))]
+                risk = FLOATS[i64((7 - (index >> 3)) * (7 - (index >> 3)))]
                 if index & 7 == 0 or index & 7 == 6:
                     risk *= 1.65
                 if cracked >> index & 1:
@@ -173,7 +173,7 @@ class Fair(Leaf):
         self._board_value = total
 
     def value_with(self, disc: u64) -> float:
-        options = _FLOATS[i64(_columns_of_height(self._heights, disc - 1))]
+        options = FLOATS[i64(_columns_of_height(self._heights, disc - 1))]
         return self._board_value + self._option_weight * options
 
     def features(self, position: Position) -> dict[str, float]:

@@ -8,9 +8,8 @@ from typing import ClassVar, Final, final
 from librt.vecs import vec
 from mypy_extensions import u64
 
-from arena.drop7.lowlevel.bits import Board, tagged
+from arena.drop7.lowlevel.bits import Board
 from arena.drop7.lowlevel.leaf import Leaf
-from arena.drop7.lowlevel.memo import Memo
 from arena.drop7.position import Position, unpack
 from builtin_policies.evaluators.fair import FEATURES
 from builtin_policies.evaluators.phase_features import PHASE_FEATURES, PhaseFeatures
@@ -45,28 +44,14 @@ class Phase(Leaf):
         # The reference adds up this set in another order, and the last bit settles ties.
         self._one_sum = weight_set == "safety"
         self._features: Final = PhaseFeatures()
-        self._memo: Final = Memo(13)
-        self._board: Board = (0, 0, 0, 0)
-        self._rise: u64 = 0
-        self._measured = False
         self._base = 0.0
 
     def load(self, board: Board, rise: u64) -> None:
-        self._board, self._rise, self._measured = board, rise, False
+        self._features.measure(board, rise)
+        self._base = _weighted(0.0, self._base_weights, self._features.fair.values)
 
     def value_with(self, disc: u64) -> float:
-        key = tagged(self._board, disc | self._rise << 3)
-        slot = self._memo.slot(key)
-        if not self._memo.holds(slot, key):
-            self._memo.store(slot, key, self._evaluate(disc))
-        return self._memo.values[slot]
-
-    def _evaluate(self, disc: u64) -> float:
         features = self._features
-        if not self._measured:
-            features.measure(self._board, self._rise)
-            self._base = _weighted(0.0, self._base_weights, features.fair.values)
-            self._measured = True
         features.drop(disc)
         if self._one_sum:
             return _weighted(self._base, self._weights, features.values)
@@ -76,7 +61,7 @@ class Phase(Leaf):
         """Each feature by name, before weighting."""
         board, disc, rise = unpack(position)
         self.load(board, rise)
-        self._evaluate(disc)
+        self._features.drop(disc)
         base = {
             FEATURES[at]: self._features.fair.values[at] for at in range(len(self._base_weights))
         }

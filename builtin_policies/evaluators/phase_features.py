@@ -24,7 +24,7 @@ from arena.drop7.lowlevel.bits import (
     raised,
 )
 from arena.drop7.lowlevel.engine import SOLID
-from builtin_policies.evaluators.fair import Features
+from builtin_policies.evaluators.fair import FLOATS, Features
 from builtin_policies.evaluators.readiness import DIRECT, RUNS, height_at, value_at
 
 # In the order of summing.
@@ -57,7 +57,7 @@ def _cover_altitude(board: Board) -> float:
     covers = board[3]
     while covers:
         index = first_index(covers)
-        elevation = float(i64(7 - (index >> 3)))
+        elevation = FLOATS[i64(7 - (index >> 3))]
         debt = elevation * elevation
         if board[0] >> index & 1:
             debt *= 0.65
@@ -120,19 +120,24 @@ class PhaseFeatures:
                 self._measure_landing(board, column)
 
     def drop(self, disc: u64) -> None:
-        quiet = best_gain = readiness = 0.0
-        for column in range(u64(7)):
-            height = height_at(self._heights, column) + 1
+        """Without a branch on whether a column is quiet, which would be a coin toss."""
+        runs, others, gains, floats = self._runs, self._triggers, self._gains, FLOATS
+        assert len(runs) == 7 and len(others) == 7 and len(gains) == 7 and len(floats) == 1024
+        quiet_columns = half_triggers = u64(0)
+        best_gain = 0.0
+        for column in range(i64(7)):
+            height = height_at(self._heights, u64(column)) + 1
             if height > 7:
                 continue
-            run = self._runs[i64(column)]
-            triggers = self._triggers[i64(column)] + (u64(disc == run) | u64(disc == height))
-            if triggers:
-                readiness += float(i64(triggers)) + 0.5
-            else:
-                quiet += 1.0
-                best_gain = max(best_gain, _readiness(disc, run, height) + self._gains[i64(column)])
-        self.values[8], self.values[9], self.values[10] = quiet, best_gain, readiness
+            run = runs[column]
+            triggers = others[column] + (u64(disc == run) | u64(disc == height))
+            quiet = u64(triggers == 0)
+            quiet_columns += quiet
+            half_triggers += 2 * triggers + 1 - quiet
+            gain = _readiness(disc, run, height) + gains[column]
+            best_gain = max(best_gain, floats[i64(quiet)] * gain)
+        self.values[8], self.values[9] = floats[i64(quiet_columns)], best_gain
+        self.values[10] = floats[i64(half_triggers)] / 2
 
     def _measure_caps(self, board: Board) -> None:
         caps = low_caps(board)
@@ -141,7 +146,7 @@ class PhaseFeatures:
             cap = caps & u64(LEFT_COLUMN) << column
             square = 0.0
             if cap:
-                height = float(i64(height_at(self._heights, column)))
+                height = FLOATS[i64(height_at(self._heights, column))]
                 square = height * height
             load += square
             if cap & board[0]:

@@ -160,7 +160,7 @@ class Search:
         if self._deadline != 0.0 and perf_counter() >= self._deadline:
             self._stopped = True
         if objective is None or self._gathering:
-            return self._total(node, column, chance, 0, chance.samples) / float(chance.samples)
+            return self._total(node, column, chance, 0, chance.samples) / chance.divisor
         outcomes = [self._total(node, column, chance, at, at + 1) for at in range(chance.samples)]
         if self._stopped:
             return 0.0

@@ -6,7 +6,19 @@ import json
 import arena
 from arena.drop7.game import drop7
 from arena.drop7.lowlevel import engine, workloads
-from builtin_policies.plugin import centre, expectimax, fair, lowest, random, scaled
+from builtin_policies.plugin import (
+    blend,
+    centre,
+    expectimax,
+    fair,
+    lowest,
+    oracle,
+    phase_horizon,
+    phase_residual,
+    random,
+    scaled,
+    viability,
+)
 
 
 class Tall:
@@ -23,7 +35,7 @@ def play(game, policy, seeds, cap=2000, work=None):
     for seed in seeds:
         episode, budget = game.start(seed), arena.Budget(work)
         if hasattr(policy, "reset"):
-            policy.reset(arena.Seat(stream=seed * 0xFFFF_FFFF, rules=episode.rules))
+            policy.reset(arena.Seat(0, seed * 0xFFFF_FFFF, episode.rules, episode.hidden()))
         for _ in range(cap):
             column = episode.play(policy.act(episode.observe(), budget))
             record.append((column, episode.score, episode.observe().board, budget.spent))
@@ -44,6 +56,14 @@ def leaves(evaluator):
     return digest(values)
 
 
+def cautious(outcomes):
+    return 0.75 * outcomes.max() + 0.25 * outcomes.min()
+
+
+def variant(**options):
+    return play(drop7(), expectimax(2, 2, Tall(), **options), [8], cap=40)
+
+
 SEEDS = [0, 1, 2, 0x4D70_0000, 0xFFFF_FFFF]
 signatures = {
     "drop7": play(drop7(rise_bonus=7000), lowest(), SEEDS),
@@ -58,5 +78,18 @@ signatures = {
     "expectimax deep": play(drop7(), expectimax(3, 2, fair(), cache=9), [5], cap=12),
     "expectimax limited": play(drop7(), expectimax(2, 3, fair()), [6], work=800),
     "expectimax batch": play(drop7(), expectimax(2, 2, Tall()), [7], cap=20),
+    "expectimax root": variant(objective=cautious, root_samples=3, critical="early"),
+    "expectimax last": variant(objective=cautious, objective_at="last", critical="late"),
+    "expectimax moves": variant(reward="moves"),
+    "expectimax safe": variant(death=0, max_risk=0.1, risk_depth=3),
+    "phase_horizon": leaves(phase_horizon()),
+    "phase_horizon safety": leaves(phase_horizon("safety", low_cap_load=-7)),
+    "phase_residual": leaves(phase_residual("release_double")),
+    "blend": leaves(blend(fair(), Tall(), 0.3, calibrate=True)),
+    "blend convex": leaves(blend(fair(), Tall(), 0.3, "convex")),
+    "blend tie_break": leaves(blend(fair(), Tall(), 50, "tie_break")),
+    "oracle": play(drop7(scripted=True), oracle(3), [9], cap=40),
+    "oracle points": play(drop7(scripted=True), oracle(3, "points"), [9], cap=40, work=200),
+    "viability": play(drop7(), viability(), [10]),
 }
 print(json.dumps({"compiled": not engine.__file__.endswith(".py"), "signatures": signatures}))

@@ -25,6 +25,19 @@ RECORDED = {
     "expectimax deep": "e700cfc8bd1b",
     "expectimax limited": "b9a802fa03fe",
     "expectimax batch": "f3f7ac61afce",
+    "expectimax root": "9b0858b48f16",
+    "expectimax last": "938112e816ec",
+    "expectimax moves": "8f6dd99d5c91",
+    "expectimax safe": "295424fdc0d9",
+    "phase_horizon": "a9c551c0901c",
+    "phase_horizon safety": "92fa3a8cb85e",
+    "phase_residual": "02f411453978",
+    "blend": "3dc733572e3e",
+    "blend convex": "1c95d293d843",
+    "blend tie_break": "bf46fa59b47f",
+    "oracle": "387fecd1eda1",
+    "oracle points": "3c5a9371b73f",
+    "viability": "32176f6a11fd",
 }
 
 
