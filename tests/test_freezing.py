@@ -26,9 +26,9 @@ READER = """
 """
 
 
-def first_moves(candidate, baseline="centre", **more):
-    result = arena.match(candidate, baseline, seeds=range(2), workers=1, **more)
-    return [row["actions"][0] for row in arena.export(result.run, **more)][::2]
+def first_moves(candidate, baseline="centre", db=None, **more):
+    result = arena.match(candidate, baseline, seeds=range(2), workers=1, db=db, **more)
+    return [row["actions"][0] for row in arena.export(result.run, db=db)][::2]
 
 
 def test_editing_a_bot_or_its_module_plays_anew_and_the_frozen_name_does_not(bot, write):
@@ -49,6 +49,12 @@ def test_editing_a_bot_or_its_module_plays_anew_and_the_frozen_name_does_not(bot
     [
         ("", "__import__('helper').pick()", "bots/helper.py"),
         ("from . import helper", "helper.pick()", "bots/helper.py"),
+        ("from .helper import pick", "pick()", "bots/helper.py"),
+        (
+            "import sys, os; sys.path.insert(0, os.path.dirname(__file__) + '/../lib')",
+            "__import__('helper').pick()",
+            "lib/helper.py",
+        ),
         ("from bots.parts.helper import pick", "pick()", "bots/parts/helper.py"),
         (
             (
@@ -59,10 +65,10 @@ def test_editing_a_bot_or_its_module_plays_anew_and_the_frozen_name_does_not(bot
             "lib/helper.py",
         ),
     ],
-    ids=["lazy", "relative", "namespace", "sys.path"],
+    ids=["lazy", "relative", "no __init__", "late sys.path", "namespace", "sys.path"],
 )
 def test_every_way_of_importing_is_seen(bot, write, imports, call, module):
-    if imports.startswith("from ."):
+    if imports.startswith("from . "):
         write("bots/__init__.py", "")
     spec = bot(
         f"{imports}\ndef Bot(position): return position.legal[{call} % len(position.legal)]",
@@ -81,6 +87,43 @@ def test_weights_are_fingerprinted_and_frozen(bot, write, extra):
     arena.freeze("v1", spec)
     write("weights.txt", "2")
     assert first_moves(spec, "v1") == [2, 1]
+
+
+@pytest.mark.parametrize("folder", ["model", "{home}/model"])
+def test_a_listed_folder_that_is_read_late_is_frozen(bot, write, home, folder):
+    folder = folder.format(home=home)
+    source = (
+        "def Bot(p, model): return p.legal[int(open(model + '/latest/k').read()) % len(p.legal)]"
+    )
+    write("real/k", "1")
+    Path("model").mkdir()
+    Path("model/latest").symlink_to("../real")
+    unlisted = bot(source, extra=f', args={{"model": "{folder}"}}')
+    assert "add files=" in arena.match(unlisted, "centre", seeds=range(1)).warnings[0]
+    spec = f'{unlisted[:-1]}, files=["{folder}"])'
+    arena.freeze("v1", spec)
+    write("real/k", "2")
+    assert first_moves(spec, "v1") == [2, 1]
+
+
+def test_copies_of_a_bot_with_unseen_weights_are_not_taken_for_one(bot, write):
+    source = READER.replace("Path(weights)", "Path(__file__).with_name(weights)")
+    old, new = bot(source, "old/bot.py"), bot(source, "new/bot.py")
+    write("old/weights.txt", "1")
+    write("new/weights.txt", "2")
+    for play in (arena.match, arena.tournament):
+        with pytest.raises(arena.InputError, match="one fingerprint, but play differently"):
+            play(new, old)
+
+
+def test_a_store_moves_with_its_frozen_files(bot, write):
+    write("helper.py", "def pick(): return 1")
+    Path("here").mkdir()
+    arena.freeze("v1", bot(PICKER), db="here/a.db")
+    arena.match("v1", "centre", seeds=range(2), db="here/a.db")
+    Path("here").rename("there")
+    assert arena.verify(sample=1, db="there/a.db").played_again == 2
+    assert first_moves("v1", "lowest", db="there/a.db")[0] == 1
 
 
 def test_weights_that_hashing_cannot_see_stop_the_run(bot, write):
@@ -115,19 +158,21 @@ def test_an_edited_plugin_plays_anew_and_its_frozen_name_does_not(install, cli):
     assert first_moves("mine", "v1") == [2, 1]
 
 
-def test_a_frozen_program_survives_a_rebuild(write):
+def test_a_frozen_program_survives_new_weights_and_a_rebuild(write):
     engine = """
         #!/bin/sh
         while read word rest; do case $word in
             d7p) echo d7pok;; isready) echo readyok;; go) echo bestmove {};; quit) exit;;
         esac; done
     """
-    write("my engine", engine.format(1)).chmod(0o755)
-    spec = """d7p(command="'./my engine'")"""
+    write("bin/my engine", engine.format('$(cat "$(dirname "$0")/net")')).chmod(0o755)
+    write("bin/net", "1")
+    spec = """d7p(command="'./bin/my engine'", files=["bin/net"])"""
     arena.freeze("v1", spec)
-    write("my engine", engine.format(2))
-    arena.match(spec, "v1", seeds=range(1), max_moves=1)
-    assert [row["actions"] for row in arena.export()] == [[2], [1]]
+    write("bin/net", "2")
+    assert first_moves(spec, "v1", max_moves=1) == [2, 1]
+    write("bin/my engine", engine.format(4))
+    assert first_moves(spec, "v1", max_moves=2) == [4, 1]
 
 
 def test_a_frozen_name_never_changes_meaning():

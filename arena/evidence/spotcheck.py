@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.evidence.entries import Entry, GameEntry
 from arena.evidence.registration import Plan
 from arena.evidence.seeds import spell
-from arena.evidence.workspace import Workspace
+from arena.evidence.workspace import Workspace, tell
 from arena.play.pool import run_all
-from arena.play.records import Fault, Record
+from arena.play.records import Fault, Limits, Record
 from arena.play.tasks import Play, Played
 
 _GAMES = 2
 _MOST_MOVES = 24
 _FEWEST_MOVES = 4
 _SECONDS = 1.0
+_ADVICE = (
+    'If it reads a file that Arena cannot see, list it: files=["weights.npy"]. If it is random, '
+    "draw from the seat given to reset(), or declare deterministic = False."
+)
 
 
 def spot_check(workspace: Workspace, plan: Plan) -> None:
@@ -23,13 +31,17 @@ def spot_check(workspace: Workspace, plan: Plan) -> None:
     store, earlier = workspace.store, workspace.store.runs.latest(request=plan.request)
     own = {each.key: each.id for each in store.runs.lineups(earlier.id)} if earlier else {}
     checks: list[tuple[Play, Record, str]] = []
+    unchecked: set[str] = set()
     for seating in plan.seatings():
         entries = [plan.policies[index] for index in seating]
         suspects = [each.label for each in entries if not each.recipe.revised]
         suspects += [] if plan.game.recipe.revised else [plan.game.label]
         key = plan.key(seating)
         lineup = own.get(key) or store.runs.shared_lineup(key)
-        if not (suspects and lineup and plan.shares(seating)):
+        if not (suspects and lineup):
+            continue
+        if not plan.shares(seating):
+            unchecked.update(suspects if store.games.some(lineup, 1) else ())
             continue
         for record in store.games.some(lineup, _GAMES):
             limits = replace(
@@ -38,6 +50,11 @@ def spot_check(workspace: Workspace, plan: Plan) -> None:
             recipes = tuple(entry.recipe for entry in entries)
             task = Play(lineup, key, plan.game.recipe, recipes, limits, [record.seed])
             checks.append((task, record, " or ".join(dict.fromkeys(suspects))))
+    if unchecked:
+        tell(
+            "These games are timed or not deterministic, so the stored ones are reused unchecked. "
+            f"If {' or '.join(sorted(unchecked))} reads a file that has changed, use --fresh."
+        )
     if not checks:
         return
     results = run_all(
@@ -46,10 +63,42 @@ def spot_check(workspace: Workspace, plan: Plan) -> None:
     for (task, record, suspect), result in zip(checks, results, strict=True):
         if difference := difference_from(record, result, task.limits.max_moves):
             raise InputError(
-                f"{suspect} has the fingerprint of its stored games, but no longer plays them: on "
-                f"seed {spell(record.seed)}, {difference}.\n"
-                'If it reads a file that Arena cannot see, list it: files=["weights.npy"]. If it '
-                "keeps state or is random, see `arena check`. --fresh plays every game anew."
+                f"{suspect} has the fingerprint of its stored games, but no longer plays them: on"
+                f" seed {spell(record.seed)}, {difference}.\n{_ADVICE} --fresh plays every game"
+                " anew."
+            )
+
+
+def check_twins(
+    workspace: Workspace, game: GameEntry, policies: Sequence[Entry], limits: Limits
+) -> None:
+    """Copies of a bot in two folders share a fingerprint and its games, so they must agree."""
+    limits, seed = replace(limits, max_moves=min(_MOST_MOVES, limits.max_moves)), game.practice_seed
+    for one, other in itertools.combinations(policies, 2):
+        twins = (
+            one.fingerprint == other.fingerprint
+            and one.recipe.all_files() != other.recipe.all_files()
+        )
+        if (
+            not twins
+            or one.recipe.revised
+            or limits.timed
+            or not (one.traits.deterministic and game.deterministic)
+        ):
+            continue
+        tasks = [
+            Play(0, "", game.recipe, (each.recipe,) * game.seats, limits, [seed])
+            for each in (one, other)
+        ]
+        first, second = run_all(workspace.executor, tasks, workspace.execution.watch())
+        if (
+            isinstance(first, Played)
+            and first.records
+            and (difference := difference_from(first.records[0], second, limits.max_moves))
+        ):
+            raise InputError(
+                f"{one.label} and {other.label} have one fingerprint, but play differently:"
+                f" {difference}.\n{_ADVICE}"
             )
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from arena.errors import InputError
+from arena.plugin.housing import Housed, Housing
 from arena.plugin.parameters import parameters_of
 from arena.plugin.program import Command
 from arena.plugin.recipe import Argv, Files, Items, Recipe, Table, Value
@@ -47,20 +48,27 @@ class Built:
     def __init__(self, recipe: Recipe) -> None:
         self._parts: list[tuple[Kind, Any]] = []
         self._scopes: list[Scope] = []
+        self._housing = Housing([], None)
         try:
             self.component: Any = self._build(recipe)
         except BaseException:
             self.close()
             raise
+        folders = {part.cwd for part in recipe.parts() if not _plain(part)}
+        folder = folders.pop() if len(folders) == 1 and folders != {str(Path.cwd())} else None
+        if self._scopes or folder:
+            self._housing = Housing(self._scopes, folder)
+            if recipe.kind in ("policy", "evaluator"):
+                self.component = Housed(self.component, self._housing)
 
     def close(self) -> None:
         while self._parts:
             if close := getattr(self._parts.pop()[1], "close", None):
-                close()
+                self._housing.around(close)()
 
     def modules(self) -> list[str]:
         """The files of the local modules that building it has run."""
-        return sorted({path for scope in self._scopes for path in scope.loaded})
+        return sorted({path for scope in self._scopes for path in scope.modules()})
 
     @cached_property
     def traits(self) -> Traits:
@@ -88,7 +96,6 @@ class Built:
         arguments = dict(getattr(factory, "added_parameters", {}))
         for name, value in recipe.parameters.items():
             arguments[name] = self._argument(value, declared[name].type, recipe)
-        # In the copy of its folder, a frozen bot's relative paths reach the frozen files.
         with contextlib.chdir(recipe.cwd if recipe.all_files() else "."):
             component = factory(**arguments)
         self._parts.append((recipe.kind, component))
@@ -135,12 +142,20 @@ class Built:
         return value
 
 
-def _spans(seeds: range | Iterable[range | int]) -> list[tuple[int, int]]:
+def _plain(recipe: Recipe) -> bool:
+    """Whether it runs none of a user's code in this process, leaving aside what is nested in it."""
+    targets = (
+        each for each in recipe.parameters.values() if isinstance(each, Files) and each.suffix
+    )
+    return isinstance(recipe.code, int) and not any(targets)
+
+
+def _spans(seeds: range | Iterable[object]) -> list[tuple[int, int]]:
     spans = []
     for each in [seeds] if isinstance(seeds, range) else seeds:
         if not isinstance(each, range):
-            spans.append((int(each), 1))
-        elif each.step == 1:
+            raise InputError(f"trained_on lists ranges, such as [range(0, 1000)], not {each!r}.")
+        if each.step == 1:
             spans.append((each.start, len(each)))
         else:
             spans += [(seed, 1) for seed in each]

@@ -58,6 +58,7 @@ class Game(Protocol):
         max_moves: the default move cap (2,000 without it).
         deterministic: False if a seed and the actions do not fix the episode.
         openings: how many different episodes exist, if seeds equal modulo this give the same one.
+        opening(index): text that names one of those, so that the ledger knows it in another list.
         seed_bits: how wide a seed may be (63 without it).
         family: games of one family share a ledger of spent seeds (the game's name without it).
         tiles: a `Tile` for each character of its drawings.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -9,6 +11,8 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.plugin.recipe import File, Files, Recipe, digest, relocate, under
+
+_SHELF = re.compile(r'"/[^"]*?\.frozen/(?=[0-9a-f]{16}/)')
 
 
 def home_of(recipe: Recipe, shelf: Path) -> Path:
@@ -45,8 +49,17 @@ def keep(recipe: Recipe, shelf: Path, fetch: Callable[[File, Path], None] = _cop
 def kept(recipe: Recipe, shelf: Path) -> Recipe:
     """The recipe that plays the copies."""
 
+    changed = [Path(file.path) for file in recipe.all_files() if not file.unchanged()]
+
     def stays(files: Files) -> bool:
-        return files.installed and all(file.unchanged() for file in files.members.values())
+        """In place, a program would also read whatever has changed around it."""
+        own, prefix = (
+            {Path(file.path) for file in files.members.values()},
+            Path(files.path).parent.parent,
+        )
+        return files.installed and not any(
+            each in own or prefix in each.parents for each in changed
+        )
 
     moved = relocate(recipe, home_of(recipe, shelf), stays)
     for file in moved.all_files():
@@ -56,3 +69,8 @@ def kept(recipe: Recipe, shelf: Path) -> Recipe:
                 f"Restore {shelf}, which must travel with the store."
             )
     return moved
+
+
+def rehomed(document: str, shelf: Path) -> str:
+    """JSON that names frozen copies, with their paths as they are now that the store has moved."""
+    return _SHELF.sub(lambda _: json.dumps(f"{shelf}/")[:-1], document)

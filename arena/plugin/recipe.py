@@ -81,6 +81,11 @@ class Recipe(Struct, frozen=True, tag="recipe"):
         """This recipe and those nested in it."""
         return (value for value in _walk(self) if isinstance(value, Recipe))
 
+    def free_text(self) -> Iterator[str]:
+        """The words of its own commands and tables that name no file."""
+        groups = (each for each in self.parameters.values() if isinstance(each, Table | Argv))
+        return (value for group in groups for value in _walk(group) if isinstance(value, str))
+
     def all_files(self) -> list[File]:
         groups = (value for value in _walk(self) if isinstance(value, Files))
         return list(dict.fromkeys(file for group in groups for file in group.members.values()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections.abc
+import dataclasses
 import math
 import sys
 import typing
@@ -47,6 +48,7 @@ class Resolver:
     registry: Registry
     base: Path
     frozen: Mapping[str, Callable[[], Recipe]] = field(default_factory=dict)
+    listed: frozenset[str] = frozenset()  # the paths in `files=` of the spec being resolved
 
     def resolve(self, kind: Kind, text: str) -> Recipe:
         # A frozen name may be any text, so it is looked up before parsing.
@@ -80,11 +82,14 @@ class Resolver:
         given = call.arguments
         for key in sorted(given.keys() - declared.keys() - {"files"}):
             raise InputError(f"{component.name} has no parameter {key!r}. {suggest(key, declared)}")
+        extra = [] if "files" in declared else given.get("files", [])
+        files = self._files(extra if isinstance(extra, list) else [extra])
+        inner = dataclasses.replace(self, listed=self.listed | {each.path for each in files})
         added = getattr(factory, "added_parameters", {})
         values: dict[str, Value] = {}
         for key, parameter in declared.items():
             if key in given:
-                value = self._argument(component, parameter, given[key])
+                value = inner._argument(component, parameter, given[key])
             elif parameter.default is REQUIRED:
                 raise InputError(f"{component.name} needs the parameter {parameter}.")
             elif _is_opaque(parameter.default):
@@ -94,14 +99,13 @@ class Resolver:
             neutral = added.get(parameter.name, REQUIRED)
             if neutral is REQUIRED or value != self._default(component, parameter, neutral):
                 values[parameter.name] = value
-        extra = [] if "files" in declared else given.get("files", [])
         return Recipe(
             component.kind,
             component.name,
             component.plugin.entry,
             values,
             code_of(component, factory),
-            self._files(extra if isinstance(extra, list) else [extra]),
+            files,
             str(self.base),
         )
 
@@ -143,12 +147,12 @@ class Resolver:
             if Path in choices:
                 return replace(sources.named_files(sources.absolute(term, self.base)), typed=True)
             if Command in choices:
-                return sources.command(term, self.base)
+                return sources.command(term, self.base, self.listed)
             if Target in choices:
                 return target_files(term, self.base)
         value = _scalar(choices, term)
         if isinstance(value, str) and (free or Any in choices or str in choices):
-            return sources.mentioned(value, self.base)
+            return sources.mentioned(value, self.base, self.listed)
         return value
 
 

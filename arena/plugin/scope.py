@@ -11,13 +11,14 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from arena.plugin.recipe import Files
-from arena.plugin.sources import is_library
+from arena.plugin.sources import absolute, is_library, python_files
 
 
 class Scope:
     """While entered, its folders are on `sys.path` and its modules are in `sys.modules`."""
 
     def __init__(self, source: Files) -> None:
+        self._source = source
         self._path = list(source.roots)
         self._own = {name.split("/")[0].split(".")[0] for name in source.members}
         self._own -= {"", "arena", *sys.stdlib_module_names}
@@ -25,7 +26,7 @@ class Scope:
         self._shadowed: dict[str, ModuleType] = {}
         self._outer_path: list[str] = []
         self._entered = 0
-        self.loaded: list[str] = []  # the files of the modules that it has run
+        self._loaded: list[str] = []
         # An installed version of one of its packages must not stand in for the copy.
         self._modules = {name: None for name in sys.modules if name.split(".")[0] in self._own}
 
@@ -54,6 +55,16 @@ class Scope:
             self._modules[name] = sys.modules.pop(name, None)
         sys.modules.update(self._shadowed)
         self._shadowed.clear()
+
+    def modules(self) -> list[str]:
+        """The files that it has run, and any that it could import from folders that it added."""
+        added = [
+            absolute(each, Path.cwd()) for each in self._path if each not in self._source.roots
+        ]
+        if not added:
+            return self._loaded
+        reachable = python_files(Path(self._source.path), [*map(Path, self._source.roots), *added])
+        return [*self._loaded, *(file.path for file in reachable.members.values())]
 
     def _own_path(self) -> list[str]:
         """Its folders, with any that the bot has added itself."""
@@ -85,7 +96,7 @@ class Scope:
         self._modules[spec.name] = None
         if spec.origin and isinstance(spec.loader, SourceFileLoader):
             spec.loader = _Loader(spec.name, spec.origin, self)
-            self.loaded.append(spec.origin)
+            self._loaded.append(spec.origin)
         return spec
 
     def import_(self, name: str, *args: Any, **kwargs: Any) -> ModuleType:

@@ -9,7 +9,7 @@ import shutil
 import sys
 import sysconfig
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,7 +17,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.errors import InputError, suggest
-from arena.plugin.recipe import Argv, File, Files, Value
+from arena.plugin.recipe import Argv, File, Files, Recipe, Value
 
 MAX_FOLDER_FILES = 20_000
 
@@ -57,17 +57,32 @@ def named_files(path: Path) -> Files:
     return Files(str(path), {str(each.relative_to(path)): File.at(each) for each in _tree(path)})
 
 
-def mentioned(text: str, base: Path) -> Value:
-    """Free text, as `Files` if it names a file, alone or after `option=`."""
+def mentioned(text: str, base: Path, listed: Collection[str] = ()) -> Value:
+    """Free text, as `Files` if it names a file or a `listed` folder, alone or after `option=`.
+
+    Other folders are left alone: they may be for output, or hold terabytes of tablebases.
+    """
     option, equals, rest = text.partition("=")
     for prefix, name in (("", text), (option + equals, rest)):
-        if name and is_file(path := absolute(name, base)):
+        if name and (is_file(path := absolute(name, base)) or str(path) in listed):
             word = "" if "/" in name or "." in name else name
             return replace(named_files(path), prefix=prefix, word=word)
     return text
 
 
-def command(text: str, base: Path) -> Argv:
+def unlisted_folders(recipe: Recipe) -> list[str]:
+    """Text in a recipe that names a folder with something in it, which its fingerprint misses."""
+    return [
+        name
+        for part in recipe.parts()
+        for text in part.free_text()
+        if (name := text.rpartition("=")[2]).strip("./")
+        and os.path.isdir(folder := absolute(name, Path(part.cwd)))  # noqa: PTH112
+        and any(folder.glob("*"))
+    ]
+
+
+def command(text: str, base: Path, listed: Collection[str] = ()) -> Argv:
     try:
         words = shlex.split(text)
     except ValueError as error:
@@ -81,7 +96,7 @@ def command(text: str, base: Path) -> Argv:
             main = module.with_name("__main__.py") if module.stem == "__init__" else module
             items.append(replace(python_files(main, [base]), word=word))
         else:
-            items.append(mentioned(word, base))
+            items.append(mentioned(word, base, listed))
     return Argv(items)
 
 
@@ -148,7 +163,7 @@ def python_files(path: Path, search: list[Path], whole_package: bool = False) ->
 def root_of(path: Path) -> Path:
     """The folder from which a module imports under its full name."""
     folder = path.parent
-    while is_file(folder / "__init__.py") and folder != folder.parent:
+    while is_file(folder / "__init__.py") and folder.name.isidentifier():
         folder = folder.parent
     return folder
 
@@ -209,7 +224,12 @@ def _initialisers(path: Path, root: Path) -> list[Path]:
 
 def _tree(top: Path) -> Iterator[Path]:
     count = 0
-    for folder, folders, names in os.walk(top):
+    seen = set()
+    for folder, folders, names in os.walk(top, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:  # a loop of links
+            folders.clear()
+            continue
+        seen.add(real)
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "__pycache__")
         for name in sorted(names):
             if name[0] != "." and is_file(Path(folder, name)):

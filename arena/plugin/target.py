@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import inspect
-import random
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,10 +18,12 @@ from msgspec.structs import replace
 
 from arena.errors import InputError, suggest
 from arena.plugin import sources
-from arena.plugin.budget import Budget, Seat
+from arena.plugin.budget import Budget
 from arena.plugin.contracts import revision
 from arena.plugin.recipe import Files
 from arena.plugin.scope import Scope
+
+_RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def python_policy(target: Target, args: dict[str, Any] | None = None) -> object:
 
     A class is built with `args`. A function takes the observation, and `budget` if it wants one.
     """
-    return _ScopedPolicy(_load(target, args or {}), target.scope)
+    return _AnyPolicy(_load(target, args or {}))
 
 
 @revision(1)
@@ -68,43 +70,27 @@ def python_evaluator(target: Target, args: dict[str, Any] | None = None) -> obje
     return SimpleNamespace(value=loaded)
 
 
-class _ScopedPolicy:
-    """Gives any callable the shape of a policy, and runs it among its own modules."""
+class _AnyPolicy:
+    """Gives any callable the shape of a policy."""
 
-    def __init__(self, bot: Any, scope: Scope) -> None:
-        self._bot, self._scope = bot, scope
-        self._act: Callable[..., Any] = getattr(bot, "act", bot)
-        if not callable(self._act):
+    def __init__(self, bot: Any) -> None:
+        self._bot = bot
+        act = getattr(bot, "act", bot)
+        if not callable(act):
             raise InputError(f"{type(bot).__name__} needs a method act(observation, budget).")
-        self._budget_by_name = "budget" in _keywords(self._act)
-        self._budget_by_place = not self._budget_by_name and len(_required(self._act)) > 1
+        self.act: Callable[[Any, Budget], Any] = act
+        if "budget" in _keywords(act):
+            self.act = lambda observation, budget: act(observation, budget=budget)
+        elif len(_required(act)) < 2:
+            self.act = lambda observation, budget: act(observation)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._bot, name)
 
-    def reset(self, seat: Seat) -> None:
-        # Most bots draw from the global generators, and should still replay.
-        random.seed(seat.stream)
-        if numpy := sys.modules.get("numpy"):
-            numpy.random.seed(seat.stream % 2**32)
-        if torch := sys.modules.get("torch"):
-            torch.manual_seed(seat.stream)
-        if hasattr(self._bot, "reset"):
-            with self._scope:
-                self._bot.reset(seat)
-
-    def act(self, observation: Any, budget: Budget) -> Any:
-        with self._scope:
-            if self._budget_by_name:
-                return self._act(observation, budget=budget)
-            if self._budget_by_place:
-                return self._act(observation, budget)
-            return self._act(observation)
-
 
 def _load(target: Target, args: dict[str, Any]) -> Any:
     with target.scope:
-        found: Any = _import(Path(target.source.path), target.scope)
+        found: Any = _import(target.source, target.scope)
         for name in target.source.suffix[1:].split("."):
             if not hasattr(found, name):
                 public = [each for each in dir(found) if not each.startswith("_")]
@@ -117,11 +103,15 @@ def _load(target: Target, args: dict[str, Any]) -> Any:
         _check_args(found, args, name)
         if inspect.isclass(found) or set(_required(found)) <= args.keys():
             return found(**args)
-        return functools.update_wrapper(functools.partial(found, **args), found) if args else found
+        return functools.partial(found, **args) if args else found
 
 
-def _import(path: Path, scope: Scope) -> ModuleType:
+def _import(source: Files, scope: Scope) -> ModuleType:
+    path = Path(source.path)
     root = sources.root_of(path)
+    if root == path.parent and _RELATIVE_IMPORT.search(path.read_bytes()):
+        # A package with no __init__.py, which only a folder further out can name.
+        root = next((each for each in map(Path, source.roots) if each in root.parents), root)
     if root != path.parent:
         parts = path.relative_to(root).with_suffix("").parts
         return importlib.import_module(".".join(parts).removesuffix(".__init__"))
@@ -137,7 +127,7 @@ def _import(path: Path, scope: Scope) -> ModuleType:
 
 def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     try:
-        return list(inspect.signature(function, follow_wrapped=False).parameters.values())
+        return list(inspect.signature(function).parameters.values())
     except ValueError:  # built-in functions may have no signature
         return [inspect.Parameter("observation", inspect.Parameter.POSITIONAL_ONLY)]
 
