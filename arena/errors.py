@@ -12,6 +12,10 @@ class IllegalAction(ValueError):
     """Raised by an episode for an action that its rules do not allow."""
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, after a run had been registered."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest spelling of `word`, or else lists the choices."""
     by_folded = {choice.lower(): choice for choice in sorted(choices)}

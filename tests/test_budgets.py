@@ -95,6 +95,9 @@ def test_a_policy_that_reports_no_work_is_labelled_unmetered():
         "unmetered" in arena.leaderboard(format=each).text for each in ("table", "md", "html")
     )
     assert "unmetered" in str(result)
+    assert [row.rank for row in arena.leaderboard(by="work").tables[0].policies] == [1, None]
+    gate = "mean(candidate.work) <= mean(baseline.work)"
+    assert arena.match("lowest", "fair_d1", gates=gate, seeds=range(4)).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(("pause", "words"), [(0.5, "took"), (0.06, "averaged")])

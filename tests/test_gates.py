@@ -76,7 +76,9 @@ def test_verdicts(text, verdict):
 
 def test_only_a_bound_gives_error_control():
     assert judge("lower(delta.score) > 0").error_control
+    assert judge("5 > 2 * upper(delta.score)").error_control
     assert not judge("mean(delta.score) > 0").error_control
+    assert not judge("upper(delta.score) > 0").error_control
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,61 @@ def test_results_do_not_depend_on_the_workers(bot, games):
     assert results[0].run == results[1].run
 
 
+def test_ordinary_python_works_in_a_bot_and_in_a_leaf(bot, games):
+    spec = bot(
+        """
+        import dataclasses, functools, pickle, random
+
+        @dataclasses.dataclass
+        class Note:
+            value: float
+
+        def decorated(function):
+            return functools.wraps(function)(lambda *a, **k: function(*a, **k))
+
+        def leaf(position):
+            return pickle.loads(pickle.dumps(Note(random.random() * 1e4))).value
+
+        class Bot:
+            @decorated
+            def act(self, position, limits):
+                return position.legal[int(leaf(position)) % len(position.legal)]
+
+            def close(self):
+                open("closed", "wb").write(pickle.dumps(Note(0)))
+    """,
+        "v1.2/bot.py",
+    )
+    Path("v1.2/__init__.py").touch()
+    search = 'fair_d1(leaf=python(target="v1.2/bot.py:leaf"))'
+    for db in ("a.db", "b.db"):
+        assert arena.match(spec, search, seeds=range(3), workers=1, db=db).failures == []
+    assert games(db="a.db") == games(db="b.db")
+    assert Path("closed").read_bytes()
+
+
+def test_a_result_is_text_in_a_notebook_too(monkeypatch):
+    monkeypatch.setattr("rich.console._is_jupyter", lambda: True)
+    assert "Verdict: PASS" in str(arena.match("lowest", "centre"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"seeds": 64},
+        {"sprt": "0,5000"},
+        {"sprt": (0, 1e200)},
+        {"max_moves": 0.5},
+        {"db": "~no-such-user/a.db"},
+        {"cluster": "what://127.0.0.1:1"},
+    ],
+    ids=str,
+)
+def test_the_library_refuses_plausible_mistakes(options):
+    with pytest.raises(arena.InputError):
+        arena.match("lowest", "centre", **options)
+
+
 def test_games_are_played_once(bot, sql):
     spec, calls = bot(COUNTER), Path("calls")
     first = arena.match(spec, "centre", seeds=range(64))

@@ -30,7 +30,6 @@ def test_spans_behave_as_lists_of_seeds(one, other, count):
     assert (one & other).array().tolist() == [seed for seed in seeds if seed in others]
     assert (one | other).array().tolist() == sorted(others.union(seeds))
     assert one.head(count).array().tolist() == seeds[:count]
-    assert one.modulo(count).array().tolist() == sorted({seed % count for seed in seeds})
 
 
 @pytest.mark.parametrize(

@@ -117,8 +117,12 @@ def test_weights_swapped_after_registration_do_not_play(study, write, capsys):
     write("weights.txt", "100")
     result = arena.run_study(path)
     assert (result.run, round(result.winner.held_out_score)) == (first.run, 3)
-    assert "weights.txt has changed since registration" in capsys.readouterr().err
+    assert "have changed since it was registered" in capsys.readouterr().err
     assert arena.register_study(path).predecessor == first.run
+    write("weights.txt", "3")
+    assert arena.run_study(path).run == first.run
+    Path("bot.py").unlink()
+    assert arena.run_study(f"site/../{path}").verdict == "pass"
 
 
 def test_the_runner_up_cannot_be_confirmed_on_the_same_seeds(study):

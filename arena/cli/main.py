@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.errors import InputError, suggest
+from arena.errors import InputError, Interrupted, suggest
 from arena.plugin.registry import Registry
 
 COMMANDS = (
@@ -42,7 +42,6 @@ COMMANDS = (
     "new-plugin",
 )
 BAD_INPUT, BUG, INTERRUPTED = 2, 70, 130
-_RESUMABLE = ("match", "tournament", "study", "ladder", "tune")
 
 
 class _Arena(click.Group):
@@ -74,8 +73,8 @@ class _Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:  # click would report only "Aborted!"
-            _interrupted(ctx.invoked_subcommand)
+        except KeyboardInterrupt as interrupt:  # click would report only "Aborted!"
+            _interrupted(registered=isinstance(interrupt, Interrupted))
 
 
 def _merge(name: str, claims: list[tuple[str, click.Command]]) -> click.Command:
@@ -131,8 +130,14 @@ def arena() -> None:
 
 
 def main() -> NoReturn:
+    heard = []
+
+    def interrupt(number: int, frame: object) -> NoReturn:
+        heard.append(number)
+        raise KeyboardInterrupt
+
     for each in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(each, signal.default_int_handler)
+        signal.signal(each, interrupt)
     try:
         sys.exit(arena.main(prog_name="arena", standalone_mode=False))
     except click.ClickException as error:
@@ -141,8 +146,10 @@ def main() -> NoReturn:
     except InputError as error:
         _fail(str(error))
     except (KeyboardInterrupt, click.Abort):
-        _interrupted(None)
+        _interrupted(registered=False)
     except Exception as error:
+        if heard:  # An extension that is being imported may turn it into another error.
+            _interrupted(registered=False)
         if isinstance(error, OSError) and error.errno in (
             errno.ENOSPC,
             errno.EDQUOT,
@@ -164,9 +171,9 @@ def _fail(message: str) -> NoReturn:
     sys.exit(BAD_INPUT)
 
 
-def _interrupted(command: str | None) -> NoReturn:
+def _interrupted(registered: bool) -> NoReturn:
     advice = ""
-    if command in _RESUMABLE:
+    if registered:
         # Without --fresh, the command resumes the attempt that this one began.
         again = shlex.join(["arena", *(word for word in sys.argv[1:] if word != "--fresh")])
         advice = f" Finished games are kept. To resume, run:\n  {again}"

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from arena.evidence.entries import Entry, GameEntry
 from arena.evidence.freeze import kind_of
-from arena.evidence.ledger import TRAIN_START
 from arena.evidence.seeds import spell
 from arena.evidence.workspace import Workspace
 from arena.play.audit import Audit
@@ -79,7 +78,7 @@ def _run(
     workspace: Workspace, subject: Recipe, game: GameEntry, limits: Limits
 ) -> Iterator[CheckResult]:
     partner = workspace.resolver.resolve("policy", "random")
-    seed = TRAIN_START % 2**game.seed_bits
+    seed = game.practice_seed
     tasks = [
         Check(name, subject, game.recipe, partner, limits, seed) for name in CHECKS[subject.kind]
     ]
@@ -102,7 +101,7 @@ def _without_repeats(results: list[CheckResult]) -> Iterator[CheckResult]:
 
 
 def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> CheckResult:
-    audit = Audit(game.recipe, policy.recipe, TRAIN_START % 2**game.seed_bits)
+    audit = Audit(game.recipe, policy.recipe, game.practice_seed)
     [result] = run_all(workspace.executor, [audit], workspace.execution.watch())
     if isinstance(result, Fault):
         finding = _failed(result)

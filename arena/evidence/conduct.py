@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import msgspec
 
-from arena.errors import InputError
+from arena.errors import InputError, Interrupted
 from arena.evidence.judge import judge_match, judge_tournament, warnings_before_play
 from arena.evidence.registration import Plan, Run, register
 from arena.evidence.runner import Runner
-from arena.evidence.spotcheck import spot_check
+from arena.evidence.spotcheck import check_twins, spot_check
 from arena.evidence.summary import MatchSummary, TournamentSummary
 from arena.evidence.workspace import Workspace, tell
 from arena.store.runs import RunRow, VerdictRow
@@ -23,9 +23,10 @@ def conduct(workspace: Workspace, plan: Plan, fresh: bool) -> Run:
     """Start the run, carry it on, or leave it be if it has its verdict."""
     store = workspace.store
     workspace.executor.cancel()  # A cluster that cannot be reached shows now, with nothing spent.
+    check_twins(workspace, plan.game, plan.policies, plan.limits)
     if not fresh:
         spot_check(workspace, plan)
-    run = register(store, plan, fresh)
+    run = register(store, workspace.ledger(plan.game), plan, fresh)
     with holding(workspace, run.row):
         if store.runs.verdict(run.row.id) is None:
             for warning in warnings_before_play(plan.policies):
@@ -60,7 +61,10 @@ def holding(workspace: Workspace, run: RunRow) -> Iterator[None]:
         if workspace.execution.retry and (failed or (verdict and verdict.verdict == "invalid")):
             with store.writing():
                 store.runs.add_retry(run.id)
-        yield
+        try:
+            yield
+        except KeyboardInterrupt:
+            raise Interrupted from None
 
 
 def verdict_row(summary: MatchSummary | TournamentSummary) -> VerdictRow:

@@ -21,7 +21,7 @@ from arena.evidence.planning import power_warning
 from arena.evidence.registration import gates_for, limits_for, objectives_of, sprt_for
 from arena.evidence.seeds import Seeds
 from arena.evidence.studyfile import StageFile, StudyFile, at
-from arena.evidence.workspace import Workspace
+from arena.evidence.workspace import Workspace, tell
 from arena.play.records import Limits
 from arena.plugin import copies
 from arena.plugin.recipe import digest
@@ -77,7 +77,7 @@ class Study:
         )
 
 
-def request_of(file: StudyFile, folder: Path) -> str:
+def request_of(file: StudyFile) -> str:
     """Identifies what a file says, whatever its comments and spacing, and whatever it names."""
 
     def squeezed(text: str) -> str:
@@ -91,12 +91,25 @@ def request_of(file: StudyFile, folder: Path) -> str:
         return squeezed(value) if isinstance(value, str) else repr(value)
 
     worded = msgspec.structs.replace(file, hypothesis="".join(file.hypothesis.split()))
-    return digest([plain(msgspec.to_builtins(worded)), str(folder)])
+    return digest(plain(msgspec.to_builtins(worded)))
 
 
-def register_study(workspace: Workspace, file: StudyFile, title: str, source: Path | None) -> Study:
-    """The study as its policies now stand: registered already, or else registered now."""
-    store = workspace.store
+@dataclass(frozen=True)
+class Draft:
+    """A study file, with its policies as they now stand."""
+
+    file: StudyFile
+    source: Path | None
+    design: Design
+    game: GameEntry
+    policies: list[Entry]
+
+    @property
+    def hash(self) -> str:
+        return digest(msgspec.to_builtins(self.design))
+
+
+def draft_study(workspace: Workspace, file: StudyFile, source: Path | None) -> Draft:
     with at(source, "hypothesis"):
         if not file.hypothesis.strip():
             raise InputError("Say in a sentence what the study expects.")
@@ -111,20 +124,50 @@ def register_study(workspace: Workspace, file: StudyFile, title: str, source: Pa
     design = Design(
         "study", " ".join(file.hypothesis.split()), game.fingerprint, fingerprints, stages
     )
-    document = msgspec.to_builtins(design)
-    if (known := store.runs.latest(hash=digest(document))) and not workspace.execution.fresh:
+    return Draft(file, source, design, game, policies)
+
+
+def study_to_run(workspace: Workspace, file: StudyFile, source: Path) -> Study | Draft:
+    """What was registered from this text plays, even if the files that it names have changed."""
+    runs = workspace.store.runs
+    earlier = None if workspace.execution.fresh else runs.latest(request=request_of(file))
+    try:
+        draft = draft_study(workspace, file, source)
+    except InputError:
+        if earlier is None:
+            raise
+    else:
+        if earlier is None or runs.latest(hash=draft.hash):
+            return draft
+    tell(
+        f"Warning: files that {source} names have changed since it was registered as"
+        f" {earlier.name}. The registered seeds and frozen copies play. `arena study register`"
+        " makes a new study."
+    )
+    return Study.load(earlier)
+
+
+def register_study(workspace: Workspace, draft: Draft, title: str) -> Study:
+    """The study that is registered already, or else is registered now."""
+    store, stages, document = (
+        workspace.store,
+        draft.design.stages,
+        msgspec.to_builtins(draft.design),
+    )
+    file, source, game, policies = draft.file, draft.source, draft.game, draft.policies
+    if (known := store.runs.latest(hash=draft.hash)) and not workspace.execution.fresh:
         return Study.load(known)
     _check_order(stages, policies, game, source)
-    seeds = _check_seeds(Ledger(store, game), stages, policies, source)
+    seeds = _check_seeds(workspace.ledger(game), stages, policies, source)
     warnings = list(_power_warnings(workspace, file, stages, seeds, game, policies[-1], source))
     for policy in policies:
         shelve(workspace, policy)
     copies.keep(game.recipe, store.shelf)
     with store.writing():
-        if (known := store.runs.latest(hash=digest(document))) and not workspace.execution.fresh:
+        if (known := store.runs.latest(hash=draft.hash)) and not workspace.execution.fresh:
             return Study.load(known)
         namesakes = [
-            row for row in store.runs.all() if row.kind == "study" and row.hash != digest(document)
+            row for row in store.runs.all() if row.kind == "study" and row.hash != draft.hash
         ]
         predecessor = next(
             (row.name for row in reversed(namesakes) if Study.load(row).details.title == title),
@@ -134,7 +177,7 @@ def register_study(workspace: Workspace, file: StudyFile, title: str, source: Pa
             "study",
             document,
             StudyDetails(title, game, policies, predecessor, warnings),
-            request=request_of(file, workspace.base),
+            request=request_of(file),
             family=game.family,
         )
     return Study.load(row)
@@ -171,7 +214,7 @@ def _stage(
             )
         limits = limits_for(game, policies, file.max_moves, file.work, file.time, file.clock)
     with at(source, f"{key}.{'cohort' if file.seeds is None else 'seeds'}"):
-        draw = Ledger(workspace.store, game).request(file.cohort, file.seeds, workspace.base)
+        draw = workspace.ledger(game).request(file.cohort, file.seeds, workspace.base)
     with at(source, f"{key}.gates"):
         if file.gates == []:
             raise InputError("The list is empty. Add a gate, or remove the key to only measure.")
@@ -255,12 +298,13 @@ def _check_seeds(
                     and stage.limits != other.limits
                     and not reserved
                 )
-                if (shared := ledger.overlap(seeds, others)) and not (
+                if (shared := ledger.marks(seeds) & ledger.marks(others)) and not (
                     rungs or (stage.draw.open and other.draw.open)
                 ):
                     raise InputError(
-                        f"Its seeds overlap those of the stage {other.name!r}: {shared}. "
-                        'Use another cohort, or a range of its own: seeds = "START:COUNT".'
+                        f"Its seeds overlap those of the stage {other.name!r}:"
+                        f" {ledger.describe(shared)}. Use another cohort, or a range of its own:"
+                        ' seeds = "START:COUNT".'
                     )
         taken.append(seeds)
     return taken

@@ -10,6 +10,7 @@ from arena.errors import InputError
 from arena.plugin.build import Traits
 from arena.plugin.recipe import Recipe
 
+TRAIN_START = 0x1D700000
 CORE_METRICS = ("score", "moves", "work", "seconds")
 _EXPORTED = (
     "run",
@@ -66,6 +67,11 @@ class GameEntry(Struct, frozen=True):
             if name in CORE_METRICS + _EXPORTED or not str(name).isidentifier():
                 raise InputError(f"The game {label} cannot call a metric {name!r}. Rename it.")
         return entry
+
+    @property
+    def practice_seed(self) -> int:
+        """For audits and checks: a training seed, so that they show nobody a reserved one."""
+        return TRAIN_START & ((1 << self.seed_bits) - 1)
 
     @property
     def all_metrics(self) -> list[str]:

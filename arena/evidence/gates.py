@@ -33,6 +33,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _WITHIN_THE_SAMPLE = ("mean", "median", "quantile", "cvar", "iqm", "worst")
 _HUGE = 1e30
+_TRIAL = np.arange(1.0, 9.0)
 _METRIC_FIRST = re.compile(r"[^\W\d][\w.-]*+(?!\s*=)")
 
 
@@ -49,14 +50,12 @@ class Measure:
     def __call__(self, sample: Sample) -> float:
         return self._apply(self.objective, sample)
 
-    @property
-    def is_bound(self) -> bool:
-        return hasattr(self.objective, "other_end")
-
     def other_end(self, sample: Sample) -> float:
         return self._apply(getattr(self.objective, "other_end", self.objective), sample)
 
     def _apply(self, function: Callable[[Sample], float], sample: Sample) -> float:
+        if np.isnan(sample).any():  # work that was never reported
+            return math.nan
         try:
             return float(function(sample.copy()))
         except Exception as error:
@@ -108,7 +107,11 @@ class Gate:
 
     @property
     def error_control(self) -> bool:
-        return any(measure.is_bound for measure in self.measures)
+        """Whether a bound makes it harder to pass. `upper(delta.score) > 0` makes it easier."""
+        near = {measure: measure(_TRIAL) for measure in self.measures}
+        far = {measure: measure.other_end(_TRIAL) for measure in self.measures}
+        excess = self.violation.expression
+        return _value(excess, near) > _value(excess, far)
 
     @property
     def violation(self) -> Formula:
@@ -267,7 +270,7 @@ class _GateParser(Parser):
             measure = Measure(text, side, metric, recipe, Built(recipe).component)
         except Exception as error:
             raise InputError(f"{text}: {error}") from None
-        measure(np.arange(1.0, 9.0))  # A broken objective should show before the games, not after.
+        measure(_TRIAL)  # A broken objective should show before the games, not after.
         return measure
 
 

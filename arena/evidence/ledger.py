@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -12,19 +12,19 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from arena.errors import InputError, suggest
-from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.entries import TRAIN_START, Entry, GameEntry
 from arena.evidence.seeds import MAX_SEEDS, Seeds, Span, spell
 from arena.evidence.seedtext import SeedsLike, parse_seed, parse_seeds
+from arena.plugin.recipe import digest
 from arena.plugin.syntax import fold
 from arena.store.store import CohortRow, Store
 
 Role = Literal["train", "tune", "probe", "validation", "final"]
 ROLES: tuple[Role, ...] = get_args(Role)
 RESERVED = ("validation", "final")
-TRAIN_START = 0x1D700000
 _ROOM = 2**24
 _PURPOSES = {
-    "play": "played by",
+    "look": "played by",
     "training": "training seeds of a policy in",
 }
 
@@ -65,8 +65,13 @@ class Evidence(Struct, frozen=True):
 
 
 class Ledger:
-    def __init__(self, store: Store, game: GameEntry) -> None:
-        self._store, self._game = store, game
+    """What is spent is kept as marks: a seed's own number, or that of its opening in a short list.
+
+    `opening` gives the text of a numbered opening, so that it is known again in another list.
+    """
+
+    def __init__(self, store: Store, game: GameEntry, opening: Callable[[int], str] | None) -> None:
+        self._store, self._game, self._opening = store, game, opening
 
     def cohorts(self) -> list[Cohort]:
         defined = []
@@ -126,38 +131,47 @@ class Ledger:
 
     def take(self, draw: Draw, policies: Sequence[Entry]) -> Seeds:
         """The seeds themselves. A game with few openings gets each of them once."""
-        trained = (span for policy in policies for span in policy.traits.trained_on)
-        avoided = self.spent() | Seeds.of(trained) if draw.open else Seeds()
+        avoided = self.spent() | self.trained(policies) if draw.open else Seeds()
         if (openings := self._game.openings) is None:
             seeds = (draw.pool - avoided).head(draw.count)
         else:
-            seeds = _new_openings(
-                draw.pool.head(openings if draw.open else draw.count), avoided, openings
+            pool = draw.pool.head(openings if draw.open else draw.count)
+            seeds = Seeds.of((seed, 1) for seed in self._new_openings(pool, avoided)).head(
+                draw.count
             )
-            seeds = seeds.head(draw.count)
-        if draw.open and len(seeds) < min(draw.count, self._game.openings or draw.count):
+        if draw.open and len(seeds) < min(draw.count, openings or draw.count):
             left = f"{len(seeds):,} unspent {'openings' if openings else 'seeds'}"
             raise InputError(
                 f"{draw.label} has only {left} left. Ask for fewer, or bring new ones."
             )
         return seeds
 
+    def marks(self, seeds: Seeds) -> Seeds:
+        """In the order of the seeds."""
+        if self._game.openings is None:
+            return seeds
+        return Seeds.of((mark, 1) for mark in self._new_openings(seeds, Seeds()).values())
+
+    def trained(self, policies: Sequence[Entry]) -> Seeds:
+        spans = (span for policy in policies for span in policy.traits.trained_on)
+        return self.marks(Seeds.of(spans)).sorted()
+
     def uses(self) -> dict[tuple[str, str], Seeds]:
-        """The seeds of each (run, purpose)."""
+        """The marks of each (run, purpose)."""
         spans: dict[tuple[str, str], list[Span]] = defaultdict(list)
         for use in self._store.runs.seed_uses(self._game.family):
             spans[use.run, use.purpose].append((use.first, use.count))
         return {key: Seeds.of(each) for key, each in spans.items()}
 
     def spent(self) -> Seeds:
-        return Seeds.of(span for seeds in self.uses().values() for span in seeds.spans).sorted()
+        return Seeds.of(span for marks in self.uses().values() for span in marks.spans).sorted()
+
+    def describe(self, marks: Seeds) -> str:
+        return f"{len(marks):,} openings" if self._game.openings else str(marks)
 
     def with_role(self, *roles: str) -> Seeds:
         cohorts = (cohort for cohort in self.cohorts() if cohort.role in roles)
         return Seeds.of(span for cohort in cohorts for span in cohort.seeds.spans)
-
-    def overlap(self, seeds: Seeds, others: Seeds) -> Seeds:
-        return seeds.modulo(self._game.openings) & others.modulo(self._game.openings)
 
     def admit(
         self, seeds: Seeds, policies: Sequence[Entry], *, final_stage: bool = False
@@ -180,7 +194,7 @@ class Ledger:
                 "confirmatory", "nobody had seen these seeds when the run was registered"
             )
         for policy in policies:
-            if self.overlap(seeds, Seeds.of(policy.traits.trained_on)):
+            if self.marks(seeds) & self.trained([policy]):
                 return Evidence("exploratory", f"{policy.label} was trained on some of these seeds")
         if reserved:
             return Evidence("exploratory", "only some of these seeds are reserved for confirming")
@@ -191,16 +205,27 @@ class Ledger:
 
     def _refuse_spent(self, reserved: Seeds, policies: Sequence[Entry], count: int) -> None:
         users = {f"{_PURPOSES[why]} run {run}": seeds for (run, why), seeds in self.uses().items()}
-        users |= {
-            f"used to train {each.label}": Seeds.of(each.traits.trained_on) for each in policies
-        }
-        for user, seeds in users.items():
-            if spent := self.overlap(reserved, seeds):
-                what = "Openings" if self._game.openings else "Seeds"
+        users |= {f"used to train {each.label}": self.trained([each]) for each in policies}
+        marks = self.marks(reserved)
+        for user, theirs in users.items():
+            if spent := marks & theirs:
                 raise InputError(
-                    f"{what} {spent} are spent: {user}. They cannot confirm anything again. "
-                    f"For fresh seeds, use the cohort validation:{count}."
+                    f"Some of these seeds are spent ({self.describe(spent)}): {user}. They cannot "
+                    f"confirm anything again. For fresh seeds, use the cohort validation:{count}."
                 )
+
+    def _new_openings(self, pool: Seeds, avoided: Seeds) -> dict[int, int]:
+        """Seeds and their marks, for the openings that are neither avoided nor given earlier."""
+        openings, seen, fresh = self._game.openings or 1, set(avoided.array().tolist()), {}
+        for first, count in pool.spans:
+            for seed in range(first, first + min(count, openings)):
+                mark = seed % openings
+                if self._opening:
+                    mark = int(digest(self._opening(mark))[:15], 16)
+                if mark not in seen:
+                    seen.add(mark)
+                    fresh[seed] = mark
+        return fresh
 
     def _check_width(self, seeds: Seeds) -> None:
         largest, bits = max(map(sum, seeds.spans)) - 1, self._game.seed_bits
@@ -209,15 +234,3 @@ class Ledger:
                 f"Seed {spell(largest)} is too large: {self._game.label} takes up to"
                 f" {spell(2**bits - 1)}."
             )
-
-
-def _new_openings(pool: Seeds, avoided: Seeds, openings: int) -> Seeds:
-    """The seeds of `pool` whose openings neither `avoided` nor an earlier seed gives."""
-    seen = {first + i for first, count in avoided.modulo(openings).spans for i in range(count)}
-    fresh = []
-    for first, count in pool.spans:
-        for seed in range(first, first + min(count, openings)):
-            if seed % openings not in seen:
-                seen.add(seed % openings)
-                fresh.append((seed, 1))
-    return Seeds.of(fresh)

@@ -90,7 +90,7 @@ def _seat(table: Columns, seat: int, used: int) -> Columns:
     columns = {
         "score": 1 - table["score"] if seat else table["score"],
         "moves": table["moves"],
-        "work": np.nan_to_num(work),
+        "work": work,
         "seconds": table[f"seconds_{seat}"],
         ":turns": table["moves"] - table["moves_0"] if seat else table["moves_0"],
         ":metered": np.isfinite(work),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Literal
 
 import msgspec
@@ -16,6 +17,7 @@ from arena.evidence.gates import Gate, parse_gate
 from arena.evidence.ledger import RESERVED, Draw, Evidence, Ledger
 from arena.evidence.seeds import Seeds, Span
 from arena.play.records import Limits
+from arena.plugin.copies import rehomed
 from arena.plugin.recipe import digest
 from arena.plugin.resolve import Resolver
 from arena.stats.sequential import Sprt
@@ -71,7 +73,7 @@ class Run:
     @classmethod
     def load(cls, store: Store, row: RunRow) -> Run:
         registration = msgspec.json.decode(row.document, type=Registration)
-        details = msgspec.json.decode(row.details, type=Details)
+        details = msgspec.json.decode(rehomed(row.details, store.shelf), type=Details)
         return cls(row, registration, details, store.runs.lineups(row.id))
 
     @property
@@ -167,8 +169,10 @@ def limits_for(
         if policy.traits.needs_budget and (work, time, clock) == (None, None, None):
             raise InputError(f"{policy.label} needs a budget. Give --work, --time or --clock.")
     for name, value in {"max_moves": max_moves, "work": work, "time": time}.items():
-        if value is not None and not 0 < value < 2**40:
-            raise InputError(f"{name} must be above 0 and below 2^40, not {value}.")
+        if value is not None and not (isinstance(value, Real) and 0 < value < 2**40):
+            raise InputError(f"{name} must be a number above 0 and below 2^40, not {value!r}.")
+        if name != "time" and value is not None and value % 1:
+            raise InputError(f"{name} must be a whole number, not {value}.")
     if clock is not None and game.seats == 1:
         raise InputError(
             f"A clock needs two seats, and {game.label} has one. Limit the time a move."
@@ -211,11 +215,13 @@ def sprt_for(
         )
     if model not in (None, "logistic", "normalized"):
         raise InputError(f"The Elo model is logistic or normalized, not {model!r}.")
+    if isinstance(bounds, str) or len(bounds) != 2:
+        raise InputError(f"sprt is a pair of numbers, such as (0, 5000), not {bounds!r}.")
     sprt = Sprt(
         (float(bounds[0]), float(bounds[1])),
         "points" if game.seats == 1 else "logistic" if model == "logistic" else "normalized",
-        0.05 if alpha is None else alpha,
-        0.05 if beta is None else beta,
+        0.05 if alpha is None else float(alpha),
+        0.05 if beta is None else float(beta),
     )
     sprt.check()
     return sprt
@@ -237,9 +243,8 @@ def gates_for(texts: list[str], resolver: Resolver, game: GameEntry, limits: Lim
     return gates
 
 
-def register(store: Store, plan: Plan, fresh: bool) -> Run:
+def register(store: Store, ledger: Ledger, plan: Plan, fresh: bool) -> Run:
     """The run to carry on, or else a new one. One transaction, so no two take the same seeds."""
-    ledger = Ledger(store, plan.game)
     if not store.runs.latest(request=plan.request):
         _admit(store, ledger, plan)  # A refusal should not create the store.
     with store.writing():
@@ -269,8 +274,8 @@ def register(store: Store, plan: Plan, fresh: bool) -> Run:
             parent=plan.parent,
         )
         store.runs.add_seeds(row.id, "play", seeds.spans)
-        trained = Seeds.of(span for policy in plan.policies for span in policy.traits.trained_on)
-        store.runs.add_seeds(row.id, "training", trained.sorted().spans)
+        store.runs.add_seeds(row.id, "look", ledger.marks(seeds).spans)
+        store.runs.add_seeds(row.id, "training", ledger.trained(plan.policies).spans)
         _seat(store, row.id, plan, None if fresh else _inheritable(plan, seeds, others))
         return Run.load(store, row)
 
@@ -294,9 +299,9 @@ def _details(
 ) -> Details:
     tried = set(plan.registration(seeds).candidates)
     confirmations = []
-    reserved = ledger.with_role(*RESERVED)
+    reserved, marks, uses = ledger.with_role(*RESERVED), ledger.marks(seeds), ledger.uses()
     for other in others:
-        if ledger.overlap(seeds, other.seeds):
+        if marks & uses.get((other.row.name, "look"), Seeds()):
             tried.update(other.registration.candidates)
         same_baseline = other.registration.policies[-1] == plan.policies[-1].fingerprint
         if plan.kind == other.row.kind == "match" and same_baseline and other.seeds & reserved:

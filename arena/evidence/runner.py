@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from arena.evidence.entries import Entry, GameEntry
-from arena.evidence.ledger import TRAIN_START
 from arena.evidence.pairs import Tally, Trace
 from arena.evidence.registration import Run
 from arena.evidence.seeds import spell
@@ -96,8 +95,7 @@ class Runner:
         )
 
     def _audit(self) -> None:
-        # A training seed, so that the audit shows nobody a reserved one.
-        seed = TRAIN_START % 2**self._game.seed_bits
+        seed = self._game.practice_seed
         trusted = self._run.registration.trust_work
         audits = [Audit(self._game.recipe, each.recipe, seed, trusted) for each in self._policies]
         # One at a time, since they measure time.

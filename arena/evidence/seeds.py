@@ -65,16 +65,6 @@ class Seeds:
             reached = max(reached, first + count)
         return Seeds.of(spans)
 
-    def modulo(self, openings: int | None) -> Seeds:
-        """The openings that these seeds give, in a game that has only so many."""
-        if openings is None:
-            return self
-        spans = []
-        for first, count in self.spans:
-            start, count = first % openings, min(count, openings)
-            spans += [(start, min(count, openings - start)), (0, max(0, start + count - openings))]
-        return Seeds.of(spans).sorted()
-
     def _cut(self, other: Seeds) -> Iterator[tuple[Span, bool]]:
         """These seeds in pieces, each wholly inside `other` or wholly outside."""
         edges = [edge for first, count in other.sorted().spans for edge in (first, first + count)]

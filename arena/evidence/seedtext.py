@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from numbers import Integral
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from arena.evidence.seeds import MAX_SEEDS, Seeds, Span, spell
 from arena.plugin.sources import absolute, is_file, missing
 from arena.textfile import read_text
 
-SeedsLike = str | os.PathLike[str] | Sequence[int]
+SeedsLike = str | os.PathLike[str] | Iterable[int]
 
 _SEED = re.compile(r"0[xX][0-9a-fA-F][0-9a-fA-F_]{0,30}|\+?[0-9][0-9_]{0,30}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '\u00a0\u202f])[0-9]{3}(?:\1[0-9]{3})*")
@@ -38,9 +38,10 @@ def parse_seeds(given: SeedsLike, base: Path) -> Seeds:
     if isinstance(given, range) and given.step == 1 and given.start >= 0:
         return _checked([(given.start, len(given))], str(given))
     if not isinstance(given, str | os.PathLike):
-        if not all(isinstance(seed, Integral) and int(seed) >= 0 for seed in given):
-            raise InputError("Seeds must be whole numbers from 0.")
-        return _checked([(int(seed), 1) for seed in given], "The list")
+        listed = list(given) if isinstance(given, Iterable) else [-1]
+        if not all(isinstance(seed, Integral) and int(seed) >= 0 for seed in listed):
+            raise InputError("Seeds are a list of whole numbers from 0, such as range(64).")
+        return _checked([(int(seed), 1) for seed in listed], "The list")
     text = os.fspath(given)
     path = absolute(text, base)
     if is_file(path):

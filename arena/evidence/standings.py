@@ -24,7 +24,7 @@ from arena.store.store import Store
 
 
 class Standing(Struct, frozen=True, kw_only=True):
-    """`status` is `ranked`, `hidden state`, `incomplete`, `failed` or `unconnected`."""
+    """`status` is `ranked`, or else says why not."""
 
     rank: int | None = None
     best_rank: int | None = None
@@ -272,6 +272,9 @@ def _unranked(
 
 
 def _rank(rows: dict[str, Standing], sheets: dict[str, Sheet], by: Measure) -> list[Comparison]:
+    for key, row in rows.items():
+        if row.status == "ranked" and np.isnan(sheets[key][by.metric]).any():
+            rows[key] = replace(row, status="unmetered")
     comparisons = []
     for status in ("ranked", "hidden state"):
         if keys := sorted(key for key, row in rows.items() if row.status == status):

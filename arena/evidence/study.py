@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.evidence.conduct import conduct_part, holding, match_summary
 from arena.evidence.design import Stage, Study
-from arena.evidence.entries import Entry, changed_files
+from arena.evidence.entries import Entry
 from arena.evidence.freeze import shelved
 from arena.evidence.gates import parse_objective
 from arena.evidence.leaderboard import tables_of
@@ -20,7 +20,7 @@ from arena.evidence.pairs import field_sheets
 from arena.evidence.registration import Plan, Run, gates_for, objectives_of
 from arena.evidence.standings import Standings
 from arena.evidence.summary import Failure, MatchSummary, failures_of
-from arena.evidence.workspace import Workspace, tell
+from arena.evidence.workspace import Workspace
 from arena.plugin import copies
 from arena.store.runs import VerdictRow
 
@@ -71,11 +71,6 @@ class StudySummary(Struct, frozen=True, kw_only=True):
 
 def run_study(workspace: Workspace, study: Study) -> StudySummary:
     store, details = workspace.store, study.details
-    for path in changed_files(details.game, details.policies):
-        tell(
-            f"Warning: {path} has changed since registration, so its frozen copy plays. "
-            "`arena study register` makes a new study of the new version."
-        )
     with holding(workspace, study.row):
         if store.runs.verdict(study.row.id) is not None:
             return summarise(workspace, study)

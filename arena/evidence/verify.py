@@ -111,6 +111,8 @@ class Verifier:
         registration, name = run.registration, run.row.name
         if tuple(self._store.runs.spans(run.row.id, "play")) != registration.seeds:
             yield Problem("run_seeds", name, "they are not the registered seeds")
+        if len(Seeds.of(self._store.runs.spans(run.row.id, "look"))) != len(run.seeds):
+            yield Problem("run_seeds", name, "the ledger no longer holds all its seeds")
         used = run.seeds_used(self._store)
         for lineup in run.lineups:
             policies = [registration.policies[index] for index in lineup.policies]

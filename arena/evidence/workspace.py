@@ -6,6 +6,7 @@ import contextlib
 import functools
 import math
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.ledger import Ledger
 from arena.play.pool import Executor, LocalPool, Watch, run_all, usable_cores
 from arena.play.records import Fault, Limits
 from arena.play.tasks import Inspect, Inspection
@@ -27,12 +29,14 @@ from arena.plugin.labels import label_of
 from arena.plugin.recipe import Recipe
 from arena.plugin.registry import Kind, Registry, stdout_to_stderr
 from arena.plugin.resolve import Resolver
-from arena.plugin.sources import named_files
+from arena.plugin.sources import named_files, unlisted_folders
+from arena.plugin.syntax import write
 from arena.store.file import explained
 from arena.store.store import Store
 
 DEFAULT_GAME = "drop7"
 DEFAULT_TIMEOUT = 60.0
+_ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?|ucx)://)?[\w.:\[\]-]+:\d{1,5}/?")
 PathLike = str | os.PathLike[str]
 
 
@@ -75,6 +79,8 @@ class Execution:
             value = getattr(self, name)
             if value is not None and not (math.isfinite(value) and value > 0):
                 raise InputError(f"{name} must be above 0, not {value}.")
+        if self.cluster is not None and not _ADDRESS.fullmatch(self.cluster):
+            raise InputError(f"Malformed cluster address {self.cluster!r}. Write tcp://HOST:PORT.")
         if self.cluster is not None and self.workers is not None:
             raise InputError(
                 "A cluster brings its own workers. Give --cluster or --workers, not both."
@@ -155,7 +161,13 @@ class Workspace:
             labels, specs, recipes, inspections, strict=True
         ):
             recipe = _with_modules(recipe, inspection.modules)
-            entries.append(Entry(label, spec, recipe.fingerprint, recipe, inspection.traits))
+            unseen = [
+                f"the contents of the folder {name} are not in its fingerprint. "
+                f"If it reads them, add files=[{write(name)}]."
+                for name in unlisted_folders(recipe)
+            ]
+            traits = replace(inspection.traits, warnings=[*inspection.traits.warnings, *unseen])
+            entries.append(Entry(label, spec, recipe.fingerprint, recipe, traits))
         return entries
 
     def label(self, spec: str) -> str:
@@ -191,6 +203,10 @@ class Workspace:
                     )
             self._games[recipe.fingerprint] = self.build(recipe)
         return self._games[recipe.fingerprint].component
+
+    def ledger(self, game: GameEntry) -> Ledger:
+        live = self.game(game.recipe) if game.openings else None
+        return Ledger(self.store, game, getattr(live, "opening", None))
 
     def build(self, recipe: Recipe) -> Built:
         try:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from arena.errors import InputError, suggest
 from arena.evidence import checking
 from arena.evidence import freeze as freezing
-from arena.evidence.workspace import Execution, PathLike, Workspace
+from arena.evidence.workspace import Execution, PathLike, Workspace, tell
 from arena.plugin.registry import PLURALS, Kind
 from arena.report.document import Block, Code, Grid, Heading, Line, counted
 from arena.report.results import Printable
@@ -42,6 +42,8 @@ def freeze(name: str, spec: str, *, kind: Kind | None = None, db: PathLike | Non
     """Copy a policy's or evaluator's files beside the store, under a name that plays the copies."""
     with Workspace.open(db, Execution(workers=1)) as workspace:
         entry = freezing.freeze(workspace, name, spec, kind)
+    for warning in entry.traits.warnings:
+        tell(f"Warning: {entry.label}: {warning}")
     recipe = entry.recipe
     return Frozen(
         name.strip(), recipe.kind, entry.label, entry.fingerprint, len(recipe.all_files())

@@ -55,7 +55,7 @@ def verify(
 
 class Use(Struct, frozen=True):
     run: str
-    purpose: str  # `play`, or `training` of one of its policies
+    purpose: str  # `look`, or `training` of one of its policies
     seeds: str
 
 
@@ -104,7 +104,7 @@ def cohorts(
     """All of a game's cohorts, or one. With a role and seeds, that one is defined first."""
     with Workspace.open(db) as workspace:
         store, entry = workspace.store, workspace.game_for(game)
-        ledger = Ledger(store, entry)
+        ledger = workspace.ledger(entry)
         if name and role and seeds:
             ledger.define(name, role, parse_seeds(seeds, workspace.base))
         runs = played_runs(store, store.runs.of_family(entry.family))
@@ -113,18 +113,17 @@ def cohorts(
 
 
 def _line(ledger: Ledger, cohort: Cohort, runs: list[Run]) -> CohortLine:
+    marks = ledger.marks(cohort.seeds)
     uses = [
-        Use(run, purpose, str(shared))
-        for (run, purpose), seeds in ledger.uses().items()
-        if (shared := ledger.overlap(cohort.seeds, seeds))
+        Use(run, purpose, ledger.describe(shared))
+        for (run, purpose), theirs in ledger.uses().items()
+        if (shared := marks & theirs)
     ]
+    lookers = {use.run for use in uses if use.purpose == "look"}
     tried = {
-        each
-        for run in runs
-        if ledger.overlap(cohort.seeds, run.seeds)
-        for each in run.registration.candidates
+        each for run in runs if run.row.name in lookers for each in run.registration.candidates
     }
-    spent = len(ledger.overlap(cohort.seeds, ledger.spent()))
+    spent = len(marks & ledger.spent())
     return CohortLine(
         cohort.name, cohort.role, str(cohort.seeds), len(cohort.seeds), spent, len(tried), uses
     )

@@ -9,9 +9,9 @@ from arena.evidence.conduct import conduct, match_summary, tournament_summary
 from arena.evidence.entries import Entry
 from arena.evidence.gates import DEFAULT_GATE
 from arena.evidence.leaderboard import tables_of
-from arena.evidence.ledger import Ledger
 from arena.evidence.registration import MAX_POLICIES, Plan, Run, gates_for, limits_for, sprt_for
 from arena.evidence.seedtext import SeedsLike
+from arena.evidence.spotcheck import check_twins
 from arena.evidence.workspace import Execution, PathLike, Workspace, tell
 from arena.report.results import MatchResult, TournamentResult
 from arena.report.terminal import progress_bar
@@ -58,7 +58,7 @@ def match(
             "match",
             entry,
             policies,
-            Ledger(workspace.store, entry).request(cohort, seeds, workspace.base, test is not None),
+            workspace.ledger(entry).request(cohort, seeds, workspace.base, test is not None),
             limits,
             gates_for(texts or ([] if test else [DEFAULT_GATE]), workspace.resolver, entry, limits),
             test,
@@ -93,14 +93,17 @@ def tournament(
         )
     execution = Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
     with Workspace.open(db, execution) as workspace:
+        given = workspace.entries(policies)
+        entry = workspace.game_for(game, given)
+        limits = limits_for(entry, given, max_moves, work, time, clock)
+        check_twins(workspace, entry, given, limits)
         entries: dict[str, Entry] = {}
-        for each in workspace.entries(policies):
+        for each in given:
             if (first := entries.setdefault(each.fingerprint, each)) is not each:
                 tell(
                     f"Warning: {each.label} has the fingerprint of {first.label}, so it is entered"
                     " once."
                 )
-        entry = workspace.game_for(game, list(entries.values()))
         if len(entries) < entry.seats:
             raise InputError(f"{entry.label} has two seats. Name at least two different policies.")
         if gauntlet and entry.seats == 1:
@@ -111,8 +114,8 @@ def tournament(
             "tournament",
             entry,
             list(entries.values()),
-            Ledger(workspace.store, entry).request(cohort, seeds, workspace.base),
-            limits_for(entry, list(entries.values()), max_moves, work, time, clock),
+            workspace.ledger(entry).request(cohort, seeds, workspace.base),
+            limits,
             gauntlet=gauntlet,
             trust_work=trust_work,
         )

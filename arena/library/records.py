@@ -126,6 +126,7 @@ def leaderboard(
     with Workspace.open(db) as workspace, workspace.store.reading():
         recipe = workspace.resolver.resolve("exporter", format or format_for(workspace, output))
         exporter = workspace.build(recipe).component
+        policies = [policies] if isinstance(policies, str) else policies
         chosen = choose_runs(workspace, runs, game, cohort)
         tables = tables_of(workspace, chosen, policies, by, getattr(exporter, "exhibits", False))
         board = Leaderboard([table for table, _ in tables], [each for _, each in tables if each])

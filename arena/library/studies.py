@@ -10,7 +10,6 @@ from arena.errors import InputError
 from arena.evidence import design, planning, study, tuning
 from arena.evidence.gates import parse_formula, parse_gate
 from arena.evidence.history import played_runs
-from arena.evidence.ledger import Ledger
 from arena.evidence.registration import MAX_POLICIES, limits_for
 from arena.evidence.studyfile import StageFile, StudyFile, read_study
 from arena.evidence.workspace import Execution, PathLike, Workspace, open_store, tell
@@ -27,8 +26,9 @@ def register_study(file: PathLike, *, db: PathLike | None = None) -> StudyResult
     path = Path(file)
     parsed = read_study(path)
     with Workspace.open(db) as workspace:
-        workspace.base = path.absolute().parent
-        registered = design.register_study(workspace, parsed, parsed.name or path.stem, path)
+        workspace.base = path.resolve().parent
+        draft = design.draft_study(workspace, parsed, path)
+        registered = design.register_study(workspace, draft, parsed.name or path.stem)
         return StudyResult._of(study.summarise(workspace, registered))
 
 
@@ -49,12 +49,11 @@ def run_study(
     with Workspace.open(
         db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
     ) as workspace:
-        workspace.base = path.absolute().parent
-        row = workspace.store.runs.latest(request=design.request_of(parsed, workspace.base))
-        if row and not fresh:
-            registered = design.Study.load(row)
-        else:
-            registered = design.register_study(workspace, parsed, parsed.name or path.stem, path)
+        workspace.base = path.resolve().parent
+        registered = design.study_to_run(workspace, parsed, path)
+        if isinstance(registered, design.Draft):
+            registered = design.register_study(workspace, registered, parsed.name or path.stem)
+        if not workspace.store.runs.children(registered.row.id):
             tell(f"Study {registered.row.name} is registered as {registered.row.hash}")
             for warning in registered.details.warnings:
                 tell(f"Warning: {warning}")
@@ -100,7 +99,10 @@ def ladder(
     ) as workspace:
         title = "Ladder of " + " against ".join(map(workspace.label, (candidate, baseline)))
         return StudyResult._of(
-            study.run_study(workspace, design.register_study(workspace, file, title, None))
+            study.run_study(
+                workspace,
+                design.register_study(workspace, design.draft_study(workspace, file, None), title),
+            )
         )
 
 
@@ -146,7 +148,7 @@ def tune(
             tuning.choose_knobs(workspace, spec, vary),
             parse_formula(objective, resolver, entry.all_metrics),
             [parse_gate(text, resolver, entry.all_metrics, sided=False) for text in constraints],
-            tuning.tuning_seeds(Ledger(workspace.store, entry), cohort, games, generations),
+            tuning.tuning_seeds(workspace.ledger(entry), cohort, games, generations),
             games,
             generations,
             population,

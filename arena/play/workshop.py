@@ -49,7 +49,11 @@ class Workshop:
             stamp = _stamp(file.path)
             if self._stamps.get(file) != stamp and not file.unchanged():
                 self.pulse[BEAT] = actor
-                raise Foul("changed", f"uses {file.path}, which changed during the run")
+                raise Foul(
+                    "changed",
+                    f"uses {file.path}, which changed during the run. A spec names only files that"
+                    " are read; pass the name of an output in the environment",
+                )
             self._stamps[file] = stamp
 
     def fault(self, error: BaseException) -> Fault:

@@ -57,7 +57,7 @@ def measured_text(gate: GateResult) -> str:
 
 
 def _caveat(gate: GateResult) -> str:
-    return "" if gate.error_control else "point estimates: no error control"
+    return "" if gate.error_control else "no error control"
 
 
 def elo_facts(elo: Elo) -> list[tuple[str, str]]:

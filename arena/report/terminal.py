@@ -33,6 +33,7 @@ def render(blocks: Iterable[Block], width: int | None = None, colour: bool = Fal
         file=output,
         width=width or _UNLIMITED,
         force_terminal=colour,
+        force_jupyter=False,
         color_system="standard" if colour else None,
     )
     previous: Block | None = None

@@ -10,6 +10,8 @@ from arena.stats.elo import check_bounds, llr_of
 
 MIN_PAIRS = 32  # for scores: before that, the variance is too poorly known
 
+_WIDEST = 1e100  # whose square is still a float
+
 
 class Sprt(Struct, frozen=True):
     """H0 against H1: a mean difference in points for one seat, or in Elo for two."""
@@ -21,8 +23,10 @@ class Sprt(Struct, frozen=True):
 
     def check(self) -> None:
         low, high = self.bounds
-        if not (math.isfinite(low) and math.isfinite(high) and low < high):
-            raise InputError(f"The test needs H0 below H1, not {low:g},{high:g}.")
+        if not (-_WIDEST < low < high < _WIDEST and high - low > 1 / _WIDEST):
+            raise InputError(
+                f"The test needs H0 below H1, both of ordinary size, not {low:g},{high:g}."
+            )
         if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
             raise InputError("alpha and beta are error rates: each must lie between 0 and 0.5.")
         if self.model != "points":

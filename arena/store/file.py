@@ -24,20 +24,29 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def _checked(name: str | os.PathLike[str]) -> Path:
+    try:
+        path = Path(name).expanduser().resolve()
+        is_folder = path.is_dir()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise InputError(
+            f"Cannot use {str(name)[:80]} as a store: {error}. Name another file."
+        ) from None
+    if is_folder:
+        raise InputError(f"{path} is a folder. Name a file, such as {path / 'arena.db'}.")
+    if not path.parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist. Create it first.")
+    return path
+
+
 class StoreFile:
     """A store that does not exist reads as an empty one, and is created by the first write."""
 
     def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
-        self.path = Path(path or os.environ.get("ARENA_DB") or "arena.db").expanduser().resolve()
+        self.path = _checked(path or os.environ.get("ARENA_DB") or "arena.db")
         self.shelf = self.path.with_name(f"{self.path.name}.frozen")
         self._notify = notify
         self._on_disk = False
-        if self.path.is_dir():
-            raise InputError(
-                f"{self.path} is a folder. Name a file, such as {self.path / 'arena.db'}."
-            )
-        if not self.path.parent.is_dir():
-            raise InputError(f"The folder {self.path.parent} does not exist. Create it first.")
         if self.path.exists() and self.path.stat().st_size:
             self._open()
         else:

@@ -152,6 +152,7 @@ class Runs:
         return self._where("name = ?", name)[0]
 
     def add_seeds(self, run: int, purpose: str, spans: Iterable[tuple[int, int]]) -> None:
+        """`play` is the cohort. `look` and `training` are the ledger's marks."""
         rows, position = [], 0
         for first, count in spans:
             rows.append((run, purpose, position, first, count))
@@ -166,10 +167,10 @@ class Runs:
         """A run holds all its seeds, until a sequential stop frees those that nobody saw."""
         rows = self._file.rows(
             """SELECT runs.name AS run, purpose, first, min(count, coalesce(
-                (SELECT seeds_used FROM verdicts WHERE run = runs.id AND purpose = 'play'
+                (SELECT seeds_used FROM verdicts WHERE run = runs.id AND purpose = 'look'
                  ORDER BY round DESC) - position, count)) AS count
             FROM runs JOIN run_seeds ON run_seeds.run = runs.id
-            WHERE family = ? ORDER BY runs.id, purpose, position""",
+            WHERE family = ? AND purpose != 'play' ORDER BY runs.id, purpose, position""",
             family,
         )
         return [SeedUse(**row) for row in rows if row["count"] > 0]

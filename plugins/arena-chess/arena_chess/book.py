@@ -13,8 +13,8 @@ from arena_chess.pgn_book import pgn_openings
 _PGN_START = re.compile(r"(?:\s*[#%;][^\n]*\n)*\s*(?:[\[{]|\d+ *\.)")
 
 
-def read_book(path: Path, plies: int | None) -> tuple[list[str], str]:
-    """The FENs of a book's distinct positions, and a digest of the set of them.
+def read_book(path: Path, plies: int | None) -> list[str]:
+    """The FENs of a book's distinct positions.
 
     They come in the order of their hashes, so consecutive seeds sample a sorted book evenly, and
     the order of the file's lines does not matter.
@@ -32,5 +32,4 @@ def read_book(path: Path, plies: int | None) -> tuple[list[str], str]:
         raise arena.InputError(f"{path}, line {error.line}: {error}") from None
     if not fens:
         raise arena.InputError(f"{path} holds no openings. Give an EPD, FEN or PGN file.")
-    keys = sorted(fens)
-    return [fens[key] for key in keys], blake2b(b"".join(keys), digest_size=8).hexdigest()
+    return [fens[key] for key in sorted(fens)]

@@ -73,11 +73,17 @@ def test_a_position_counts_once_however_it_is_written(book):
     assert len(openings(book("1. Nf3 d5 2. d4 *\n1. d4 d5 2. Nf3 *"))) == 1
 
 
-def test_the_ledger_goes_by_the_positions_and_not_by_the_file(book):
-    def family(text):
-        return arena.load("game", book(text)).family
+def test_the_ledger_goes_by_the_positions_and_not_by_the_file(book, tmp_path):
+    def play(text, cohort):
+        options = {"cohort": cohort, "max_moves": 2, "workers": 1, "db": tmp_path / "ledger.db"}
+        arena.match("random", "random", game=book(text), **options)
+        return {row["opening"] for row in arena.export(db=options["db"])}
 
-    assert family(f"{E4} -\n{PASSANT}") == family("1. e4 a6 2. e5 d5 *\n1. e4 *") != family(PASSANT)
+    seen = play(f"{E4} -\n{PASSANT}", "probe:2")
+    longer = "1. e4 a6 2. e5 d5 *\n1. e4 *\n1. d4 *"
+    with pytest.raises(arena.InputError, match="only 1 unspent"):
+        play(longer, "validation:3")
+    assert (len(seen), play(longer, "validation:1")) == (2, {fen_after("d4")})
 
 
 def test_consecutive_seeds_sample_a_sorted_book_evenly(book):
