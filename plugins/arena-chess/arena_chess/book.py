@@ -13,8 +13,8 @@ from arena_chess.pgn_book import pgn_openings
 _PGN_START = re.compile(r"(?:\s*[#%;][^\n]*\n)*\s*(?:[\[{]|\d+ *\.)")
 
 
-def read_book(path: Path, plies: int | None) -> list[str]:
-    """The FENs of a book's distinct positions.
+def read_book(path: Path, plies: int | None) -> list[tuple[str, str]]:
+    """A book's distinct positions, each with its FEN, which adds the move counters.
 
     They come in the order of their hashes, so consecutive seeds sample a sorted book evenly, and
     the order of the file's lines does not matter.
@@ -23,13 +23,12 @@ def read_book(path: Path, plies: int | None) -> list[str]:
     is_pgn = _PGN_START.match(text)
     if plies is not None and not is_pgn:
         raise arena.InputError(f"{path} is not a PGN book, so plies has no effect. Leave it out.")
-    fens: dict[bytes, str] = {}
+    fens: dict[str, str] = {}
     try:
         for position, fen in pgn_openings(text, plies) if is_pgn else epd_openings(text):
-            key = blake2b(position.encode(), digest_size=16).digest()
-            fens[key] = min(fen, fens.get(key, fen))
+            fens[position] = min(fen, fens.get(position, fen))
     except BadOpening as error:
         raise arena.InputError(f"{path}, line {error.line}: {error}") from None
     if not fens:
         raise arena.InputError(f"{path} holds no openings. Give an EPD, FEN or PGN file.")
-    return [fens[key] for key in sorted(fens)]
+    return sorted(fens.items(), key=lambda each: blake2b(each[0].encode(), digest_size=16).digest())

@@ -37,12 +37,12 @@ class SeededChess(Chess):
 class BookChess(Chess):
     def __init__(self, rules: Adjudication, path: Path, plies: int | None) -> None:
         super().__init__(rules)
-        self._fens = read_book(path, plies)
+        self._positions, self._fens = zip(*read_book(path, plies), strict=True)
         self.openings, self.family = len(self._fens), "chess:books"
 
     def opening(self, index: int) -> str:
-        """Without its move counters, so that the ledger knows a position in any book."""
-        return self._fens[index].rsplit(" ", 2)[0]
+        """So that the ledger knows a position in any book."""
+        return str(self._positions[index])
 
     def start(self, seed: int) -> Episode:
         return Episode(self._fens[seed % self.openings], self._rules)
