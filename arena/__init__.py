@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from arena.library.components import check, freeze, load
     from arena.library.integrity import verify
     from arena.library.matches import match, tournament
+    from arena.library.planning import plan
     from arena.library.records import export, leaderboard, runs, show
-    from arena.library.studies import ladder, plan, register_study, run_study, tune
+    from arena.library.studies import ladder, register_study, run_study
+    from arena.library.tuning import tune
     from arena.report.results import (
         Leaderboard,
         MatchResult,
@@ -33,7 +35,9 @@ _LAZY = {
     "library.components": ("check", "freeze", "load"),
     "library.matches": ("match", "tournament"),
     "library.records": ("export", "leaderboard", "runs", "show"),
-    "library.studies": ("ladder", "plan", "register_study", "run_study", "tune"),
+    "library.planning": ("plan",),
+    "library.studies": ("ladder", "register_study", "run_study"),
+    "library.tuning": ("tune",),
     "library.integrity": ("verify",),
     "report.results": (
         "Leaderboard",

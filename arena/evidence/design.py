@@ -18,9 +18,10 @@ from arena.evidence.freeze import shelve
 from arena.evidence.gates import parse_objective
 from arena.evidence.ledger import RESERVED, Draw, Ledger
 from arena.evidence.planning import power_warning
-from arena.evidence.registration import gates_for, limits_for, objectives_of, sprt_for
+from arena.evidence.registration import objectives_of
 from arena.evidence.seeds import Seeds
 from arena.evidence.studyfile import StageFile, StudyFile, at
+from arena.evidence.terms import gates_for, limits_for, sprt_for
 from arena.evidence.workspace import Workspace, tell
 from arena.play.records import Limits
 from arena.plugin import copies

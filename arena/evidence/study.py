@@ -17,9 +17,10 @@ from arena.evidence.freeze import shelved
 from arena.evidence.gates import parse_objective
 from arena.evidence.leaderboard import tables_of
 from arena.evidence.pairs import field_sheets
-from arena.evidence.registration import Plan, Run, gates_for, objectives_of
+from arena.evidence.registration import Plan, Run, objectives_of
 from arena.evidence.standings import Standings
 from arena.evidence.summary import Failure, MatchSummary, failures_of
+from arena.evidence.terms import gates_for
 from arena.evidence.workspace import Workspace
 from arena.plugin import copies
 from arena.store.runs import VerdictRow

@@ -9,9 +9,10 @@ from arena.evidence.conduct import conduct, match_summary, tournament_summary
 from arena.evidence.entries import Entry
 from arena.evidence.gates import DEFAULT_GATE
 from arena.evidence.leaderboard import tables_of
-from arena.evidence.registration import MAX_POLICIES, Plan, Run, gates_for, limits_for, sprt_for
+from arena.evidence.registration import MAX_POLICIES, Plan, Run
 from arena.evidence.seedtext import SeedsLike
 from arena.evidence.spotcheck import check_twins
+from arena.evidence.terms import gates_for, limits_for, sprt_for
 from arena.evidence.workspace import Execution, PathLike, Workspace, tell
 from arena.report.results import MatchResult, TournamentResult
 from arena.report.terminal import progress_bar

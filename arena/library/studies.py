@@ -1,21 +1,14 @@
-"""Studies, ladders, tuning and planning."""
+"""Studies, and the ladder, which is one."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
-from arena.errors import InputError
-from arena.evidence import design, planning, study, tuning
-from arena.evidence.gates import parse_formula, parse_gate
-from arena.evidence.history import played_runs
-from arena.evidence.registration import MAX_POLICIES, limits_for
+from arena.evidence import design, study
 from arena.evidence.studyfile import StageFile, StudyFile, read_study
-from arena.evidence.workspace import Execution, PathLike, Workspace, open_store, tell
-from arena.play.pool import usable_cores
-from arena.report.document import Block, Facts, number
-from arena.report.results import Printable, StudyResult, TuningResult
+from arena.evidence.workspace import Execution, PathLike, Workspace, tell
+from arena.report.results import StudyResult
 from arena.report.terminal import progress_bar
 
 _LADDER_MS = 10.0
@@ -104,138 +97,3 @@ def ladder(
                 design.register_study(workspace, design.draft_study(workspace, file, None), title),
             )
         )
-
-
-def tune(
-    spec: str,
-    *,
-    vary: Sequence[str] = (),
-    objective: str = "mean(score)",
-    constraints: Sequence[str] = (),
-    generations: int = 12,
-    population: int = 24,
-    games: int = 64,
-    name: str | None = None,
-    game: str | None = None,
-    cohort: str = "tune",
-    max_moves: int | None = None,
-    work: int | None = None,
-    time: float | None = None,
-    clock: str | None = None,
-    trust_work: bool = False,
-    timeout: float | None = None,
-    memory: int | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-    fresh: bool = False,
-    retry: bool = False,
-    db: PathLike | None = None,
-) -> TuningResult:
-    """Search a spec's numeric parameters by the cross-entropy method, and freeze the result."""
-    if min(generations, games) < 1 or not 4 <= population < MAX_POLICIES:
-        raise InputError(
-            "Tuning needs 1 or more generations and games, and a population of 4 to"
-            f" {MAX_POLICIES - 1}."
-        )
-    with Workspace.open(
-        db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
-    ) as workspace:
-        [start] = workspace.entries([spec])
-        entry, resolver = workspace.game_for(game, [start]), workspace.resolver
-        task = tuning.Tuning(
-            start,
-            entry,
-            tuning.choose_knobs(workspace, spec, vary),
-            parse_formula(objective, resolver, entry.all_metrics),
-            [parse_gate(text, resolver, entry.all_metrics, sided=False) for text in constraints],
-            tuning.tuning_seeds(workspace.ledger(entry), cohort, games, generations),
-            games,
-            generations,
-            population,
-            limits_for(entry, [start], max_moves, work, time, clock),
-            trust_work,
-        )
-        return TuningResult._of(tuning.tune(workspace, task, name))
-
-
-class PlanResult(planning.Sizing, Printable, frozen=True):
-    def _blocks(self) -> Iterator[Block]:
-        source = f"from run {self.pilot}" if self.pilot else "as given"
-        facts = [("Spread", f"{number(self.spread)} for the paired difference in score, {source}")]
-        if self.pairs:
-            facts.append(
-                (
-                    "Needed",
-                    (
-                        f"{self.pairs:,} pairs ({self.games:,} games), to see {number(self.effect)}"
-                        f" {self.unit} with power {self.power:.0%}"
-                    ),
-                )
-            )
-        if self.seconds and self.cpu_seconds:
-            facts.append(
-                (
-                    "Time",
-                    (
-                        f"about {_duration(self.seconds)} of thinking on {self.workers} workers"
-                        f" ({_duration(self.cpu_seconds)} of CPU)"
-                    ),
-                )
-            )
-        seen = (
-            f"{self.cohort_pairs:,} pairs can see {number(self.smallest_effect)} {self.unit} or"
-            f" more with power {self.power:.0%}"
-        )
-        facts.append(("Cohort", seen))
-        if self.cohort_power is not None:
-            facts.append(
-                ("", f"and have a {self.cohort_power:.0%} chance of seeing {number(self.effect)}")
-            )
-        yield Facts([*facts, *(("Warning", each) for each in self.warnings)])
-
-
-def _duration(seconds: float) -> str:
-    size, unit = next(
-        (
-            each
-            for each in ((86_400, "days"), (3_600, "hours"), (60, "minutes"))
-            if seconds >= 2 * each[0]
-        ),
-        (1, "seconds"),
-    )
-    return f"{float(f'{seconds / size:.2g}'):,g} {unit}"
-
-
-def plan(
-    run: str | None = None,
-    *,
-    effect: float | str | None = None,
-    spread: float | None = None,
-    power: float = 0.8,
-    pairs: int | None = None,
-    workers: int | None = None,
-    db: PathLike | None = None,
-) -> PlanResult:
-    """The pairs needed to see `effect` with the default gate, and the least that `pairs` can see.
-
-    The spread of the paired difference is `spread`, or that of a pilot match: by default the last.
-    """
-    Execution(workers)
-    if spread is not None and run is None:
-        pilot = planning.Pilot(spread)
-    else:
-        with open_store(db) as store:
-            runs = played_runs(store, [store.runs.find(run)] if run else store.runs.all())
-            matches = [
-                each
-                for each in runs
-                if each.row.kind == "match" and store.runs.verdict(each.row.id)
-            ]
-            if not matches:
-                raise InputError(
-                    "Planning needs a finished match as its pilot. Run `arena match`, or give"
-                    " --spread."
-                )
-            pilot = planning.Pilot.of(store, matches[-1])
-        pilot = pilot if spread is None else replace(pilot, spread=spread)
-    return PlanResult._of(planning.size(pilot, effect, power, pairs, workers or usable_cores()))

@@ -1,0 +1,66 @@
+"""Tuning a spec's numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from arena.errors import InputError
+from arena.evidence import tuning
+from arena.evidence.gates import parse_formula, parse_gate
+from arena.evidence.registration import MAX_POLICIES
+from arena.evidence.terms import limits_for
+from arena.evidence.workspace import Execution, PathLike, Workspace
+from arena.report.results import TuningResult
+from arena.report.terminal import progress_bar
+
+
+def tune(
+    spec: str,
+    *,
+    vary: Sequence[str] = (),
+    objective: str = "mean(score)",
+    constraints: Sequence[str] = (),
+    generations: int = 12,
+    population: int = 24,
+    games: int = 64,
+    name: str | None = None,
+    game: str | None = None,
+    cohort: str = "tune",
+    max_moves: int | None = None,
+    work: int | None = None,
+    time: float | None = None,
+    clock: str | None = None,
+    trust_work: bool = False,
+    timeout: float | None = None,
+    memory: int | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    fresh: bool = False,
+    retry: bool = False,
+    db: PathLike | None = None,
+) -> TuningResult:
+    """Search a spec's numeric parameters by the cross-entropy method, and freeze the result."""
+    if min(generations, games) < 1 or not 4 <= population < MAX_POLICIES:
+        raise InputError(
+            "Tuning needs 1 or more generations and games, and a population of 4 to"
+            f" {MAX_POLICIES - 1}."
+        )
+    with Workspace.open(
+        db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
+    ) as workspace:
+        [start] = workspace.entries([spec])
+        entry, resolver = workspace.game_for(game, [start]), workspace.resolver
+        task = tuning.Tuning(
+            start,
+            entry,
+            tuning.choose_knobs(workspace, spec, vary),
+            parse_formula(objective, resolver, entry.all_metrics),
+            [parse_gate(text, resolver, entry.all_metrics, sided=False) for text in constraints],
+            tuning.tuning_seeds(workspace.ledger(entry), cohort, games, generations),
+            games,
+            generations,
+            population,
+            limits_for(entry, [start], max_moves, work, time, clock),
+            trust_work,
+        )
+        return TuningResult._of(tuning.tune(workspace, task, name))
