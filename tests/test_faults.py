@@ -97,6 +97,13 @@ def test_a_faulty_game_is_blamed_itself(toys, game, words):
     assert words in failure.message
 
 
+def test_a_game_that_crashes_as_it_starts_is_bad_input(install):
+    hook = "@arena.hookimpl\ndef arena_games(): return {'bomb': lambda: ctypes.string_at(0)}"
+    install("bomb", f"import arena, ctypes\n{hook}")
+    with pytest.raises(arena.InputError, match="Cannot start the game bomb: lost its worker"):
+        arena.match("random", "random", game="bomb")
+
+
 def test_an_evaluator_that_gives_nan_is_invalid(write):
     write("leaf.py", "def leaf(p): return float('nan') if max(p.heights) > 4 else -99. * p.next")
     result = arena.match('fair_d2(leaf=python(target="leaf.py:leaf"))', "centre")

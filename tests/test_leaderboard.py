@@ -12,6 +12,8 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 import arena
+from arena.report import terminal
+from arena.report.results import blocks_of
 
 FORMATS = ("table", "md", "csv", "json", "html")
 BUNDLED = ("random", "centre", "lowest", "fair_d1", "fair_d1(samples=7)", "fair_d2")
@@ -136,6 +138,17 @@ def test_a_hostile_name_stays_text_in_every_format():
     assert next(csv.DictReader(io.StringIO(sheet)))["policy"] == "'" + HOSTILE
     assert json.loads(document)["tables"][0]["policies"][0]["policy"] == HOSTILE
     assert "<script>alert" not in page
+
+
+def test_a_narrow_terminal_drops_columns_and_never_breaks_a_figure():
+    result = arena.tournament(
+        "lowest", "expectimax(depth=1, samples=3, max_work=100)", seeds=range(8)
+    )
+    narrow = terminal.render(blocks_of(result), width=80)
+    best = result.standings.policies[0]
+    assert max(map(len, narrow.splitlines())) <= 80
+    assert f"{best.lower:,.0f} to {best.upper:,.0f}" in narrow
+    assert (best.fingerprint[:12] in str(result), "fingerprint" in narrow) == (True, False)
 
 
 def test_an_empty_store_says_what_to_run(cli):

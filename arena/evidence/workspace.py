@@ -191,6 +191,8 @@ class Workspace:
                     f"{policy.label} plays {other}, but the game is {recipe.name}. "
                     "Choose policies for one game, and name it with --game."
                 )
+        if not recipe.revised:  # If it crashes or hangs as it starts, let that be in a worker.
+            self.inspect([recipe], [f"the game {recipe.name}"])
         return GameEntry.of(self.game(recipe), label_of(spec), spec, recipe)
 
     def game(self, recipe: Recipe) -> Any:

@@ -55,6 +55,7 @@ class RunList(Struct, Printable, frozen=True):
             ["run", "kind", "registered", "game", "cohort", "verdict", "failures", ""],
             rows,
             "llllllrl",
+            spare=("registered", "game", "cohort", "failures"),
         )
 
 

@@ -31,11 +31,12 @@ class Facts:
 
 @dataclass(frozen=True)
 class Grid:
-    """`align` has a letter for each column: l or r."""
+    """`align` has a letter for each column: l or r. A narrow terminal drops `spare` ones."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[str]]
     align: str
+    spare: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Bl
             ],
             [_cells(row) for row in table.policies],
             "rrlrrrrrlll",
+            spare=("fingerprint", "work/move", "games", "ms/move", "evidence"),
         )
         if table.head_to_head:
             yield _head_to_head(table)
@@ -48,7 +49,8 @@ def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Bl
                 for run, gate in gates
             ]
             yield Grid(["run", "match", "gate", "measured", "result"], rows, "lllll")
-        yield Line(f"{METHOD} Runs: {', '.join(run.run for run in table.runs)}.", "quiet")
+        runs = ", ".join(f"{run.run} ({run.evidence})" for run in table.runs)
+        yield Line(f"{METHOD} Runs: {runs}.", "quiet")
         if any(run.trust_work for run in table.runs):
             yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
 

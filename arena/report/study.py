@@ -45,6 +45,7 @@ def study_blocks(study: StudySummary) -> Iterator[Block]:
             ["stage", "cohort", "cap", "budget", "registered to", "evidence", "result"],
             list(map(_registered, study.stages)),
             "llrllll",
+            spare=("cap", "budget", "evidence"),
         )
     for stage in study.stages:
         if stage.standings or (stage.match and stage.match not in rungs):
@@ -101,6 +102,7 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
         ["budget", "pairs", "candidate", "baseline", "difference", bounds, "work/move", "ms/move"],
         rows,
         "lrrrrrrr",
+        spare=("work/move", "pairs", "ms/move", "baseline", "candidate"),
     )
     yield Intervals(f"Candidate minus baseline, with {bounds}", intervals)
     failures = [failure for rung in rungs for failure in rung.failures]

@@ -24,6 +24,7 @@ _STYLES = {
     "quiet": "dim",
 }
 _UNLIMITED = 10_000
+_WRAPS_AT = 30
 
 
 def render(blocks: Iterable[Block], width: int | None = None, colour: bool = False) -> str:
@@ -42,12 +43,12 @@ def render(blocks: Iterable[Block], width: int | None = None, colour: bool = Fal
         if previous is not None and not follows_on:
             console.print()
         # A command must stay on one line to be copied.
-        console.print(_renderable(block), soft_wrap=isinstance(block, Code))
+        console.print(_renderable(block, console.width), soft_wrap=isinstance(block, Code))
         previous = block
     return "".join(f"{line.rstrip()}\n" for line in output.getvalue().split("\n")[:-1])
 
 
-def _renderable(block: Block) -> RenderableType:
+def _renderable(block: Block, width: int) -> RenderableType:
     if isinstance(block, Heading):
         return Text(visible(block.text), "bold")
     if isinstance(block, Line):
@@ -64,15 +65,31 @@ def _renderable(block: Block) -> RenderableType:
             table.add_row(*(Text(visible(cell)) for cell in row))
         return table
     if isinstance(block, Grid):
-        table = Table(box=None, pad_edge=False, header_style="dim")
-        for name, align in zip(block.columns, block.align, strict=True):
-            table.add_column(
-                Text(visible(name)), justify="left" if align == "l" else "right", overflow="fold"
-            )
-        for cells in block.rows:
-            table.add_row(*(Text(visible(cell), _STYLES.get(cell, "")) for cell in cells))
-        return table
+        return _table(block, width)
     return Text("\n".join([block.title, *sketch(block)]))
+
+
+def _table(grid: Grid, width: int) -> Table:
+    """Figures never wrap. Names and sentences do, once the spare columns have gone."""
+    cells = [
+        [visible(cell) for cell in column] for column in zip(grid.columns, *grid.rows, strict=True)
+    ]
+    widths = {index: max(map(len, column)) for index, column in enumerate(cells) if any(column[1:])}
+    for name in grid.spare:
+        if sum(min(each, _WRAPS_AT) + 2 for each in widths.values()) - 2 > width:
+            widths.pop(grid.columns.index(name), None)
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for index, natural in widths.items():
+        figures = grid.align[index] == "r"
+        table.add_column(
+            Text(cells[index][0]),
+            justify="right" if figures else "left",
+            overflow="fold",
+            no_wrap=figures or natural <= _WRAPS_AT // 2,
+        )
+    for row in list(zip(*(cells[index] for index in widths), strict=True))[1:]:
+        table.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
+    return table
 
 
 @contextlib.contextmanager
