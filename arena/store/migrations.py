@@ -124,23 +124,26 @@ LEFT JOIN verdicts ON verdicts.run = runs.id
     AND verdicts.round = (SELECT count(*) FROM retries WHERE retries.run = runs.id)
 """
 
+# No newer syntax, since clusters often have an old SQLite. The LIMIT has `sides` worked out once.
 _RUN_GAMES = """
 CREATE VIEW run_games AS
-WITH seats (seat) AS (VALUES (0), (1)),
-sides AS MATERIALIZED (
+WITH seats (run, lineup, seat, entry) AS (
+    SELECT run, lineup, 0, policy_0 FROM run_lineups
+    UNION ALL
+    SELECT run, lineup, 1, policy_1 FROM run_lineups WHERE policy_1 IS NOT NULL
+),
+sides AS (
     SELECT run_summary.id, run_summary.run, run_summary.seeds_used, lineup, seat,
-        json_extract(details, printf('$.policies[%d].label', iif(seat, policy_1, policy_0)))
-            AS policy,
-        json_extract(details, printf('$.policies[%d].fingerprint', iif(seat, policy_1, policy_0)))
-            AS fingerprint
-    FROM run_summary
-    JOIN runs USING (id)
-    JOIN run_lineups ON run_lineups.run = runs.id
-    JOIN seats ON seat = 0 OR policy_1 IS NOT NULL
+        json_extract(details, printf('$.policies[%d].label', entry)) AS policy,
+        json_extract(details, printf('$.policies[%d].fingerprint', entry)) AS fingerprint
+    FROM run_summary JOIN runs USING (id) JOIN seats ON seats.run = runs.id
+    LIMIT -1
 )
 SELECT sides.run, policy, fingerprint, seat, seed,
-    iif(seat, 1 - score, score) AS score, moves,
-    iif(seat, work_1, work_0) AS work, iif(seat, seconds_1, seconds_0) AS seconds,
+    CASE seat WHEN 0 THEN score ELSE 1 - score END AS score,
+    moves,
+    CASE seat WHEN 0 THEN work_0 ELSE work_1 END AS work,
+    CASE seat WHEN 0 THEN seconds_0 ELSE seconds_1 END AS seconds,
     "end", metrics
 FROM sides
 CROSS JOIN run_seeds ON run_seeds.run = sides.id AND purpose = 'play'
