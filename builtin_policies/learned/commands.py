@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from builtin_policies.learned.training import Trainee
 
 _DEFAULT_GAMES = 500_000
-_COUNT = click.IntRange(1, 10**15)
+_COUNT = click.IntRange(1)
 _POSITIVE = click.FloatRange(0, min_open=True)
 
 
@@ -122,7 +122,7 @@ def _run(
 )
 @click.option(
     "--shared-games",
-    type=click.IntRange(0, 10**15),
+    type=click.IntRange(0),
     metavar="N",
     help="Original layout: train only the shared tables for the first N games.  [default: 100,000]",
 )

@@ -6,8 +6,6 @@ from typing import Any, Literal
 
 import msgspec
 import numpy as np
-from librt.vecs import vec
-from mypy_extensions import i32
 from numpy.typing import NDArray
 
 from arena import InputError
@@ -15,7 +13,7 @@ from arena.drop7.lowlevel.engine import CYCLE, RISE_BONUS
 from builtin_policies.learned.files import SavedFile, Tensors
 from builtin_policies.learned.native.lines import FEWEST_SLOTS, LINE_KEYS, LineTables
 from builtin_policies.learned.native.selfplay import Learner
-from builtin_policies.learned.native.tables import ONE, PHASES, NTuple, Tables, copy_into
+from builtin_policies.learned.native.tables import ONE, PHASES, NTuple, Tables
 from builtin_policies.learned.native.updates import (
     COHERENCE_NOTES,
     LARGEST_WEIGHT,
@@ -75,7 +73,7 @@ def _read_windows(file: SavedFile) -> Tables:
         shared, cell = seat_of(window)
         blocks[shared, :, :, cell] = _fixed_point(table, file)
     tables = WindowTables(0)
-    copy_into(tables.cells, FIRST_CELL, vec[i32](blocks.ravel()))
+    tables.fill(FIRST_CELL, blocks.ravel())
     return tables
 
 
@@ -86,7 +84,7 @@ def _read_lines(file: SavedFile) -> Tables:
     for keys, weights in zip(file.parts("keys"), file.parts("weights"), strict=True):
         if keys.min() < 0 or keys.max() >= LINE_KEYS:
             raise file.fault("does not match the layout 'lines': it has keys of no tuple")
-        tables.insert(vec[i32](keys), vec[i32](_fixed_point(weights, file)))
+        tables.insert(keys, _fixed_point(weights, file))
     if tables.used != count:
         raise file.fault("has the same key twice")
     return tables
@@ -138,7 +136,7 @@ class Trainee:
         checkpoint.require({"cells": ("I32", len(tables.cells))}, self.recipe.layout)
         start = 0
         for part in checkpoint.parts("cells"):
-            copy_into(tables.cells, start, vec[i32](part))
+            tables.fill(start, part)
             start += len(part)
         self._use(tables)
         if isinstance(tables, LineTables):

@@ -7,7 +7,7 @@ Digits are combined two at a time, for a whole row at once, in lanes: `pairs` ha
 right-hand neighbour, and `stacks` each cell with the one above it.
 """
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u64
@@ -151,9 +151,9 @@ class LineTables(Tables):
             return entries[:count]
         return entries
 
-    def insert(self, keys: vec[i32], weights: vec[i32]) -> None:
-        """Fill a new table, which has room for them all."""
-        cells = self.cells
+    def insert(self, key_array: Any, weight_array: Any) -> None:
+        """Put int32 arrays, as `fill` takes them, in a new table that has room for them all."""
+        cells, keys, weights = self.cells, vec[i32](key_array), vec[i32](weight_array)
         for at in range(len(keys)):
             key = i64(keys[at])
             slot = _probe(cells, self.stride, self._home(key), key)

@@ -4,7 +4,7 @@ Weights are fixed-point integers. Their sums are exact in any order and on any m
 take half the memory of a vec of floats.
 """
 
-from typing import ClassVar, Final, final
+from typing import Any, ClassVar, Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u64
@@ -20,11 +20,6 @@ def zeros(size: i64) -> vec[i32]:
     return vec[i32]([0] * size)
 
 
-def copy_into(cells: vec[i32], start: i64, part: vec[i32]) -> None:
-    for at in range(len(part)):
-        cells[start + at] = part[at]
-
-
 class Tables:
     """An *entry* is the place of a weight in `cells`. A learner may have *notes* on each.
 
@@ -35,6 +30,12 @@ class Tables:
         self.cells = cells
         self.notes_start = notes_start
         self.notes_step = notes_step
+
+    def fill(self, start: i64, array: Any) -> None:
+        """Copy in an int32 array. Not a vec: mypyc never frees one that Python passes to it."""
+        cells, part = self.cells, vec[i32](array)
+        for at in range(len(part)):
+            cells[start + at] = part[at]
 
     def ask(self, board: Board, rise: u64) -> None:
         """Queue a canonical board. Up to MOST_ASKED may wait."""
