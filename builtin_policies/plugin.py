@@ -117,7 +117,7 @@ def oracle(
 ) -> Oracle:
     """Drop7: read a scripted round's future, and solve its next moves exactly.
 
-    horizon: how many moves to solve. Each one more takes about five times as long.
+    horizon: how many moves to solve. Each one more takes several times as long.
     reward: what to maximise, among the lines that live longest.
     """
     return Oracle(horizon, reward == "clears")
