@@ -11,13 +11,16 @@ from mypy_extensions import i32, i64, u64
 
 from arena.drop7.lowlevel.bits import Board, canonical
 from builtin_policies.learned.native.selfplay import MOST_ASKED, Appraiser
+from builtin_policies.learned.pages import prefer_huge_pages
 
 ONE: Final = 1 << 20  # a weight of 1
 PHASES: Final = 5
 
 
 def zeros(size: i64) -> vec[i32]:
-    return vec[i32]([0] * size)
+    cells = vec[i32]([0] * size)
+    prefer_huge_pages(cells)
+    return cells
 
 
 class Tables:
