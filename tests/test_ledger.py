@@ -101,6 +101,16 @@ def test_new_seeds_that_give_old_openings_are_not_fresh():
         match("bid(level=3)", game="duel(starts=30)", cohort="validation:10")
 
 
+def test_a_round_file_is_known_in_any_list(shared):
+    first, second = (f'"{shared}/drop7/rounds/gauntlet-0{each}.json"' for each in (1, 2))
+    arena.match("lowest", "centre")
+    seen = arena.match("lowest", "centre", game=f"drop7(rounds=[{first}])", seeds=[0])
+    for rounds in (f"{first}, {second}", f"{second}, {first}"):
+        with pytest.raises(arena.InputError, match="only 1 unspent"):
+            arena.match("lowest", "centre", game=f"drop7(rounds=[{rounds}])", cohort="validation:2")
+    assert seen.pairs == 1
+
+
 def test_reports_count_the_candidates_tried():
     assert [match(f"bid(level={level})").candidates_tried for level in (1, 2, 3)] == [1, 2, 3]
     assert "3 candidates have been tried" in str(arena.show())

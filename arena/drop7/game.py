@@ -39,14 +39,20 @@ class GeneratedRounds(Drop7):
 
 
 class ListedRounds(Drop7):
+    family = "drop7:rounds"
+
     def __init__(self, rules: Rules, rounds: Sequence[Round]) -> None:
         super().__init__(rules)
         self._scripts = [script_of(scripted) for scripted in rounds]
-        self.openings = len(rounds)
+        self._rounds, self.openings = rounds, len(rounds)
         self.max_moves = max(len(scripted.discs) for scripted in rounds)
 
     def start(self, seed: int) -> Episode:
         return Episode(self.rules, ScriptedDeal(self._scripts[_checked(seed) % self.openings]))
+
+    def opening(self, index: int) -> str:
+        """So that the ledger knows a round in any list of files."""
+        return repr((self._rounds[index].discs, self._rounds[index].latent_rows))
 
 
 def _checked(seed: int) -> int:
