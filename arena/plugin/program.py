@@ -1,4 +1,4 @@
-"""External programs that speak a line protocol, such as chess engines."""
+"""External programs that speak a line protocol, such as chess engines. Compiled."""
 
 from __future__ import annotations
 

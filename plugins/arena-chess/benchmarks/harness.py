@@ -1,6 +1,6 @@
 """CPU a move of Arena's coordinator and worker, beside a `chess.engine` loop. Engines excluded.
 
-Usage: python harness.py [ENGINE [PAIRS]]
+Usage: python harness.py [ENGINE [PAIRS [WORKERS]]]
 """
 
 import shlex
@@ -22,15 +22,18 @@ TARGET_MICROSECONDS = 70
 class WorkerMeter(threading.Thread):
     """Reads this process's children as they run: their rusage would include the engines."""
 
-    def __init__(self) -> None:
+    def __init__(self, expected: int) -> None:
         super().__init__()
+        self.expected = expected
         self.finished = threading.Event()
         self.workers: dict[psutil.Process, float] = {}
         self.own = 0.0
 
     def run(self) -> None:
         while not self.finished.wait(0.02):
-            for worker in list(self.workers) or psutil.Process().children():
+            for worker in (
+                psutil.Process().children() if len(self.workers) < self.expected else self.workers
+            ):
                 try:
                     times = worker.cpu_times()
                     self.workers[worker] = times.user + times.system
@@ -39,13 +42,13 @@ class WorkerMeter(threading.Thread):
         self.own = time.thread_time()
 
 
-def arena_match(engine: str, pairs: int, db: Path) -> tuple[float, float, int]:
+def arena_match(engine: str, pairs: int, workers: int, db: Path) -> tuple[float, float, int]:
     """The CPU seconds of the coordinator and of the worker, and the moves played."""
     sides = [f'uci(command="{engine}", options={{"Hash": {size}}})' for size in (1, 2)]
-    meter, started = WorkerMeter(), time.process_time()
+    meter, started = WorkerMeter(workers), time.process_time()
     meter.start()
     try:
-        result = arena.match(*sides, work=1, seeds=range(pairs), workers=1, db=db)
+        result = arena.match(*sides, work=1, seeds=range(pairs), workers=workers, db=db)
     finally:
         meter.finished.set()
         meter.join()
@@ -74,10 +77,12 @@ def python_chess_loop(engine: str, games: int) -> float:
         return (time.process_time() - started) / moves
 
 
-def main(engine: str = "stockfish", pairs: str = "500") -> None:
+def main(engine: str = "stockfish", pairs: str = "500", workers: str = "2") -> None:
     with tempfile.TemporaryDirectory() as folder:
-        arena_match(engine, 2, Path(folder, "warm.db"))  # loads the coordinator's imports
-        coordinator, worker, moves = arena_match(engine, int(pairs), Path(folder, "arena.db"))
+        arena_match(engine, 2, 1, Path(folder, "warm.db"))  # loads the coordinator's imports
+        coordinator, worker, moves = arena_match(
+            engine, int(pairs), int(workers), Path(folder, "arena.db")
+        )
     ours, theirs = (coordinator + worker) / moves * 1e6, python_chess_loop(engine, 30) * 1e6
     print(f"{moves:,} moves of one node, with the worker's start and the audit included")
     print(f"coordinator   {coordinator / moves * 1e6:6.1f} µs a move")
