@@ -1,17 +1,39 @@
 """A Dask cluster of two workers against the local pool, and the coordinator's ceiling."""
 
+import contextlib
 import tempfile
+import time
 from pathlib import Path
 
 from harness import dask_cluster, measure
 
-SLOW = ("match", "fair_d3", "fair_d2", "--seeds", "0:256")
+from arena.play.cluster import Cluster
+from arena.play.pool import Watch, run_all
+from arena.play.records import Limits
+from arena.play.tasks import Play
+from arena.plugin.registry import Registry
+from arena.plugin.resolve import Resolver
+
+SLOW_SEEDS = 256
+SLOW = ("match", "fair_d3", "fair_d2", "--seeds", f"0:{SLOW_SEEDS}")
 QUICK_SEEDS = 200_000
+
+
+def cpu_a_batch(address: str, batches: int = 300) -> float:
+    """What it costs this process to send a batch of no games, and to collect it."""
+    resolver = Resolver(Registry(), Path.cwd())
+    game, policy = resolver.resolve("game", "drop7"), resolver.resolve("policy", "fair_d3")
+    with contextlib.closing(Cluster(address, print)) as cluster:
+        started = time.process_time()
+        for _ in range(batches):
+            run_all(cluster, [Play(0, "", game, (policy,), Limits(1), [])], Watch(60))
+        return (time.process_time() - started) / batches
 
 
 def main(folder: Path) -> None:
     local = measure(*SLOW, "--workers", 2, "--db", folder / "local.db")
     with dask_cluster(folder, workers=2) as address:
+        batch_cpu = cpu_a_batch(address)
         remote = measure(*SLOW, "--cluster", address, "--db", folder / "remote.db")
         quick = measure(
             "match",
@@ -42,10 +64,11 @@ def main(folder: Path) -> None:
     # The coordinator has one core, so its CPU time bounds what any number of workers could give.
     ceiling = 2 * QUICK_SEEDS / (quick.coordinator_cpu - idle.coordinator_cpu)
     print(f"the coordinator's ceiling: {ceiling:,.0f} games a second")
-    share = (remote.coordinator_cpu - idle.coordinator_cpu) / (2 * remote.seconds)
+    games = 2 * SLOW_SEEDS / (2 * remote.seconds)
+    share = games / ceiling + batch_cpu / Cluster.batch_seconds
     print(
-        f"a worker on fair_d3 takes {share:.2%} of the coordinator's core, which can feed"
-        f" {1 / share:,.0f}"
+        f"a batch costs it {1000 * batch_cpu:.1f} ms, so it can feed {1 / share:,.0f} workers on"
+        " this match"
     )
 
 

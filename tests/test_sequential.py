@@ -78,7 +78,7 @@ def test_a_plan_from_a_pilot_or_a_spread(cli):
     plan = cli.json("plan", "--effect", "10%", "--workers", 2)
     assert plan["effect"] == pytest.approx(pilot.baseline.mean_score / 10)
     assert plan["pairs"] == arena.plan(spread=pilot.delta.sd, effect=plan["effect"]).pairs
-    assert plan["seconds"] == plan["cpu_seconds"] / 2 > 0
+    assert plan["seconds"] == plan["thinking_seconds"] / 2 > 0
     # The floor at half power is 1.645 sd / root n.
     assert arena.plan(spread=480_000, pairs=2048, power=0.5).smallest_effect == pytest.approx(
         17_450, rel=0.01

@@ -31,7 +31,7 @@ class Sizing(Struct, frozen=True):
     effect: float | None
     pairs: int | None  # needed to see `effect`
     games: int | None
-    cpu_seconds: float | None
+    thinking_seconds: float | None  # as the pilot took them, by the wall clock
     seconds: float | None  # with `workers`
     workers: int
     cohort_pairs: int
@@ -108,7 +108,7 @@ def size(
         raise InputError("A cohort needs at least 2 pairs to give a bound.")
     amount = None if effect is None else pilot.amount(effect)
     needed = None if amount is None else pairs_needed(pilot.difference(amount), pilot.spread, power)
-    cpu = needed * pilot.seconds_a_pair if needed and pilot.seconds_a_pair else None
+    thinking = needed * pilot.seconds_a_pair if needed and pilot.seconds_a_pair else None
     warnings = []
     if pilot.pairs and pilot.pairs < 32:
         warnings.append(
@@ -122,8 +122,8 @@ def size(
         effect=amount,
         pairs=needed,
         games=needed and 2 * needed,
-        cpu_seconds=cpu,
-        seconds=cpu and cpu / workers,
+        thinking_seconds=thinking,
+        seconds=thinking and thinking / workers,
         workers=workers,
         cohort_pairs=cohort,
         smallest_effect=pilot.effect(smallest_effect(pilot.spread, cohort, power)),

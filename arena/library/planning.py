@@ -28,13 +28,13 @@ class PlanResult(planning.Sizing, Printable, frozen=True):
                     ),
                 )
             )
-        if self.seconds and self.cpu_seconds:
+        if self.seconds and self.thinking_seconds:
             facts.append(
                 (
                     "Time",
                     (
                         f"about {_duration(self.seconds)} of thinking on {self.workers} workers"
-                        f" ({_duration(self.cpu_seconds)} of CPU)"
+                        f" ({_duration(self.thinking_seconds)} on one)"
                     ),
                 )
             )

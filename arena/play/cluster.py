@@ -7,7 +7,6 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -26,6 +25,8 @@ _RESUBMISSIONS = 5
 
 
 class Cluster:
+    batch_seconds = 2.0
+
     def __init__(self, address: str, notify: Callable[[str], None]) -> None:
         self._address = address
         try:
@@ -35,7 +36,7 @@ class Cluster:
                 f"No Dask scheduler answers at {address} ({error}). Start one with `dask"
                 " scheduler`, and give its address, such as tcp://127.0.0.1:8786."
             ) from None
-        self._token = uuid.uuid4().hex
+        self._token, self._version = uuid.uuid4().hex, outpost.own_version()
         self._flying: dict[Any, tuple[Task, Watch, int]] = {}
         self._finished: SimpleQueue[Any] = SimpleQueue()
         self._contents: dict[str, Any] = {}  # futures, by the hash of the file that each holds
@@ -54,7 +55,7 @@ class Cluster:
 
     def submit(self, task: Task, watch: Watch, attempt: int = 0) -> None:
         files = {file.sha256: file for recipe in recipes_of(task) for file in recipe.all_files()}
-        parcel = outpost.Parcel(self._token, version("probe-arena"), task, watch)
+        parcel = outpost.Parcel(self._token, self._version, task, watch)
         contents = {sha256: self._send(file) for sha256, file in files.items()}
         future = self._client.submit(outpost.run, parcel, contents, key=f"arena-{uuid.uuid4().hex}")
         self._flying[future] = (task, watch, attempt)

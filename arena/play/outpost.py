@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import platform
 import re
 import socket
@@ -36,12 +37,17 @@ class Parcel:
 def run(parcel: Parcel, contents: dict[str, bytes]) -> object:
     """`contents` are the task's files, by hash."""
     worker = get_worker()
-    if (own := version("probe-arena")) != parcel.version:
+    if (own := own_version()) != parcel.version:
         raise InputError(
             f"{socket.gethostname()} has Arena {own}, not {parcel.version}. Install the same."
         )
     outpost = vars(worker).setdefault("arena_outpost", _Outpost(Path(worker.local_directory)))
     return outpost.run(parcel, contents, worker.state.tasks[worker.get_current_task()])
+
+
+@functools.cache
+def own_version() -> str:
+    return version("probe-arena")
 
 
 def machine() -> str:

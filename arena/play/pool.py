@@ -44,6 +44,10 @@ class Executor(Protocol):
         """How many tasks it runs at once."""
 
     @property
+    def batch_seconds(self) -> float:
+        """How long a task should last, for the cost of sending it not to count."""
+
+    @property
     def uniform(self) -> bool:
         """Whether its workers are on like machines, so that a time budget means one thing."""
 
@@ -81,6 +85,7 @@ def usable_cores() -> int:
 class LocalPool:
     """Starts workers as tasks need them, and replaces one that has had a fault."""
 
+    batch_seconds = 0.1
     uniform = True
 
     def __init__(self, slots: int) -> None:

@@ -14,7 +14,6 @@ from arena.play.pool import Executor, Watch
 from arena.play.records import Fault, Record
 from arena.play.tasks import Play, Played, Task
 
-_BATCH_SECONDS = 0.1
 _LARGEST_BATCH = 2_000
 
 Positions = NDArray[np.int64]  # indices into the cohort
@@ -37,11 +36,13 @@ class Backlog:
             return self.returned[0]
         return int(self.ahead[0]) if len(self.ahead) else None
 
-    def take(self) -> list[int]:
+    def take(self, slots: int) -> list[int]:
+        # Batches shrink towards the end, so that the workers finish together.
+        size = min(self.batch, 1 + len(self.ahead) // (2 * slots))
         if self.returned:
             count = min(self.batch, len(self.returned))
             return [heapq.heappop(self.returned) for _ in range(count)]
-        taken, self.ahead = self.ahead[: self.batch], self.ahead[self.batch :]
+        taken, self.ahead = self.ahead[:size], self.ahead[size:]
         return list(taken.tolist())
 
 
@@ -86,8 +87,12 @@ class Schedule:
     def _fill(self) -> bool:
         # A spare task for each slot hides the round trip.
         while len(self._flying) < 2 * self._executor.slots and (backlog := self._next()):
-            positions = backlog.take()
-            task = replace(backlog.template, seeds=self._seeds[positions].tolist())
+            positions = backlog.take(self._executor.slots)
+            task = replace(
+                backlog.template,
+                seeds=self._seeds[positions].tolist(),
+                most_seconds=3 * self._executor.batch_seconds,
+            )
             self._flying[id(task)] = positions
             self._executor.submit(task, self._watch)
         return bool(self._flying)
@@ -107,7 +112,7 @@ class Schedule:
         played = Played([], 0.0, result) if isinstance(result, Fault) else result
         done = len(played.records)
         if done:
-            fitting = int(_BATCH_SECONDS * done / max(played.seconds, 1e-6))
+            fitting = int(self._executor.batch_seconds * done / max(played.seconds, 1e-6))
             backlog.batch = max(1, min(fitting, 4 * backlog.batch, _LARGEST_BATCH))
         rest, fault, at = positions[done:], played.fault, 0
         if fault:

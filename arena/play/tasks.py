@@ -16,8 +16,6 @@ from arena.play.workshop import Workshop
 from arena.plugin.build import Traits
 from arena.plugin.recipe import Recipe
 
-_LONGEST_BATCH_SECONDS = 0.5
-
 
 class Task(Protocol):
     """A struct whose `Recipe` fields, or tuples of them, name all the files that it needs."""
@@ -75,6 +73,7 @@ class Play(Struct):
     policies: tuple[Recipe, ...]
     limits: Limits
     seeds: list[int]
+    most_seconds: float = 0.5
 
     def run(self, shop: Workshop) -> Played:
         referee = shop.referee(self.game, self.policies, self.limits)
@@ -89,7 +88,7 @@ class Play(Struct):
             record.seal = record.sealed(self.key)
             records.append(record)
             # Finished games should not wait on slow ones: an interrupt would lose them.
-            if time.perf_counter() - started > _LONGEST_BATCH_SECONDS:
+            if time.perf_counter() - started > self.most_seconds:
                 break
         seconds = time.perf_counter() - started
         # A file that changed under these games voids them all.
