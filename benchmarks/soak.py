@@ -73,12 +73,13 @@ def main(folder: Path, most: int, seed: int) -> None:
     runs = 0
     while kills.total() < most:
         store, index = folder / f"{runs}.db", runs % len(MATCHES)
-        while (
-            status := harass(start(MATCHES[index], store), chance, kills, most)
-        ) not in VERDICT_STATUSES:
-            # 2 is a policy whose worker was killed twice while it was being built.
-            assert status in (-9, 2, _INVALID), f"exit status {status}"
-            assert status != 2 or kills.total() < most, "the command is refused"
+        status = None
+        while status not in VERDICT_STATUSES:
+            before = kills.total()
+            status = harass(start(MATCHES[index], store), chance, kills, most)
+            # Killing one worker twice makes a run invalid, or stops it from starting.
+            allowed = (-9, 2, _INVALID) if kills.total() > before else ()
+            assert status in (*VERDICT_STATUSES, *allowed), f"exit status {status}"
         assert outcome(store) == expected[index], f"{store.name} differs from the unbroken run"
         verification = arena.verify(db=store)
         assert verification.ok, verification
