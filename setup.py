@@ -1,4 +1,4 @@
-"""Compile the modules named in compiled-modules.txt with mypyc."""
+"""Compile the modules named in compiled-modules.txt with mypyc, and the NNUE's C kernel."""
 
 import os
 import shlex
@@ -36,6 +36,12 @@ COLD_ERRORS = """
 struct _object;
 __attribute__((cold)) void CPy_AddTraceback(const char *, const char *, int, struct _object *);
 """
+KERNEL = Extension(
+    "builtin_policies.learned.nnue.kernel",
+    [f"builtin_policies/learned/nnue/{name}.c" for name in ("kernel", "kernel_avx2")],
+    depends=["builtin_policies/learned/nnue/kernel.h"],
+    extra_compile_args=["-O3", "-fwrapv"],
+)
 
 
 def require_compiler() -> None:
@@ -72,7 +78,7 @@ def extensions() -> list[Extension]:
     hints.write_text(COLD_ERRORS)
     for extension in compiled:
         extension.extra_compile_args = [*extension.extra_compile_args, *C_FLAGS, f"-include{hints}"]
-    return compiled
+    return [*compiled, KERNEL]
 
 
 setup(ext_modules=extensions())

@@ -1,4 +1,4 @@
-"""The `arena drop7 train` commands."""
+"""The commands `arena drop7 train` and `arena drop7 inspect`."""
 
 import math
 from collections.abc import Callable
@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import click
 
+from builtin_policies.learned.bundled import BUNDLED_NNUE
+
 if TYPE_CHECKING:
     from builtin_policies.learned.training import Trainee
 
 _DEFAULT_GAMES = 500_000
 _COUNT = click.IntRange(1)
 _POSITIVE = click.FloatRange(0, min_open=True)
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
 @click.group("drop7")
@@ -71,7 +74,7 @@ def _run_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Save every M minutes.  [default: 5]",
         ),
         click.option("--fresh", is_flag=True, help="Start again, and replace earlier training."),
-        click.option("--json", "as_json", is_flag=True, help="Print one JSON object."),
+        _json_option,
     ]
     for option in reversed(options):
         command = option(command)
@@ -150,3 +153,93 @@ def ntuple(
     target = target or ("moves" if layout == "original" else "score")
     rate = rate or (1.0 if method == "td" else 0.005)
     _run(Trainee(Recipe(layout, method, target, rate, shared_games, seed)), **options)
+
+
+def _width(_context: click.Context, _option: click.Parameter, width: int) -> int:
+    if width % 64:
+        raise click.BadParameter(f"{width} is not a multiple of 64.")
+    return width
+
+
+@train.command()
+@click.option(
+    "--head",
+    type=click.Choice(["linear", "deep"]),
+    default="linear",
+    show_default=True,
+    help="One layer from the accumulator to the value, or layers of 8 and 32 neurons as well.",
+)
+@click.option(
+    "--width",
+    type=click.IntRange(64, 1024),
+    callback=_width,
+    default=128,
+    metavar="N",
+    help="Neurons in the accumulator, a multiple of 64.  [default: 128]",
+)
+@click.option(
+    "--target",
+    type=click.Choice(["score", "moves"]),
+    default="score",
+    show_default=True,
+    help="What remains to be predicted.",
+)
+@click.option(
+    "--rate",
+    type=click.FloatRange(0, 1, min_open=True),
+    callback=_finite,
+    default=0.003,
+    metavar="X",
+    help="The first learning rate, at most 1.  [default: 0.003]",
+)
+@click.option(
+    "--anneal-games",
+    type=_COUNT,
+    default=_DEFAULT_GAMES,
+    metavar="N",
+    help="Lower the rate to a hundredth over N games. Make it the length of the training.  "
+    f"[default: {_DEFAULT_GAMES:,}]",
+)
+@_run_options
+def nnue(
+    head: Literal["linear", "deep"],
+    width: int,
+    target: Literal["score", "moves"],
+    rate: float,
+    anneal_games: int,
+    seed: int,
+    **options: Any,
+) -> None:
+    """Train a neural network. Repeat the command to resume it, or to take it further.
+
+    Play the result as afterstate(leaf=nnue(weights="FILE")).
+    """
+    from builtin_policies.learned.nnue.network import Recipe
+    from builtin_policies.learned.nnue.trainee import Trainee
+
+    _run(Trainee(Recipe(head, width, target, rate, anneal_games, seed)), **options)
+
+
+@group.command()
+@click.argument("weights", type=click.Path(path_type=Path), default=BUNDLED_NNUE)
+@click.option(
+    "--games",
+    type=click.IntRange(1, 1000),
+    default=50,
+    metavar="N",
+    help="Try the boards of N games.  [default: 50]",
+)
+@_json_option
+def inspect(weights: Path, games: int, as_json: bool) -> None:
+    """Check that an NNUE plays what it learned, and report on its neurons.
+
+    WEIGHTS is a file from `arena drop7 train nnue`: by default the bundled one. Exits with 1 if
+    play differs from the trainer's floats.
+    """
+    import msgspec
+
+    from builtin_policies.learned.nnue import inspection
+
+    found = inspection.inspect(weights, games)
+    click.echo(msgspec.json.encode(found) if as_json else "\n".join(inspection.report(found)))
+    click.get_current_context().exit(0 if found.passed else 1)

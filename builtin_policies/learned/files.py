@@ -52,6 +52,10 @@ class SavedFile:
         except msgspec.ValidationError as error:
             raise self.fault(f"has a recipe that cannot be used: {error}") from None
 
+    @property
+    def trained_on(self) -> tuple[range, ...]:
+        return tuple(range(first, first + count) for first, count in self.record.trained_on)
+
     def length(self, name: str) -> int:
         """The size of a tensor's first axis; 0 if it has none."""
         return int((*self._forms.get(name, ("",)), 0)[1])
@@ -74,6 +78,9 @@ class SavedFile:
                 raise self.fault(f"has numbers that are not finite in {name!r}")
             yield part
 
+    def tensor(self, name: str) -> NDArray[Any]:
+        return np.concatenate(list(self.parts(name)))
+
     def fault(self, what: str) -> InputError:
         return InputError(f"{self.path} {what}. Restore a good copy, or train again.")
 
@@ -95,12 +102,12 @@ class SavedFile:
             )
         try:
             version = msgspec.json.decode(text, type=_Versioned).format_version
-            if version == FORMAT_VERSION:
+            if version <= FORMAT_VERSION:
                 return msgspec.json.decode(text, type=Record)
         except msgspec.DecodeError as error:
             raise self.fault(f"has a damaged record: {error}") from None
         raise InputError(
-            f"{self.path} has format version {version}, and this release reads only "
+            f"{self.path} has format version {version}, and this release reads up to "
             f"version {FORMAT_VERSION}. Upgrade Arena."
         )
 

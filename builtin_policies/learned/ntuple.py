@@ -8,7 +8,6 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from arena import InputError
 from arena.drop7.lowlevel.engine import CYCLE, RISE_BONUS
 from builtin_policies.learned.files import SavedFile, Tensors
 from builtin_policies.learned.native.lines import FEWEST_SLOTS, LINE_KEYS, LineTables
@@ -29,6 +28,7 @@ from builtin_policies.learned.native.windows import (
     WindowTables,
     seat_of,
 )
+from builtin_policies.learned.units import Target, Unit, check_unit
 
 MODEL = "ntuple"
 # The points that a value of 1 stands for. A move is worth its share of a rise.
@@ -43,25 +43,20 @@ _SLOTS_AT_ONCE = 1 << 20
 class Recipe(msgspec.Struct, frozen=True):
     layout: Literal["original", "lines"]
     method: Literal["monte-carlo", "td"]
-    target: Literal["score", "moves"]
+    target: Target
     rate: float
     shared_games: int
     seed: int
 
 
-def load(path: Path, unit: Literal["points", "moves"]) -> NTuple:
+def load(path: Path, unit: Unit) -> NTuple:
     file = SavedFile(path, "weights", MODEL)
     recipe = file.recipe(Recipe)
-    if unit == "moves" and recipe.target != "moves":
-        raise InputError(
-            f"{path} predicts score, so it cannot be valued in moves. "
-            "Leave out `unit`, or train weights with --target moves."
-        )
+    check_unit(path, recipe.target, unit)
     tables = _read_windows(file) if recipe.layout == "original" else _read_lines(file)
     ((bias,),) = file.parts("bias")
     scale = _POINTS[recipe.target] if unit == "points" else 1
-    seeds = tuple(range(first, first + count) for first, count in file.record.trained_on)
-    return NTuple(tables, float(bias), float(scale), seeds)
+    return NTuple(tables, float(bias), float(scale), file.trained_on)
 
 
 def _read_windows(file: SavedFile) -> Tables:

@@ -1,20 +1,17 @@
 """The entry point of the learned evaluators."""
 
 from pathlib import Path
-from typing import Literal
 
 import click
 
 import arena
+from builtin_policies.learned.bundled import BUNDLED_NNUE, BUNDLED_NTUPLE
 from builtin_policies.learned.commands import group
-
-_BUNDLED = Path(__file__).parent / "weights" / "ntuple.safetensors"
+from builtin_policies.learned.units import Unit
 
 
 @arena.revision(1)
-def ntuple(
-    weights: Path = _BUNDLED, unit: Literal["points", "moves"] = "points"
-) -> arena.Evaluator:
+def ntuple(weights: Path = BUNDLED_NTUPLE, unit: Unit = "points") -> arena.Evaluator:
     """Drop7: a learned sum of table entries, which predicts what remains of the game.
 
     weights: a file from `arena drop7 train ntuple`; the bundled one if left out.
@@ -25,9 +22,21 @@ def ntuple(
     return load(weights, unit)
 
 
+@arena.revision(1)
+def nnue(weights: Path = BUNDLED_NNUE, unit: Unit = "points") -> arena.Evaluator:
+    """Drop7: a neural network, updated incrementally, which predicts what remains of the game.
+
+    weights: a file from `arena drop7 train nnue`; the bundled one, the champion's, if left out.
+    unit: "points", or "moves" for weights that were trained on remaining moves.
+    """
+    from builtin_policies.learned.nnue.network import load
+
+    return load(weights, unit)
+
+
 @arena.hookimpl
 def arena_evaluators() -> arena.Factories:
-    return {"ntuple": ntuple, "lifetime": 'ntuple(unit="moves")'}
+    return {"ntuple": ntuple, "nnue": nnue, "lifetime": 'ntuple(unit="moves")'}
 
 
 @arena.hookimpl

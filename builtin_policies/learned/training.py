@@ -177,7 +177,7 @@ class Run:
         raise InputError(f"{cause}\nIt is left as it is: move it away, or train into another file.")
 
     def _require_same_recipe(self, file: SavedFile) -> None:
-        theirs = file.record.recipe
+        theirs = msgspec.to_builtins(file.recipe(type(self._trainee.recipe)))
         options = [
             f"--{name.replace('_', '-')} {theirs.get(name)} (not {value})"
             for name, value in self._recipe.items()

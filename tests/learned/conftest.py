@@ -24,8 +24,8 @@ def positions():
 def train():
     """Runs the trainer in this process, and returns its JSON."""
 
-    def run(path, *options):
-        words = ["train", "ntuple", "-o", str(path), "--json", *map(str, options)]
+    def run(path, *options, model="ntuple"):
+        words = ["train", model, "-o", str(path), "--json", *map(str, options)]
         result = CliRunner().invoke(group, words, catch_exceptions=False)
         assert (result.exit_code, result.stderr) == (0, "")
         return json.loads(result.stdout)

@@ -55,7 +55,7 @@ def afterstate(position):
 
 
 def test_the_bundled_value_is_the_sum_of_its_windows(positions):
-    tables = load_file(plugin._BUNDLED)["weights"]
+    tables = load_file(plugin.BUNDLED_NTUPLE)["weights"]
     points, moves = arena.load("evaluator", "ntuple"), arena.load("evaluator", "lifetime")
     for position in positions:
         expected = sum(float(tables[entry]) for entry in window_entries(position))

@@ -13,12 +13,12 @@ from builtin_policies.learned import plugin
 
 
 def test_the_bundled_weights():
-    assert plugin._BUNDLED.stat().st_size < 10_000_000
+    assert plugin.BUNDLED_NTUPLE.stat().st_size < 10_000_000
     assert plugin.ntuple().trained_on == (range(0x1D70_0000, 0x1D70_0000 + 500_000),)
 
 
 def test_recorded_play_of_revision_1(positions, lines_file):
-    """If this changes, raise the revision."""
+    """A revision promises the same play for ever."""
     policy = arena.load("policy", "expectimax(depth=2, samples=3, leaf=ntuple)")
     episode, lines = drop7().start(1), plugin.ntuple(lines_file)
     record = [lines.value(position) for position in positions]

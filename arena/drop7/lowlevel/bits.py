@@ -254,6 +254,11 @@ def tagged(board: Board, tag: u64) -> Board:
     return (board[0] | (tag & 0xFF) << 56, board[1] | (tag >> 8) << 56, board[2], board[3])
 
 
+def untagged(key: Board) -> tuple[Board, u64]:
+    """A board and its tag of up to 8 bits."""
+    return (key[0] & CELLS, key[1], key[2], key[3]), key[0] >> 56
+
+
 def scrambled(key: Board) -> u64:
     """A 32-bit hash."""
     low = (key[0] * 0x1E37_79B9_7F4A_7C15 + key[1] * 0x42B2_AE3D_27D4_EB4F) & WORD

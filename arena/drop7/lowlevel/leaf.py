@@ -12,7 +12,7 @@ from mypy_extensions import i64, u64
 from arena import InputError
 from arena.drop7.batch import Batch, batch_of, checked_values
 from arena.drop7.lowlevel.bits import Board, row_codes, tagged
-from arena.drop7.lowlevel.memo import Memo
+from arena.drop7.lowlevel.memo import Memo, dated
 from arena.drop7.position import Position, pack, unpack
 
 _BATCH_SIZE: Final = 16_384
@@ -120,8 +120,7 @@ class _PythonLeaf(Leaf):
         self.rise = rise
 
     def value_with(self, disc: u64) -> float:
-        ones, twos, fours, covers = tagged(self.board, disc | self.rise << 3)
-        key = (ones, twos, fours | (self.decision & 0xFF) << 56, covers | self.decision >> 8 << 56)
+        key = dated(tagged(self.board, disc | self.rise << 3), self.decision)
         slot = self.memo.slot(key)
         if not self.memo.holds(slot, key):
             self.memo.store(slot, key, self.ask(disc))

@@ -18,6 +18,11 @@ def set_key(keys: vec[u64], slot: i64, key: Board) -> None:
     keys[at], keys[at + 1], keys[at + 2], keys[at + 3] = key
 
 
+def dated(key: Board, decision: u64) -> Board:
+    """A tagged key with a decision's 16-bit number too, so that older entries do not match it."""
+    return (key[0], key[1], key[2] | (decision & 0xFF) << 56, key[3] | decision >> 8 << 56)
+
+
 @final
 class Memo:
     """Direct-mapped: a key has one slot, and takes it from whatever was there.

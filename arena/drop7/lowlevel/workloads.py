@@ -1,10 +1,16 @@
-"""A loop for benchmarks, which would otherwise time the interpreter. Compiled."""
+"""Loops for benchmarks, which would otherwise time the interpreter. Compiled."""
 
-from mypy_extensions import u64
+from typing import Any
+
+from librt.vecs import vec
+from mypy_extensions import i64, u64
 
 from arena.drop7.lowlevel import engine
-from arena.drop7.lowlevel.bits import WORD, open_columns
+from arena.drop7.lowlevel.afterstates import Appraiser
+from arena.drop7.lowlevel.bits import WORD, open_columns, untagged
 from arena.drop7.lowlevel.deals import SeededDeal
+from arena.drop7.lowlevel.leaf import Leaf
+from arena.drop7.lowlevel.memo import key_at
 
 
 def random_games(games: u64) -> tuple[int, int]:
@@ -28,3 +34,28 @@ def random_games(games: u64) -> tuple[int, int]:
                 moves += 1
                 score += points
     return moves, score
+
+
+def value_singly(leaf: Leaf, array: Any) -> float:
+    """The sum of a leaf's values of boards: four words each, tagged with their rise phase."""
+    words, total = vec[u64](array), 0.0
+    for place in range(len(words) // 4):
+        board, rise = untagged(key_at(words, place))
+        leaf.load(board, rise)
+        total += leaf.value_with(1)
+    return total
+
+
+def value_in_batches(appraiser: Appraiser, array: Any) -> float:
+    """The same, in batches of about as many boards as one `Fan` has."""
+    words, values, total = vec[u64](array), vec[float]([0.0] * 128), 0.0
+    count: i64 = len(words) // 4
+    for start in range(i64(0), count, 128):
+        stop = min(start + 128, count)
+        for place in range(start, stop):
+            board, rise = untagged(key_at(words, place))
+            appraiser.ask(board, rise)
+        appraiser.answer(values)
+        for place in range(stop - start):
+            total += values[place]
+    return total

@@ -12,8 +12,8 @@ from typing import Any, Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u64
 
+from arena.drop7.lowlevel.afterstates import MOST_ASKED
 from arena.drop7.lowlevel.bits import WORD, Board, row_codes
-from builtin_policies.learned.native.selfplay import MOST_ASKED
 from builtin_policies.learned.native.tables import PHASES, Tables, zeros
 
 LINES: Final = 74
@@ -22,7 +22,7 @@ _FIRST_COLUMN: Final = 67
 LINE_KEYS: Final = (_FIRST_COLUMN + 7 * PHASES) * LINE_PATTERNS
 FEWEST_SLOTS: Final = 1 << 12
 MOST_SLOTS: Final = 1 << 26  # a gigabyte, with the notes of temporal coherence
-_QUEUE: Final = 1 << 12  # room for the tuples of MOST_ASKED boards; masking by it spares checks
+_QUEUE: Final = 1 << 15  # room for the tuples of MOST_ASKED boards; masking by it spares checks
 
 
 def _lane(lanes: u64, column: i64) -> i64:

@@ -1,7 +1,4 @@
-"""Greedy self-play, for any learner of afterstate values. Compiled.
-
-An *afterstate* is the board that a move leaves, with its rise phase but without the next disc.
-"""
+"""Greedy self-play, for any learner of afterstate values. Compiled."""
 
 from typing import Final
 
@@ -9,30 +6,16 @@ from librt.vecs import vec
 from mypy_extensions import i64, u64
 
 from arena.drop7.lowlevel import engine
+from arena.drop7.lowlevel.afterstates import Appraiser
 from arena.drop7.lowlevel.bits import Board, canonical, open_columns, scrambled
 from arena.drop7.lowlevel.deals import SeededDeal
-from arena.drop7.lowlevel.leaf import Leaf
 from builtin_policies.chance import Chance
 from builtin_policies.simple import column_at
 
 _SAMPLES: Final = 7
-MOST_ASKED: Final = 7 * _SAMPLES
-_LOST: Final = MOST_ASKED  # where the values keep a 0
+_MOST_OUTCOMES: Final = 7 * _SAMPLES
+_LOST: Final = _MOST_OUTCOMES  # where the values keep a 0
 _WORST: Final = -1.7976931348623157e308
-
-
-class Appraiser(Leaf):
-    """A leaf that ignores the next disc, and can value all of a move's afterstates together.
-
-    Large tables keep the processor waiting for memory, and this lets the waits overlap.
-    """
-
-    def ask(self, board: Board, rise: u64) -> None:
-        raise NotImplementedError
-
-    def answer(self, values: vec[float]) -> None:
-        """Write the values asked for since the last answer, in order, at the start of `values`."""
-        raise NotImplementedError
 
 
 class Learner:
@@ -42,15 +25,17 @@ class Learner:
     """
 
     def __init__(self, leaf: Appraiser, per_move: float, per_point: float, max_moves: u64) -> None:
+        self.discount = 1.0  # on the value of what a move leads to
+        self.expected = 0.0  # the mean reward plus value of the column last chosen
         self._leaf: Final = leaf
         self._per_move = per_move
         self._per_point = per_point
         self._max_moves = max_moves
         self._chance: Final = Chance(_SAMPLES)
         self._samples: Final = vec[i64]([0] * 7)  # by rank, how many outcomes the column has
-        self._rewards: Final = vec[float]([0.0] * MOST_ASKED)  # by outcome
-        self._places: Final = vec[i64]([0] * MOST_ASKED)  # by outcome, its place in `_values`
-        self._values: Final = vec[float]([0.0] * (MOST_ASKED + 1))
+        self._rewards: Final = vec[float]([0.0] * _MOST_OUTCOMES)  # by outcome
+        self._places: Final = vec[i64]([0] * _MOST_OUTCOMES)  # by outcome, its place in `_values`
+        self._values: Final = vec[float]([0.0] * (_MOST_OUTCOMES + 1))
 
     def reached(self, reward: float, board: Board, rise: u64) -> None:
         """A move has led to this canonical afterstate."""
@@ -94,10 +79,12 @@ class Learner:
         for rank in range(i64(7)):
             samples, total = self._samples[rank], 0.0
             for outcome in range(start, start + samples):
-                total += self._rewards[outcome] + self._values[self._places[outcome]]
+                value = self.discount * self._values[self._places[outcome]]
+                total += self._rewards[outcome] + value
             if samples and total / float(samples) > best:
                 best, choice = total / float(samples), column_at(u64(rank))
             start += samples
+        self.expected = best
         return choice
 
     def _try_columns(self, board: Board, disc: u64, rise: u64) -> None:

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Final, final
 from librt.vecs import vec
 from mypy_extensions import i32, i64, u64
 
+from arena.drop7.lowlevel.afterstates import MOST_ASKED, Appraiser
 from arena.drop7.lowlevel.bits import Board, canonical
-from builtin_policies.learned.native.selfplay import MOST_ASKED, Appraiser
 from builtin_policies.learned.pages import prefer_huge_pages
 
 ONE: Final = 1 << 20  # a weight of 1

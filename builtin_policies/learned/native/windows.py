@@ -13,8 +13,8 @@ from typing import Final, final
 from librt.vecs import vec
 from mypy_extensions import i64, u32, u64
 
+from arena.drop7.lowlevel.afterstates import MOST_ASKED
 from arena.drop7.lowlevel.bits import Board, row_codes
-from builtin_policies.learned.native.selfplay import MOST_ASKED
 from builtin_policies.learned.native.tables import PHASES, Tables, zeros
 
 Quads = tuple[u64, u64]  # a 16-bit number for each column: the even columns', and the odd ones'

@@ -1,0 +1,1 @@
+"""An efficiently updatable neural network for Drop7: its play, training and inspection."""

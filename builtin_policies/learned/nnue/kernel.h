@@ -1,0 +1,260 @@
+/* NNUE inference. features.py and reference.py define what this must compute, bit for bit.
+ *
+ * It is written once, in the vector extensions of GCC and Clang, and compiled twice: by kernel.c for
+ * every processor, and by kernel_avx2.c. They first define VECTOR, its size in bytes, and INLINE.
+ * All sums wrap (-fwrapv).
+ */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { FAMILIES = 4, CELLS = 64, ROWS = 319 * 64, PHASES = 5, FIRST = 8, SECOND = 32 };
+enum { MOST_WIDTH = 1024, TOP = 2047, WEIGHT_BITS = 11 };
+
+/* What `bind` takes, in this order. A linear head has nothing from FIRST_WEIGHTS on. */
+enum {
+    BOARDS, TABLE, BIAS, LINEAR, OFFSET,
+    FIRST_WEIGHTS, FIRST_BIAS, SECOND_WEIGHTS, SECOND_BIAS, LAST_WEIGHTS, BUFFERS
+};
+
+/* A byte a cell, as the bits of a mask lie. Both are 0 where a cell has no such feature. */
+typedef struct {
+    uint8_t groups[FAMILIES][CELLS], members[FAMILIES][CELLS];
+    uint8_t mirrored[CELLS]; /* members of the first family, the only one that knows its column */
+} Features;
+
+typedef struct Network {
+    int16_t sums[2][MOST_WIDTH]; /* for the last board, and for its mirror image */
+    Features features[2];        /* the last board's, and room for the next's */
+    int last, width, held;
+    Py_buffer buffers[BUFFERS];
+    void (*evaluate)(struct Network *, size_t count, char *out, int traced);
+} Network;
+
+/* A board's result is its logit; or, in a trace, its features and then its sums. */
+enum { TRACED = offsetof(Features, mirrored) };
+static inline size_t result_size(int width, int traced) {
+    return traced ? TRACED + 2 * width * sizeof(int16_t) : sizeof(int32_t);
+}
+
+#pragma GCC visibility push(hidden)
+/* By a row's mask: a 1 in each filled cell, and the length of each cell's run. */
+extern uint64_t ONES[128], RUNS[128];
+/* By the masks of a row and of the row below: the length that each cell's run would have after a
+ * drop at its left end, and at its right end; or 0 if no disc would land there. */
+extern uint64_t GROWN[128 * 128][2];
+void avx2_evaluate(Network *network, size_t count, char *out, int traced);
+#pragma GCC visibility pop
+
+typedef uint8_t Bytes __attribute__((vector_size(VECTOR), aligned(1), may_alias));
+typedef uint16_t Words __attribute__((vector_size(VECTOR), aligned(2), may_alias));
+
+/* The cells, with an empty row above and below. */
+typedef union {
+    uint64_t rows[10];
+    uint8_t cells[80];
+} Grid;
+#define BYTES(pointer) (*(Bytes *)(pointer))
+#define AT(grid, cell) BYTES((grid).cells + 8 + (cell))
+#define WHERE(comparison) ((Bytes)(comparison)) /* 255 where it holds */
+#define ONE_IF(comparison) (WHERE(comparison) & 1)
+
+INLINE void describe(const uint64_t *board, Features *features) {
+    Grid codes, runs, left, right, heights, places, ready;
+    static const Grid columns = {{0, [1 ... 7] = 0x06050403020100 * 9}};
+    uint64_t filled = (board[0] | board[1] | board[2] | board[3]) & 0x7F7F7F7F7F7F7F;
+    uint64_t supports = filled >> 8 | 0x7Full << 48, height = 0, triangle = 0;
+    for (int row = 0; row < 7; row++) {
+        int shift = 8 * row, mask = filled >> shift & 127;
+        codes.rows[row + 1] = 0;
+        for (int plane = 0; plane < 4; plane++)
+            codes.rows[row + 1] |= ONES[board[plane] >> shift & 127] << plane;
+        runs.rows[row + 1] = RUNS[mask];
+        const uint64_t *grown = GROWN[mask | (supports >> shift & 127) << 7];
+        left.rows[row + 1] = grown[0], right.rows[row + 1] = grown[1];
+        triangle += height; /* 0 + 1 + ... + (height - 1) in the end */
+        height += ONES[mask];
+    }
+    for (int row = 0; row < 8; row++) {
+        heights.rows[row + 1] = height;
+        places.rows[row + 1] = triangle + (row < 7 ? 6 - row : 0) * 0x01010101010101;
+    }
+    codes.rows[0] = codes.rows[8] = codes.rows[9] = runs.rows[8] = runs.rows[9] = 0;
+    left.rows[8] = right.rows[8] = ready.rows[0] = ready.rows[9] = 0;
+
+    for (int at = 0; at < CELLS; at += VECTOR) {
+        Bytes code = AT(codes, at);
+        Bytes grows = WHERE(AT(left, at) == code) | WHERE(AT(right, at) == code);
+        AT(ready, at) = WHERE(code - 1 < 7) & (grows | WHERE(code == AT(heights, at) + 1));
+    }
+    for (int at = 0; at < CELLS; at += VECTOR) {
+        Bytes code = AT(codes, at), run = AT(runs, at);
+        Bytes tall = AT(heights, at), place = AT(places, at);
+        Bytes west = AT(codes, at - 1), east = AT(codes, at + 1), below = AT(codes, at + 8);
+        Bytes covers = (west & 8) + (east & 8) + (below & 8) + (AT(codes, at - 8) & 8);
+        Bytes reach = (WHERE((AT(left, at) | AT(right, at)) > 0) & 7) +
+                      ((WHERE(AT(left, at) == code) | WHERE(AT(right, at) == code)) & 7);
+        Bytes around = (WHERE(covers > 0) & 21) + (WHERE(covers > 8) & 21) + reach;
+        Bytes primed = AT(ready, at - 1) | AT(ready, at + 1) | AT(ready, at - 8) | AT(ready, at + 8);
+        Bytes beneath = below * 4 + (WHERE(AT(runs, at + 8) == code) & 2) + (primed & 1);
+        Bytes needs = (WHERE(code > tall) & 21) + (WHERE(code > tall + 1) & 21) +
+                      (WHERE(code > run) & 7) + (WHERE(code > run + 1) & 7);
+        Bytes swap = WHERE(west > east) & (west ^ east), low = west ^ swap, high = east ^ swap;
+        Bytes number = WHERE(code - 1 < 7), disc = WHERE(code > 0);
+#define FAMILY(family, present, group, member) \
+    BYTES(features->groups[family] + at) = (present) & (group), \
+    BYTES(features->members[family] + at) = (present) & (member)
+        FAMILY(0, disc, place, AT(columns, at) + code);
+        FAMILY(1, number, place * 7 + run - 1, around + code);
+        FAMILY(2, number, beneath, needs + code);
+        FAMILY(3, number, (high * (high + 1) >> 1) + low, (run - 1) * 7 + code);
+        BYTES(features->mirrored + at) = disc & (54 - AT(columns, at) + code);
+    }
+}
+
+/* The cells in which any of the families from `family` up to `stop` has changed. */
+INLINE uint64_t changed(const Features *now, const Features *before, int family, int stop) {
+    Grid differs;
+    for (int at = 0; at < CELLS; at += VECTOR) {
+        Bytes bits = {0};
+        for (int each = family; each < stop; each++)
+            bits |= (BYTES(now->groups[each] + at) ^ BYTES(before->groups[each] + at)) |
+                    (BYTES(now->members[each] + at) ^ BYTES(before->members[each] + at));
+        AT(differs, at) = WHERE(bits != 0);
+    }
+#if VECTOR == 32
+    return (uint32_t)_mm256_movemask_epi8((__m256i)AT(differs, 0)) |
+           (uint64_t)_mm256_movemask_epi8((__m256i)AT(differs, 32)) << 32;
+#else
+    uint64_t cells = 0;
+    for (int row = 0; row < 7; row++)
+        cells |= (differs.rows[row + 1] & 0x01010101010101) * 0x0102040810204080 >> 56 << 8 * row;
+    return cells;
+#endif
+}
+
+/* Rows of the table: pairs of one to add to the sums, and one to take away. */
+typedef struct {
+    const int16_t *rows[2 * (FAMILIES - 1) * CELLS], **end;
+} Exchanges;
+
+/* From one board to the next: for both views, and for the board and its mirror image alone. */
+typedef struct {
+    Exchanges shared, views[2];
+} Changes;
+
+INLINE void note(Exchanges *exchanges, const int16_t *added, const int16_t *removed, size_t width) {
+    for (size_t at = 0; at < width; at += 32) __builtin_prefetch(added + at);
+    exchanges->end[0] = added, exchanges->end[1] = removed;
+    exchanges->end += 2;
+}
+
+INLINE void apply(const Exchanges *exchanges, size_t start, int parts, Words *tile) {
+    for (const int16_t *const *pair = exchanges->rows; pair < exchanges->end; pair += 2)
+        for (int part = 0; part < parts; part++)
+            tile[part] += ((const Words *)(pair[0] + start))[part] - ((const Words *)(pair[1] + start))[part];
+}
+
+/* Find the features in which a board differs from the last, and start to fetch their rows. */
+INLINE void find_changes(Network *network, const uint64_t *board, size_t width, Changes *changes) {
+    static const size_t first_groups[FAMILIES] = {0, 28, 224, 264};
+    const int16_t *table = network->buffers[TABLE].buf;
+    Features *before = &network->features[network->last];
+    Features *now = &network->features[network->last ^= 1];
+    describe(board, now);
+
+    Exchanges *shared = &changes->shared, *views = changes->views;
+    shared->end = shared->rows, views[0].end = views[0].rows, views[1].end = views[1].rows;
+#define ROW(of, family, members) \
+    table + ((first_groups[family] + of->groups[family][cell]) * 64 + of->members[cell]) * width
+#define ROWS_OF(family, members) ROW(now, family, members), ROW(before, family, members), width
+    for (uint64_t cells = changed(now, before, 1, FAMILIES); cells; cells &= cells - 1) {
+        int cell = __builtin_ctzll(cells);
+        for (int family = 1; family < FAMILIES; family++) note(shared, ROWS_OF(family, members[family]));
+    }
+    for (uint64_t cells = changed(now, before, 0, 1); cells; cells &= cells - 1) {
+        int cell = __builtin_ctzll(cells);
+        note(&views[0], ROWS_OF(0, members[0]));
+        note(&views[1], ROWS_OF(0, mirrored));
+    }
+}
+
+/* A tile of the sums at a time, of as many vectors as stay in registers. */
+INLINE void update(Network *network, const Changes *changes, size_t width, int parts) {
+    for (size_t start = 0; start < width; start += parts * VECTOR / 2) {
+        Words both[8] = {0}, tile[8];
+        apply(&changes->shared, start, parts, both);
+        for (int view = 0; view < 2; view++) {
+            Words *sums = (Words *)(network->sums[view] + start);
+            for (int part = 0; part < parts; part++) tile[part] = sums[part] + both[part];
+            apply(&changes->views[view], start, parts, tile);
+            for (int part = 0; part < parts; part++) sums[part] = tile[part];
+        }
+    }
+}
+
+INLINE int16_t clipped16(int16_t x) { return x = x < 0 ? 0 : x, x > TOP ? TOP : x; }
+INLINE int32_t clipped32(int32_t x) { return x = x < 0 ? 0 : x, x > TOP ? TOP : x; }
+
+/* One phase's part of a buffer, which has `size` numbers for each. */
+#define OF_PHASE(type, buffer, size) ((const type *)network->buffers[buffer].buf + phase * (size))
+
+INLINE int32_t deep_part(const Network *network, int phase, int width, const int16_t *inputs) {
+    const int16_t *weights = OF_PHASE(int16_t, FIRST_WEIGHTS, FIRST * width);
+    int32_t first[FIRST] = {0}, second[SECOND], total = 0;
+    for (int at = 0; at < width; at++)
+#pragma GCC unroll 8
+        for (int neuron = 0; neuron < FIRST; neuron++)
+            first[neuron] += inputs[at] * weights[neuron * width + at];
+    memcpy(second, OF_PHASE(int32_t, SECOND_BIAS, SECOND), sizeof second);
+#pragma GCC unroll 1
+    for (int neuron = 0; neuron < FIRST; neuron++) {
+        int32_t bias = OF_PHASE(int32_t, FIRST_BIAS, FIRST)[neuron];
+        int32_t output = clipped32((first[neuron] + bias) >> WEIGHT_BITS);
+        const int32_t *onward = OF_PHASE(int32_t, SECOND_WEIGHTS, FIRST * SECOND) + neuron * SECOND;
+        for (int at = 0; at < SECOND; at++) second[at] += output * onward[at];
+    }
+    for (int at = 0; at < SECOND; at++)
+        total += clipped32(second[at] >> WEIGHT_BITS) * OF_PHASE(int32_t, LAST_WEIGHTS, SECOND)[at];
+    return total;
+}
+
+INLINE int32_t logit(const Network *network, int phase, int width) {
+    const int16_t *bias = OF_PHASE(int16_t, BIAS, width), *linear = OF_PHASE(int16_t, LINEAR, width);
+    int16_t inputs[MOST_WIDTH];
+    int32_t total = *OF_PHASE(int32_t, OFFSET, 1);
+    for (int at = 0; at < width; at++) {
+        inputs[at] = clipped16(network->sums[0][at] + bias[at]) + clipped16(network->sums[1][at] + bias[at]);
+        total += inputs[at] * linear[at];
+    }
+    return network->held == BUFFERS ? total + deep_part(network, phase, width, inputs) : total;
+}
+
+/* A board is four planes, with the drops until a rise in the top byte of the first. */
+INLINE void evaluate_at(Network *network, size_t count, char *out, int traced, int width, int parts) {
+    const uint64_t *board = network->buffers[BOARDS].buf;
+    for (; count--; board += 4, out += result_size(width, traced)) {
+        Changes changes;
+        find_changes(network, board, width, &changes);
+        update(network, &changes, width, parts);
+        if (traced) {
+            size_t view = width * sizeof(int16_t);
+            memcpy(out, &network->features[network->last], TRACED);
+            memcpy(out + TRACED, network->sums[0], view);
+            memcpy(out + TRACED + view, network->sums[1], view);
+        } else {
+            int32_t value = logit(network, (board[0] >> 56) - 1, width);
+            memcpy(out, &value, sizeof value);
+        }
+    }
+}
+
+/* The usual widths get code of their own, with constants for their strides and loops. */
+INLINE void evaluate(Network *network, size_t count, char *out, int traced) {
+    if (network->width == 64) evaluate_at(network, count, out, traced, 64, 4);
+    else if (network->width == 128) evaluate_at(network, count, out, traced, 128, 8);
+    else if (network->width == 256) evaluate_at(network, count, out, traced, 256, 8);
+    else evaluate_at(network, count, out, traced, network->width / 64 * 64, 4);
+}
