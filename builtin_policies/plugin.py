@@ -6,13 +6,16 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 import arena
+from arena.drop7.lowlevel.afterstates import as_appraiser
 from arena.drop7.lowlevel.leaf import as_leaf
 from builtin_policies.evaluators.blend import Blend, TieBreak
 from builtin_policies.evaluators.calibration import random_positions, scale_of, training_seeds
 from builtin_policies.evaluators.fair import Fair
 from builtin_policies.evaluators.phase import COMBINED, Phase
 from builtin_policies.evaluators.scaled import Scaled
+from builtin_policies.searches.afterstate import Afterstate
 from builtin_policies.searches.expectimax import Attitude, Expectimax, Layer, Reward, payoff_of
+from builtin_policies.searches.lookahead import Lookahead
 from builtin_policies.searches.oracle import Oracle
 from builtin_policies.searches.risk import Critical, Safety, on_lists
 from builtin_policies.searches.search import Search
@@ -21,9 +24,11 @@ from builtin_policies.viability.controller import Viability
 
 Depth = Annotated[int, Meta(ge=1, le=32)]
 Samples = Annotated[int, Meta(ge=1, le=1000)]
+Margin = Annotated[float, Meta(ge=0, le=1e18)]
 WeightSet = Literal["default", "release_double", "safety"]
 
 _FAIR = arena.spec("fair")
+_NNUE = arena.spec("nnue")
 
 
 @arena.revision(1)
@@ -103,6 +108,30 @@ def expectimax(
         None if objective is None else Attitude(on_lists(objective), objective_at, critical),
         None if max_risk is None else Safety(max_risk, risk_depth or depth, samples, cache),
     )
+
+
+@arena.revision(1)
+def afterstate(
+    depth: Depth = 3,
+    samples: Annotated[int, Meta(ge=1, le=7)] = 7,
+    leaf: arena.Evaluator = _NNUE,
+    margin: Margin = 12_000.0,
+    inner_margin: Margin = 2_000.0,
+    max_work: Annotated[int, Meta(ge=1, le=10**18)] = 1_000_000,
+    death: Annotated[float, Meta(ge=-1e18, le=1e18)] = 0.0,
+) -> Afterstate:
+    """Drop7: look ahead over every next disc and stratified reveals, along the best moves only.
+
+    depth: the most moves to look ahead. The search stops sooner when one column is left.
+    samples: below the first move, how many of a revealing move's seven outcomes to search further.
+    leaf: the evaluator of the boards reached: the points that remain in the game.
+    margin: after depth d, drop the columns that are more than margin / d points behind.
+    inner_margin: further down, follow only the moves within this many points of the best.
+    max_work: outcomes of moves allowed for a move; the deepest finished search decides.
+    death: the value of a lost game. Lower it for a leaf that can be negative, such as fair.
+    """
+    search = Lookahead(as_appraiser(leaf), depth, samples, margin, inner_margin, death)
+    return Afterstate(search, as_leaf(leaf), max_work)
 
 
 @arena.revision(1)
@@ -258,6 +287,7 @@ def arena_policies() -> arena.Factories:
         "centre": centre,
         "lowest": lowest,
         "expectimax": expectimax,
+        "afterstate": afterstate,
         "viability": viability,
         "oracle": oracle,
         "fair_d1": "expectimax(depth=1, samples=5, leaf=fair, max_work=1000000, cache=40000)",
