@@ -12,7 +12,7 @@ from arena.plugin.contracts import Episode, Evaluator, Game, Objective, Policy, 
 from arena.plugin.drawing import Bars, Drawing, Scatter, Tile
 from arena.plugin.hooks import Factories, hookimpl
 from arena.plugin.program import Command, Program
-from arena.textfile import read_text
+from arena.textfile import read_text, write_text
 
 if TYPE_CHECKING:
     from arena.library.components import check, freeze, load
@@ -89,6 +89,7 @@ __all__ = [
     "tournament",
     "tune",
     "verify",
+    "write_text",
 ]
 
 

@@ -1,6 +1,9 @@
-"""Reading text files as editors, Windows and spreadsheets save them."""
+"""Text files: read as editors, Windows and spreadsheets save them; written whole or not at all."""
 
 import codecs
+import os
+import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from arena.errors import InputError
@@ -9,10 +12,10 @@ MAX_TEXT_BYTES = 256 * 2**20
 _ARCHIVES = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip or spreadsheet", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
-def read_text(path: Path) -> str:
+def read_text(path: str | os.PathLike[str]) -> str:
     """The text of a user's file, whatever its encoding, with `\\n` line ends and no BOM."""
     try:
-        with path.open("rb") as file:
+        with Path(path).open("rb") as file:
             data = file.read(MAX_TEXT_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
@@ -34,3 +37,37 @@ def _decode(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
+
+
+def write_text(path: str | os.PathLike[str], chunks: Iterable[str]) -> None:
+    """Write UTF-8. An old file stays whole until the new one is complete; a store is refused."""
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # such as /dev/stdout
+            _write(target, chunks)
+            return
+        target = target.resolve()
+        if target.exists() and _is_database(target):
+            raise InputError(f"{path} is a database. Export to another file.")
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            _write(draft, chunks)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. Check its folder and the disk."
+        ) from None
+
+
+def _write(path: Path, chunks: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(chunks)
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"

@@ -23,7 +23,7 @@ def real_scores(store: Path, games: int) -> list[Sample]:
 
 
 def sequential(draw: Draw, effect: float) -> tuple[bool, int]:
-    test, pairs = SequentialTest(Sprt((0, effect), "points")), 0
+    test, pairs = SequentialTest(Sprt((0, effect), "points", 0.05, 0.05)), 0
     while True:
         for difference in draw(256).tolist():
             test.add(difference)

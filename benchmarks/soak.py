@@ -82,7 +82,7 @@ def main(folder: Path, most: int, seed: int) -> None:
             assert status in (*VERDICT_STATUSES, *allowed), f"exit status {status}"
         assert outcome(store) == expected[index], f"{store.name} differs from the unbroken run"
         verification = arena.verify(db=store)
-        assert verification.ok, verification
+        assert verification.passed, verification
         with contextlib.closing(sqlite3.connect(store)) as connection:
             assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         runs += 1

@@ -128,4 +128,4 @@ def test_losing_on_the_clock_is_an_ordinary_loss(toys, bot):
         0,
         2,
     )
-    assert arena.verify().ok
+    assert arena.verify().passed

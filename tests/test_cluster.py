@@ -108,7 +108,7 @@ def test_a_cluster_run_equals_a_local_one_when_a_worker_is_killed(
     assert json.loads(output)["failures"] == []
     cli(*words, "--db", "local.db", status=1)
     assert games() == games(db="local.db")
-    assert arena.verify().ok
+    assert arena.verify().passed
 
 
 def test_studies_and_tuning_run_on_it(address, write, cli):

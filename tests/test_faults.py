@@ -140,7 +140,7 @@ def test_another_fault_stands_until_it_is_retried(bot):
     retried = arena.match(spec, "lowest", seeds=range(20), retry=True)
     assert (first.verdict, retried.verdict, retried.run) == ("invalid", "fail", first.run)
     assert [each.retried for each in retried.failures] == [True]
-    assert arena.verify().ok
+    assert arena.verify().passed
 
 
 def test_a_file_that_changes_mid_run_is_noticed(bot, write):

@@ -206,3 +206,30 @@ def test_an_altered_copy_is_refused(bot, write):
 def test_equal_fingerprints_draw_a_warning():
     result = arena.match("fair_d1", "expectimax(depth=1)", seeds=range(4))
     assert any("same fingerprint" in warning for warning in result.warnings)
+
+
+def test_a_subclass_does_not_inherit_a_revision(install):
+    source = """
+        import arena
+
+        @arena.revision(1)
+        class Left:
+            def act(self, observation, budget):
+                return observation.legal[0]
+
+        class Other(Left):
+            warnings = "careful"
+
+            def act(self, observation, budget):
+                return observation.legal[{}]
+
+        @arena.hookimpl
+        def arena_policies():
+            return {{"other": Other}}
+    """
+    results = []
+    for index in (0, -1):
+        install("heirs", source.format(index))
+        results.append(arena.match("other", "lowest", seeds=range(16)))
+    assert results[0].candidate.fingerprint != results[1].candidate.fingerprint
+    assert "other: careful" in results[0].warnings

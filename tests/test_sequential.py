@@ -13,7 +13,7 @@ from arena.stats.sequential import SequentialTest, Sprt
 
 def test_the_ratio_is_the_halved_log_gsprt():
     differences = np.random.default_rng(0).normal(5, 2, 32)
-    test = SequentialTest(Sprt((0, 4), "points"))
+    test = SequentialTest(Sprt((0, 4), "points", 0.05, 0.05))
     for difference in differences[:31]:
         test.add(difference)
     assert (test.llr > 10, test.decision) == (True, None)  # too few pairs to decide

@@ -77,12 +77,12 @@ def test_a_study_selects_locks_and_confirms(study, cli):
             words in report for words in ("Higher bids", result.registered, "held out", "PASS")
         )
     assert len(arena.leaderboard().tables) == 3
-    assert arena.verify().ok
+    assert arena.verify().passed
 
 
 def test_a_failed_stage_leaves_later_cohorts_unspent_and_stays_on_record(study, cli):
     result = cli.json("study", "run", study("> 0", "> 50"), status=1)
-    assert [each["verdict"] for each in result["stages"]] == ["complete", "fail", "not opened"]
+    assert [each["verdict"] for each in result["stages"]] == ["complete", "fail", "unopened"]
     assert (spent(cli)["validation"], spent(cli)["final"]) == (120, 0)
     second = arena.run_study(study())
     assert (second.predecessor, second.verdict) == (result["run"], "pass")

@@ -19,7 +19,7 @@ def test_it_climbs_records_its_seeds_and_freezes_the_result(toys, cli):
         == result
         == arena.show(result.run)
     )
-    assert arena.verify().ok
+    assert arena.verify().passed
 
 
 def test_a_multiplier_holds_a_constraint(toys):
@@ -38,7 +38,7 @@ def test_a_multiplier_holds_a_constraint(toys):
 
 def test_failed_candidates_are_left_out(toys):
     result = arena.tune("hill(x=-45)", **SMALL | {"generations": 1})
-    assert result.generations[0].failures > 0
+    assert result.generations[0].failure_count > 0
     assert result.parameters["x"][1] > -45
 
 

@@ -45,7 +45,7 @@ import arena
 def test_an_altered_row_is_named(sql, statement, table, words):
     arena.freeze("base", "random")
     arena.match("lowest", "centre", seeds=range(8), workers=1)
-    assert arena.verify().ok
+    assert arena.verify().passed
     triggers = sql("SELECT name, sql FROM sqlite_master WHERE type = 'trigger'")
     for name, _ in triggers:
         sql(f"DROP TRIGGER {name}")
@@ -64,5 +64,5 @@ def test_policies_can_play_a_sample_again(bot, write, cli):
     arena.match(spec, "centre", seeds=range(8))
     assert cli.json("verify", "--sample", 3)["played_again"] == 6
     write("unseen", "-1")
-    assert arena.verify().ok
+    assert arena.verify().passed
     assert "played again, move 1 was 0" in cli("verify", "--sample", 1, status=1).stdout

@@ -16,7 +16,7 @@ from arena.cli.output import Output
 @options.db
 def command(run: str | None, format: str | None, output: str | None, db: str | None) -> None:
     """Write one row for each game of a run: the latest, unless one is named."""
-    from arena.report.files import csv_lines, jsonl_lines, write_file
+    from arena.report.files import csv_lines, jsonl_lines
 
     stdout = Output()
     rows = arena.export(run, db=db)
@@ -30,4 +30,4 @@ def command(run: str | None, format: str | None, output: str | None, db: str | N
     if output is None:
         stdout.write(lines)
     else:
-        write_file(output, lines)
+        arena.write_text(output, lines)

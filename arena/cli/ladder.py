@@ -27,6 +27,7 @@ from arena.cli.output import Output
 )
 @options.trust_work
 @options.cohort
+@options.luck
 @options.execution
 def command(as_json: bool, **arguments: Any) -> int:
     """Measure one pair at several work budgets and at equal time.

@@ -27,6 +27,7 @@ from arena.cli.output import Output
 @options.rates
 @options.cohort
 @options.budget
+@options.luck
 @options.execution
 def command(as_json: bool, **arguments: Any) -> int:
     """Play a candidate against a baseline, and give a verdict.

@@ -97,6 +97,16 @@ budget = together(
     ),
     trust_work,
 )
+luck = together(
+    click.option(
+        "--luck", is_flag=True, help="Judge means by adjusted_score: the score less its luck."
+    ),
+    click.option(
+        "--luck-model",
+        metavar="SPEC",
+        help="The evaluator that measures luck. Implies --luck. [default: the game's own]",
+    ),
+)
 watch = together(
     click.option(
         "--timeout",

@@ -54,6 +54,8 @@ def command(
     from arena.report.files import to_json
     from arena.report.match import failure_text
 
+    if as_json and move is not None:
+        raise click.UsageError("--json gives every move. Leave out --move.")
     stdout = Output()
     game, tiles = replay(run, policies, seed, live=live, timeout=timeout, memory=memory, db=db)
     if isinstance(game, Failure):

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+import arena
 from arena.cli import options
 from arena.cli.output import Output
 
@@ -9,7 +10,9 @@ from arena.cli.output import Output
 @click.command("show")
 @click.argument("run", required=False)
 @click.option(
-    "--format", type=click.Choice(["table", "md", "html"]), help="[default: by the suffix of -o]"
+    "--format",
+    type=click.Choice(["table", "md", "json", "html"]),
+    help="[default: by the suffix of -o]",
 )
 @options.output
 @options.db
@@ -18,14 +21,14 @@ def command(
     run: str | None, format: str | None, output: str | None, db: str | None, as_json: bool
 ) -> None:
     """Print the report of a run: the latest, or one named by the start of its hash."""
-    from arena.library.records import show
-    from arena.report.files import write_file
+    from arena.report.files import SUFFIXES
     from arena.report.results import render
 
     stdout = Output()
-    result = show(run, db=db)
+    result = arena.show(run, db=db)
     if output is not None:
-        write_file(output, [render(result, format or Path(output).suffix[1:].lower())])
+        suffix = Path(output).suffix[1:].lower()
+        arena.write_text(output, [render(result, format or SUFFIXES.get(suffix, suffix))])
         click.echo(f"Wrote {output}", err=True)
     if as_json or (output is None and format in (None, "table")):
         stdout.report(result, as_json)

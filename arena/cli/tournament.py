@@ -14,6 +14,7 @@ from arena.cli.output import Output
 )
 @options.cohort
 @options.budget
+@options.luck
 @options.execution
 def command(policies: tuple[str, ...], as_json: bool, **arguments: Any) -> int:
     """Play many policies on one cohort, for the leaderboard.

@@ -20,7 +20,7 @@ from arena.cli.output import Output
 )
 @click.option(
     "--objective",
-    default="mean(score)",
+    default="mean",
     show_default=True,
     metavar="EXPR",
     help="What to maximise: arithmetic on objectives.",
@@ -48,6 +48,7 @@ from arena.cli.output import Output
 )
 @options.max_moves
 @options.budget
+@options.luck
 @options.execution
 def command(as_json: bool, **arguments: Any) -> int:
     """Tune a spec's numbers, and freeze the result.

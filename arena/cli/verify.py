@@ -27,4 +27,4 @@ def command(as_json: bool, **arguments: Any) -> int:
     stdout = Output()
     result = arena.verify(**arguments)
     stdout.report(result, as_json)
-    return 0 if result.ok else 1
+    return 0 if result.passed else 1

@@ -93,5 +93,5 @@ class Episode:
     def draw(self) -> Drawing:
         rows = [row.replace("0", ".") for row in rows_of(self.observe())]
         if self.end is not None:
-            return Drawing(rows, f"game over: {self.end.replace('_', ' ')}")
-        return Drawing(rows, f"next {self._disc}, rise in {self._rise}")
+            return Drawing(rows, caption=f"game over: {self.end.replace('_', ' ')}")
+        return Drawing(rows, caption=f"next {self._disc}, rise in {self._rise}")

@@ -7,8 +7,10 @@ import arena
 from arena.drop7 import panels
 from arena.drop7.episode import METRICS, Episode
 from arena.drop7.lowlevel import leaf
-from arena.drop7.lowlevel.deals import GeneratedScript, ScriptedDeal, SeededDeal
+from arena.drop7.lowlevel.afterstates import as_appraiser
+from arena.drop7.lowlevel.deals import Deal, GeneratedScript, ScriptedDeal, SeededDeal
 from arena.drop7.lowlevel.engine import RISE_BONUS
+from arena.drop7.lowlevel.luck import luck_of
 from arena.drop7.position import Position, whole_number
 from arena.drop7.rounds import Round, read_round, script_of
 from arena.drop7.rules import Rules
@@ -19,6 +21,7 @@ class Drop7:
 
     metrics = METRICS
     seed_bits = 32
+    luck_model = "scaled(leaf=nnue, by=1)"
     tiles = panels.TILES
     panels = staticmethod(panels.panels)
     batch = staticmethod(leaf.batch)
@@ -27,19 +30,27 @@ class Drop7:
         self.rules = rules
 
     def start(self, seed: int) -> Episode:
-        return Episode(self.rules, SeededDeal(_checked(seed)))
+        return Episode(self.rules, self._deal(_checked(seed)))
+
+    def _deal(self, seed: int) -> Deal:
+        return SeededDeal(seed)
+
+    def luck(self, evaluator: object, seed: int, actions: list[int]) -> float:
+        appraiser = as_appraiser(evaluator)
+        return luck_of(appraiser, self._deal(seed), seed, actions, self.rules.rise_bonus)
 
     def mirror(self, observation: Position) -> Position:
         return observation.mirror()
 
 
 class GeneratedRounds(Drop7):
-    def start(self, seed: int) -> Episode:
-        return Episode(self.rules, ScriptedDeal(GeneratedScript(_checked(seed))))
+    def _deal(self, seed: int) -> Deal:
+        return ScriptedDeal(GeneratedScript(seed))
 
 
 class ListedRounds(Drop7):
     family = "drop7:rounds"
+    luck = None  # type: ignore[assignment]  # A few chosen rounds need not average out.
 
     def __init__(self, rules: Rules, rounds: Sequence[Round]) -> None:
         super().__init__(rules)
@@ -47,10 +58,10 @@ class ListedRounds(Drop7):
         self._rounds, self.openings = rounds, len(rounds)
         self.max_moves = max(len(scripted.discs) for scripted in rounds)
 
-    def start(self, seed: int) -> Episode:
-        return Episode(self.rules, ScriptedDeal(self._scripts[_checked(seed) % self.openings]))
+    def _deal(self, seed: int) -> Deal:
+        return ScriptedDeal(self._scripts[seed % self.openings])
 
-    def opening(self, index: int) -> str:
+    def opening_id(self, index: int) -> str:
         """So that the ledger knows a round in any list of files."""
         return repr((self._rounds[index].discs, self._rounds[index].latent_rows))
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.evidence.entries import Entry, GameEntry
-from arena.evidence.freeze import kind_of
+from arena.evidence.freeze import kind_of_spec
 from arena.evidence.seeds import spell
 from arena.evidence.workspace import Workspace
 from arena.play.audit import Audit
@@ -23,7 +23,7 @@ _MOVES = 60
 _WORK = 2_000
 
 
-class CheckResult(Struct, frozen=True):
+class CheckLine(Struct, frozen=True):
     component: str
     check: str
     status: str  # ok, warning, skipped or failed
@@ -36,14 +36,14 @@ class CheckReport(Struct, frozen=True):
     game: str
     fingerprint: str
     passed: bool
-    checks: list[CheckResult]
+    checks: list[CheckLine]
 
 
 def check(
     workspace: Workspace, spec: str, kind: Kind | None, game: str | None, work: int | None
 ) -> CheckReport:
     """A policy is checked with the evaluators inside it."""
-    kind = kind or kind_of(workspace, spec, tuple(CHECKS))
+    kind = kind or kind_of_spec(workspace, spec, tuple(CHECKS))
     [entry] = workspace.entries([spec], kind)
     game_entry = workspace.game_for(spec) if kind == "game" else workspace.game_for(game, [entry])
     if work is None and entry.traits.needs_budget:
@@ -59,8 +59,7 @@ def check(
         results.append(_audit(workspace, entry, game_entry))
     results = list(_without_repeats(results))
     results += [
-        CheckResult(entry.recipe.name, "declared", "warning", text)
-        for text in entry.traits.warnings
+        CheckLine(entry.recipe.name, "declared", "warning", text) for text in entry.traits.warnings
     ]
     passed = all(result.status != "failed" for result in results)
     return CheckReport(entry.label, kind, game_entry.label, entry.fingerprint, passed, results)
@@ -76,7 +75,7 @@ def _is_leaf(part: Recipe, whole: Recipe) -> bool:
 
 def _run(
     workspace: Workspace, subject: Recipe, game: GameEntry, limits: Limits
-) -> Iterator[CheckResult]:
+) -> Iterator[CheckLine]:
     partner = workspace.resolver.resolve("policy", "random")
     seed = game.practice_seed
     tasks = [
@@ -85,10 +84,10 @@ def _run(
     results = run_all(workspace.executor, tasks, workspace.execution.watch())
     for task, result in zip(tasks, results, strict=True):
         finding = _failed(result) if isinstance(result, Fault) else result
-        yield CheckResult(subject.name, task.name, finding.status, finding.detail)
+        yield CheckLine(subject.name, task.name, finding.status, finding.detail)
 
 
-def _without_repeats(results: list[CheckResult]) -> Iterator[CheckResult]:
+def _without_repeats(results: list[CheckLine]) -> Iterator[CheckLine]:
     """A crash stops every check that plays, and needs telling once."""
     told = set()
     for result in results:
@@ -100,7 +99,7 @@ def _without_repeats(results: list[CheckResult]) -> Iterator[CheckResult]:
         told.add(cause)
 
 
-def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> CheckResult:
+def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> CheckLine:
     audit = Audit(game.recipe, policy.recipe, game.practice_seed)
     [result] = run_all(workspace.executor, [audit], workspace.execution.watch())
     if isinstance(result, Fault):
@@ -109,7 +108,7 @@ def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> CheckResult:
         finding = Finding("skipped", "unmetered: it reports no work")
     else:
         finding = Finding("ok", result)
-    return CheckResult(policy.recipe.name, "budget audit", finding.status, finding.detail)
+    return CheckLine(policy.recipe.name, "budget audit", finding.status, finding.detail)
 
 
 def _failed(fault: Fault) -> Finding:

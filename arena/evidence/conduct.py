@@ -1,4 +1,4 @@
-"""Takes a plan through registration and play to its verdict."""
+"""Takes a proposal through registration and play to its verdict."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import msgspec
 
 from arena.errors import InputError, Interrupted
 from arena.evidence.judge import judge_match, judge_tournament, warnings_before_play
-from arena.evidence.registration import Plan, Run, register
+from arena.evidence.registration import Proposal, Run, register
 from arena.evidence.runner import Runner
 from arena.evidence.spotcheck import check_twins, spot_check
 from arena.evidence.summary import MatchSummary, TournamentSummary
@@ -19,22 +19,22 @@ from arena.store.runs import RunRow, VerdictRow
 from arena.store.store import Store
 
 
-def conduct(workspace: Workspace, plan: Plan, fresh: bool) -> Run:
+def conduct(workspace: Workspace, proposal: Proposal, fresh: bool) -> Run:
     """Start the run, carry it on, or leave it be if it has its verdict."""
     store = workspace.store
     workspace.executor.cancel()  # A cluster that cannot be reached shows now, with nothing spent.
-    check_twins(workspace, plan.game, plan.policies, plan.limits)
+    check_twins(workspace, proposal.game, proposal.policies, proposal.limits)
     if not fresh:
-        spot_check(workspace, plan)
-    run = register(store, workspace.ledger(plan.game), plan, fresh)
+        spot_check(workspace, proposal)
+    run = register(store, workspace.ledger(proposal.game), proposal, fresh)
     with holding(workspace, run.row):
         if store.runs.verdict(run.row.id) is None:
-            for warning in warnings_before_play(plan.policies):
+            for warning in warnings_before_play(proposal.policies):
                 tell(f"Warning: {warning}")
-            Runner(workspace, run, plan.game, plan.policies).play()
+            Runner(workspace, run, proposal).play()
             summary = (
-                judge_match(store, run, plan.gates)
-                if plan.kind == "match"
+                judge_match(store, run, proposal.gates)
+                if proposal.kind == "match"
                 else judge_tournament(store, run)
             )
             with store.writing():
@@ -42,12 +42,12 @@ def conduct(workspace: Workspace, plan: Plan, fresh: bool) -> Run:
     return run
 
 
-def conduct_part(workspace: Workspace, parent: RunRow, name: str, plan: Plan) -> Run:
+def conduct_part(workspace: Workspace, parent: RunRow, name: str, proposal: Proposal) -> Run:
     """A stage of a study, or a generation of tuning. A later attempt's parts reuse nothing."""
-    plan = dataclasses.replace(plan, stage=(parent.name, name), parent=parent.id)
-    begun = workspace.store.runs.latest(request=plan.request) is not None
+    proposal = dataclasses.replace(proposal, stage=(parent.name, name), parent=parent.id)
+    begun = workspace.store.runs.latest(request=proposal.request) is not None
     return conduct(
-        workspace, plan, fresh=not begun and (workspace.execution.fresh or parent.attempt > 1)
+        workspace, proposal, fresh=not begun and (workspace.execution.fresh or parent.attempt > 1)
     )
 
 

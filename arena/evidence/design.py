@@ -1,10 +1,9 @@
-"""Checks a study as a whole, freezes its policies and registers it."""
+"""A study's design: its file, resolved into the stages and fingerprints that are hashed."""
 
 from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,17 +13,14 @@ from msgspec import Struct
 
 from arena.errors import InputError
 from arena.evidence.entries import Entry, GameEntry
-from arena.evidence.freeze import shelve
 from arena.evidence.gates import parse_objective
-from arena.evidence.ledger import RESERVED, Draw, Ledger
-from arena.evidence.planning import power_warning
+from arena.evidence.ledger import Draw
+from arena.evidence.luck import luck_model_for
 from arena.evidence.registration import objectives_of
-from arena.evidence.seeds import Seeds
 from arena.evidence.studyfile import StageFile, StudyFile, at
 from arena.evidence.terms import gates_for, limits_for, sprt_for
-from arena.evidence.workspace import Workspace, tell
+from arena.evidence.workspace import Workspace
 from arena.play.records import Limits
-from arena.plugin import copies
 from arena.plugin.recipe import digest
 from arena.stats.sequential import MIN_PAIRS, Sprt
 from arena.store.runs import RunRow
@@ -45,14 +41,15 @@ class Stage(Struct, frozen=True, omit_defaults=True):
         return "select" if self.select else "test" if self.gates or self.sprt else "measure"
 
 
-class Design(Struct, frozen=True):
-    """The document that is hashed."""
+class Design(Struct, frozen=True, omit_defaults=True):
+    """The document that is hashed. A field added later must default to the old behaviour."""
 
     kind: Literal["study"]
     hypothesis: str
     game: str
     policies: list[str]  # the menu, and then the baseline
     stages: list[Stage]
+    luck_model: str | None = None
 
 
 class StudyDetails(Struct, frozen=True):
@@ -61,6 +58,7 @@ class StudyDetails(Struct, frozen=True):
     policies: list[Entry]
     predecessor: str | None
     warnings: list[str]
+    luck_model: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +102,7 @@ class Draft:
     design: Design
     game: GameEntry
     policies: list[Entry]
+    luck_model: Entry | None
 
     @property
     def hash(self) -> str:
@@ -117,71 +116,24 @@ def draft_study(workspace: Workspace, file: StudyFile, source: Path | None) -> D
     policies = _policies(workspace, file, source)
     with at(source, "game"):
         game = workspace.game_for(file.game, policies)
+    with at(source, "luck" if file.luck_model is None else "luck_model"):
+        luck = luck_model_for(workspace, game, policies, file.luck, file.luck_model)
     stages = [
-        _stage(workspace, each, f"stage {number}", game, policies, source, f"stages[{number}]")
+        _stage(
+            workspace, each, f"stage {number}", game, policies, luck, source, f"stages[{number}]"
+        )
         for number, each in enumerate(file.stages, 1)
     ]
     fingerprints = [policy.fingerprint for policy in policies]
     design = Design(
-        "study", " ".join(file.hypothesis.split()), game.fingerprint, fingerprints, stages
+        "study",
+        " ".join(file.hypothesis.split()),
+        game.fingerprint,
+        fingerprints,
+        stages,
+        luck.fingerprint if luck else None,
     )
-    return Draft(file, source, design, game, policies)
-
-
-def study_to_run(workspace: Workspace, file: StudyFile, source: Path) -> Study | Draft:
-    """What was registered from this text plays, even if the files that it names have changed."""
-    runs = workspace.store.runs
-    earlier = None if workspace.execution.fresh else runs.latest(request=request_of(file))
-    try:
-        draft = draft_study(workspace, file, source)
-    except InputError:
-        if earlier is None:
-            raise
-    else:
-        if earlier is None or runs.latest(hash=draft.hash):
-            return draft
-    tell(
-        f"Warning: files that {source} names have changed since it was registered as"
-        f" {earlier.name}. The registered seeds and frozen copies play. `arena study register`"
-        " makes a new study."
-    )
-    return Study.load(earlier)
-
-
-def register_study(workspace: Workspace, draft: Draft, title: str) -> Study:
-    """The study that is registered already, or else is registered now."""
-    store, stages, document = (
-        workspace.store,
-        draft.design.stages,
-        msgspec.to_builtins(draft.design),
-    )
-    file, source, game, policies = draft.file, draft.source, draft.game, draft.policies
-    if (known := store.runs.latest(hash=draft.hash)) and not workspace.execution.fresh:
-        return Study.load(known)
-    _check_order(stages, policies, game, source)
-    seeds = _check_seeds(workspace.ledger(game), stages, policies, source)
-    warnings = list(_power_warnings(workspace, file, stages, seeds, game, policies[-1], source))
-    for policy in policies:
-        shelve(workspace, policy)
-    copies.keep(game.recipe, store.shelf)
-    with store.writing():
-        if (known := store.runs.latest(hash=draft.hash)) and not workspace.execution.fresh:
-            return Study.load(known)
-        namesakes = [
-            row for row in store.runs.all() if row.kind == "study" and row.hash != draft.hash
-        ]
-        predecessor = next(
-            (row.name for row in reversed(namesakes) if Study.load(row).details.title == title),
-            None,
-        )
-        row = store.runs.add(
-            "study",
-            document,
-            StudyDetails(title, game, policies, predecessor, warnings),
-            request=request_of(file),
-            family=game.family,
-        )
-    return Study.load(row)
+    return Draft(file, source, design, game, policies, luck)
 
 
 def _policies(workspace: Workspace, file: StudyFile, source: Path | None) -> list[Entry]:
@@ -202,6 +154,7 @@ def _stage(
     name: str,
     game: GameEntry,
     policies: list[Entry],
+    luck_model: Entry | None,
     source: Path | None,
     key: str,
 ) -> Stage:
@@ -224,6 +177,7 @@ def _stage(
             resolver,
             game,
             limits,
+            luck_model,
         )
         if draw.count < 2 and any(gate.error_control for gate in gates):
             raise InputError("A bound is impossible with one seed. Give the stage more.")
@@ -237,7 +191,7 @@ def _stage(
         select = (
             None
             if file.select is None
-            else parse_objective(file.select, resolver, game.all_metrics)
+            else parse_objective(file.select, resolver, game.all_metrics(luck_model))
         )
     objectives = [select.recipe.fingerprint] if select else objectives_of(gates)
     texts = [gate.text for gate in gates]
@@ -251,90 +205,3 @@ def _stage(
         sprt,
         file.trust_work,
     )
-
-
-def _check_order(
-    stages: list[Stage], policies: list[Entry], game: GameEntry, source: Path | None
-) -> None:
-    locked = len(policies) == 2
-    for index, stage in enumerate(stages):
-        with at(source, f"stages[{index + 1}]"):
-            if stage.name in [each.name for each in stages[:index]]:
-                raise InputError(f"An earlier stage is called {stage.name!r} too. Rename one.")
-            if stage.select and any(each.select for each in stages[:index]):
-                raise InputError("An earlier stage has locked the winner. Only one stage selects.")
-            if stage.purpose == "test" and not locked:
-                raise InputError(
-                    f"It tests one candidate, but the menu has {len(policies) - 1}. "
-                    'Put a stage with select = "mean(score)" before it.'
-                )
-            locked = locked or bool(stage.select)
-    with at(source, "candidates"):
-        if game.seats == 2 and policies[-1].fingerprint in [
-            each.fingerprint for each in policies[:-1]
-        ]:
-            raise InputError("The baseline cannot meet itself. Take it off the menu.")
-
-
-def _check_seeds(
-    ledger: Ledger, stages: list[Stage], policies: list[Entry], source: Path | None
-) -> list[Seeds]:
-    """Each stage's seeds as things stand. A stage on `validation:N` takes its own when it opens."""
-    taken: list[Seeds] = []
-    for index, stage in enumerate(stages):
-        with at(source, f"stages[{index + 1}].cohort"):
-            seeds = ledger.take(stage.draw, policies)
-            reserved = seeds & ledger.with_role(*RESERVED)
-            if stage.select and reserved:
-                raise InputError(
-                    "Reserved seeds are for confirming, not for choosing. Use a tune cohort."
-                )
-            ledger.admit(
-                seeds, policies, final_stage=any(each.purpose == "test" for each in stages[:index])
-            )
-            for other, others in zip(stages, taken, strict=False):
-                # The rungs of a ladder measure one pair on one cohort.
-                rungs = (
-                    stage.purpose == other.purpose == "measure"
-                    and stage.limits != other.limits
-                    and not reserved
-                )
-                if (shared := ledger.marks(seeds) & ledger.marks(others)) and not (
-                    rungs or (stage.draw.open and other.draw.open)
-                ):
-                    raise InputError(
-                        f"Its seeds overlap those of the stage {other.name!r}:"
-                        f" {ledger.describe(shared)}. Use another cohort, or a range of its own:"
-                        ' seeds = "START:COUNT".'
-                    )
-        taken.append(seeds)
-    return taken
-
-
-def _power_warnings(
-    workspace: Workspace,
-    file: StudyFile,
-    stages: list[Stage],
-    seeds: list[Seeds],
-    game: GameEntry,
-    baseline: Entry,
-    source: Path | None,
-) -> Iterator[str]:
-    for number, (given, stage, own) in enumerate(zip(file.stages, stages, seeds, strict=True), 1):
-        if stage.purpose == "test":
-            with at(source, f"stages[{number}].effect"):
-                effect = given.effect or (
-                    stage.sprt.bounds[1] - stage.sprt.bounds[0] if stage.sprt else None
-                )
-                warning = power_warning(
-                    workspace.store,
-                    game,
-                    baseline,
-                    stage.limits,
-                    len(own),
-                    effect,
-                    given.spread,
-                    given.power,
-                )
-            if warning:
-                yield f"The stage {stage.name!r} is underpowered: {warning}"

@@ -1,4 +1,4 @@
-"""The games and policies of a run, as they are recorded."""
+"""The games and policies of a run, as they are recorded. A field added later needs a default."""
 
 from __future__ import annotations
 
@@ -12,12 +12,14 @@ from arena.plugin.recipe import Recipe
 
 TRAIN_START = 0x1D700000
 CORE_METRICS = ("score", "moves", "work", "seconds")
+ADJUSTED = "adjusted_score"
 _EXPORTED = (
+    ADJUSTED,
     "run",
     "policy",
     "fingerprint",
     "seed",
-    "opponent",
+    "seat",
     "end",
     "game",
     "opening",
@@ -64,7 +66,8 @@ class GameEntry(Struct, frozen=True):
         if entry.seats not in (1, 2):
             raise InputError(f"The game {label} must have 1 or 2 seats, not {entry.seats!r}.")
         for name in entry.metrics:
-            if name in CORE_METRICS + _EXPORTED or not str(name).isidentifier():
+            taken = name in CORE_METRICS + _EXPORTED or str(name).startswith("opponent")
+            if taken or not str(name).isidentifier():
                 raise InputError(f"The game {label} cannot call a metric {name!r}. Rename it.")
         return entry
 
@@ -73,9 +76,8 @@ class GameEntry(Struct, frozen=True):
         """For audits and checks: a training seed, so that they show nobody a reserved one."""
         return TRAIN_START & ((1 << self.seed_bits) - 1)
 
-    @property
-    def all_metrics(self) -> list[str]:
-        return [*CORE_METRICS, *self.metrics]
+    def all_metrics(self, luck_model: Entry | None = None) -> list[str]:
+        return [*CORE_METRICS, *self.metrics, *([ADJUSTED] if luck_model else [])]
 
 
 def changed_files(game: GameEntry, policies: list[Entry]) -> list[str]:

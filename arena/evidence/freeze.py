@@ -21,7 +21,9 @@ _MAX_NAME = 200
 def freeze(workspace: Workspace, name: str, spec: str, kind: Kind | None = None) -> Entry:
     name = name.strip()
     _check_name(workspace, name)
-    [entry] = workspace.entries([spec], kind or kind_of(workspace, spec, ("policy", "evaluator")))
+    [entry] = workspace.entries(
+        [spec], kind or kind_of_spec(workspace, spec, ("policy", "evaluator"))
+    )
     if not _taken(workspace, name, entry):
         shelve(workspace, entry)
         with workspace.store.writing():
@@ -62,7 +64,7 @@ def shelved(workspace: Workspace, entry: Entry) -> Entry:
     return replace(entry, recipe=copies.kept(entry.recipe, workspace.store.shelf))
 
 
-def kind_of(workspace: Workspace, spec: str, kinds: tuple[Kind, ...]) -> Kind:
+def kind_of_spec(workspace: Workspace, spec: str, kinds: tuple[Kind, ...]) -> Kind:
     """The first of `kinds` that has a component of this name. A `python` target may be either."""
     resolver = workspace.resolver
     if frozen := resolver.frozen_name(spec):

@@ -14,6 +14,7 @@ import numpy as np
 from msgspec import Struct
 
 from arena.errors import InputError, suggest
+from arena.evidence.entries import ADJUSTED
 from arena.plugin.build import Built
 from arena.plugin.recipe import Recipe
 from arena.plugin.resolve import Resolver
@@ -21,6 +22,7 @@ from arena.plugin.syntax import Call, Parser, fold, write
 from arena.stats.bounds import Sample
 
 DEFAULT_GATE = "lower(delta.score) > 0"
+DEFAULT_LUCK_GATE = f"lower(delta.{ADJUSTED}) > 0"
 SIDES = ("candidate", "baseline", "delta")
 MAX_TERMS = 100
 
@@ -32,6 +34,7 @@ _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
 }
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _WITHIN_THE_SAMPLE = ("mean", "median", "quantile", "cvar", "iqm", "worst")
+_OF_THE_MEAN = ("mean", "lower", "upper")
 _HUGE = 1e30
 _TRIAL = np.arange(1.0, 9.0)
 _METRIC_FIRST = re.compile(r"[^\W\d][\w.-]*+(?!\s*=)")
@@ -167,7 +170,10 @@ def parse_gate(text: str, resolver: Resolver, metrics: Sequence[str], sided: boo
 
 
 def parse_objective(text: str, resolver: Resolver, metrics: Sequence[str]) -> Measure:
-    """An objective to rank or select by. Its metric is the score unless one is named."""
+    """An objective to rank or select by. Unless it names a metric, it is of the score.
+
+    That is the adjusted score, where there is one and the objective is of the mean.
+    """
     parser = _GateParser(text, "objective", resolver, metrics, sided=False)
     measure = parser.measure()
     parser.finish()
@@ -239,16 +245,19 @@ class _GateParser(Parser):
             return (
                 self._measure(Call("mean"), name)
                 if is_metric
-                else self._measure(Call(name), "score")
+                else self._measure(Call(name), self._score_for(name))
             )
         elif named := self.scan(_METRIC_FIRST):
             subject = named
         else:
-            return self._measure(Call(name, self.arguments()), "score")
+            return self._measure(Call(name, self.arguments()), self._score_for(name))
         if self.take(","):
             return self._measure(Call(name, self.arguments()), subject)
         self.expect(")", " or ','")
         return self._measure(Call(name), subject)
+
+    def _score_for(self, objective: str) -> str:
+        return ADJUSTED if objective in _OF_THE_MEAN and ADJUSTED in self._metrics else "score"
 
     def _measure(self, call: Call, subject: str) -> Measure:
         sided = self._sided
@@ -261,9 +270,16 @@ class _GateParser(Parser):
                 f" {suggest(side, SIDES) if sided else f'Write {name} alone.'}"
             )
         metric = next((each for each in self._metrics if fold(each) == name), None)
+        if metric is None and name == ADJUSTED:
+            raise InputError(f"Only a run with --luck has the metric {ADJUSTED}.")
         if metric is None:
             raise InputError(f"Unknown metric {name!r}. {suggest(name, self._metrics)}")
         recipe = self._resolver.call("objective", call)
+        if metric == ADJUSTED and recipe.name not in _OF_THE_MEAN:
+            raise InputError(
+                f"Taking out luck keeps only the mean, so {call.name} of {ADJUSTED} describes no "
+                f"real games. Take it of score, or take {', '.join(_OF_THE_MEAN)} of {ADJUSTED}."
+            )
         arguments = "".join(f", {fold(key)}={write(term)}" for key, term in call.arguments.items())
         text = f"{call.name}({side + dot if sided else ''}{metric}{arguments})"
         try:

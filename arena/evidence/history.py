@@ -9,12 +9,11 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import InputError, suggest
-from arena.evidence.registration import Run
+from arena.evidence.entries import ADJUSTED
+from arena.evidence.registration import PLAYED_KINDS, Run
 from arena.plugin.syntax import fold
 from arena.store.runs import RunRow
 from arena.store.store import Store
-
-PLAYED_KINDS = ("match", "tournament")
 
 
 class RunLine(Struct, frozen=True):
@@ -26,8 +25,8 @@ class RunLine(Struct, frozen=True):
     cohort: str
     verdict: str  # or `unfinished`
     evidence: str | None
-    failures: int
-    study: str | None  # the run of which this is a stage
+    failure_count: int
+    parent: str | None  # the study or tuning run of which this is a part
 
 
 def run_lines(store: Store) -> list[RunLine]:
@@ -36,7 +35,7 @@ def run_lines(store: Store) -> list[RunLine]:
     return [run_line(store, row, names.get(row.parent or 0)) for row in rows]
 
 
-def run_line(store: Store, row: RunRow, study: str | None = None) -> RunLine:
+def run_line(store: Store, row: RunRow, parent: str | None = None) -> RunLine:
     details, verdict = msgspec.json.decode(row.details), store.runs.verdict(row.id)
     labels = [policy["label"] for policy in details.get("policies", ())]
     return RunLine(
@@ -48,8 +47,8 @@ def run_line(store: Store, row: RunRow, study: str | None = None) -> RunLine:
         cohort=details.get("cohort", ""),
         verdict=verdict.verdict if verdict else "unfinished",
         evidence=details.get("evidence", {}).get("label"),
-        failures=len(store.runs.failures(row.id)),
-        study=study,
+        failure_count=len(store.runs.failures(row.id)),
+        parent=parent,
     )
 
 
@@ -89,6 +88,7 @@ def game_rows(store: Store, runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
         used, policies = len(run.seeds_used(store)), run.details.policies
         for lineup in run.lineups:
             first, *others = (policies[index] for index in lineup.policies)
+            luck = store.games.luck(run.row.id, lineup.id, used)
             for _, game in store.games.records(run.row.id, lineup.id, used):
                 row = {
                     "run": run.row.name,
@@ -103,6 +103,8 @@ def game_rows(store: Store, runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
                     "game": run.details.game.label,
                     "opening": game.opening,
                 }
+                if game.seed in luck:
+                    row[ADJUSTED] = game.score - luck[game.seed].points
                 for other in others:
                     row |= {
                         "opponent": other.label,

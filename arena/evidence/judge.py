@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from arena.evidence.entries import Entry
+from arena.evidence.entries import ADJUSTED, Entry
 from arena.evidence.gates import Gate, GateResult, finite
 from arena.evidence.pairs import Sheet, Tally, may_repeat, sheets_of, tally_of
 from arena.evidence.registration import Run
@@ -63,7 +63,8 @@ def judge_match(store: Store, run: Run, gates: Sequence[Gate]) -> MatchSummary:
             return candidate[metric] - baseline[metric]
         return (candidate if side == "candidate" else baseline)[metric]
 
-    differences = sample_of("delta", "score")
+    adjusted = run.details.luck_model is not None
+    differences = sample_of("delta", ADJUSTED if adjusted else "score")
     test = tally.test if tally else None
     results = ([_sprt_gate(test)] if test else []) + [gate.judge(sample_of) for gate in gates]
     summary = replace(
@@ -73,7 +74,8 @@ def judge_match(store: Store, run: Run, gates: Sequence[Gate]) -> MatchSummary:
         gates=results,
         candidate=_side(run.details.policies[0], candidate),
         baseline=_side(run.details.policies[1], baseline),
-        delta=_delta(differences),
+        delta=_delta(sample_of("delta", "score")),
+        adjusted_delta=_delta(differences) if adjusted else None,
         sprt=_sprt_result(test) if test else None,
         repeats=tally.counted.count(False) if tally else 0,
         setting=Setting.of(run, run.seeds.head(used)),
@@ -144,7 +146,7 @@ def _verdict(results: list[GateResult]) -> Verdict:
 
 
 def _side(policy: Entry, sheet: Sheet) -> Side:
-    return Side(
+    side = Side(
         spec=policy.label,
         fingerprint=policy.fingerprint,
         reads_hidden=policy.traits.reads_hidden,
@@ -157,6 +159,14 @@ def _side(policy: Entry, sheet: Sheet) -> Side:
         time_losses=sheet.count("forfeited"),
         work_per_move=sheet.per_move("work") if sheet.metered else None,
         ms_per_move=1000 * sheet.per_move("seconds"),
+    )
+    if ADJUSTED not in sheet.columns:
+        return side
+    return replace(
+        side,
+        mean_adjusted_score=float(sheet[ADJUSTED].mean()),
+        sd_adjusted_score=finite(spread(sheet[ADJUSTED])),
+        luck_ms_per_move=1000 * sheet.per_move(":luck_seconds"),
     )
 
 
@@ -223,7 +233,12 @@ def _cautions(run: Run, summary: MatchSummary, differences: Sample) -> Iterator[
             f"The differences are skewed to the left ({skewness(differences):.1f}): with rare large"
             " losses, a lower bound is too hopeful more often than 1 time in 20."
         )
-    for policy in details.policies:
+    if details.luck_model and spread(differences) > (summary.delta.sd or math.inf):
+        yield (
+            f"The luck model {details.luck_model.label} widens the spread that it should narrow."
+            " The bounds still hold. It should predict the points that remain in a game."
+        )
+    for policy in filter(None, [*details.policies, details.luck_model]):
         if details.evidence.label == "confirmatory" and not policy.traits.training_known:
             yield (
                 f"The training seeds of {policy.label} are unknown, so the ledger cannot rule out"

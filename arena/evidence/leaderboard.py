@@ -10,25 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import InputError, suggest
+from arena.evidence.fields import Field, Source, fields_of, pooled, sources_of
 from arena.evidence.gates import parse_objective
 from arena.evidence.history import fingerprints_named, frozen_names, played_runs
 from arena.evidence.registration import Run
 from arena.evidence.replays import Frame, frames_of
-from arena.evidence.standings import (
-    Field,
-    Source,
-    Standings,
-    fields_of,
-    pooled,
-    sources_of,
-    standings_of,
-)
+from arena.evidence.standings import Standings, standings_of
 from arena.evidence.workspace import Workspace, tell
 from arena.plugin.drawing import Bars, Scatter, Tile
 from arena.plugin.syntax import fold
 
 _SHOWN_FRAMES = 16_000  # over all the replays of a table, which keeps a page to a few megabytes
-_SHARED_SEEDS = 3
 
 
 @dataclass(frozen=True)
@@ -115,7 +107,7 @@ def tables_of(
         game = field.runs[-1].details.game
         measure = None
         if game.seats == 1:
-            measure = parse_objective(by or "mean(score)", workspace.resolver, game.all_metrics)
+            measure = parse_objective(by or "mean", workspace.resolver, field.runs[-1].metrics)
         metrics = game.metrics if exhibits else [measure.metric] if measure else []
         if sources := sources_of(store, field, metrics, only):
             standings = standings_of(store, field, sources, measure, frozen_names(store))
@@ -141,7 +133,7 @@ def _exhibits(
     try:
         game = workspace.game(entry.recipe)
         results = {
-            label: {name: sheets[key][name] for name in entry.all_metrics}
+            label: {name: sheets[key][name] for name in entry.all_metrics()}
             for key, label in shown.items()
         }
         panels = list(game.panels(results)) if results and hasattr(game, "panels") else []
@@ -174,7 +166,7 @@ def _highlights(
         )
         order = np.argsort(scores, axis=None, kind="stable")[: np.isfinite(scores).sum()]
         chosen = [divmod(int(order[at]), len(seeds)) for at in (-1, len(order) // 2, 0)]
-        shared = shared or [position for _, position in chosen][:_SHARED_SEEDS]
+        shared = shared or [position for _, position in chosen]
         wanted = [
             *zip(chosen, ("best", "median", "worst"), strict=True),
             *(((0, each), "") for each in shared),

@@ -46,13 +46,16 @@ BUNDLED = (
 )
 
 
-class Draw(Struct, frozen=True):
-    """A request for seeds. One that is `open` takes whichever are unspent when it is registered."""
+class Draw(Struct, frozen=True, omit_defaults=True):
+    """A request for seeds. One that is `open` takes whichever are unspent when it is registered.
+
+    A study's hash covers its draws, labels included.
+    """
 
     label: str
     pool: Seeds
     count: int
-    open: bool = False
+    open: bool
 
     @property
     def identity(self) -> object:
@@ -116,7 +119,7 @@ class Ledger:
         if seeds is not None:
             listed = parse_seeds(seeds, base)
             self._check_width(listed)
-            return Draw(str(listed), listed, len(listed))
+            return Draw(str(listed), listed, len(listed), open=False)
         name, colon, length = (cohort or ("tune:100000" if sequential else "probe")).partition(":")
         chosen = self.cohort(name.strip())
         count = parse_seed(length.strip()) if colon else chosen.default_count
@@ -202,6 +205,14 @@ class Ledger:
         return Evidence(
             "exploratory", f"{role} seeds are reusable; only validation or final seeds confirm"
         )
+
+    def refuse_fitted(self, seeds: Seeds, luck_model: Entry | None) -> None:
+        """A model that has seen a game's future would find luck where there is none."""
+        if luck_model and (seen := self.marks(seeds) & self.trained([luck_model])):
+            raise InputError(
+                f"The luck model {luck_model.label} was fitted on some of these seeds "
+                f"({self.describe(seen)}). Choose other seeds, or another --luck-model."
+            )
 
     def _refuse_spent(self, reserved: Seeds, policies: Sequence[Entry], count: int) -> None:
         users = {f"{_PURPOSES[why]} run {run}": seeds for (run, why), seeds in self.uses().items()}

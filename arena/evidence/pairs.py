@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.evidence.entries import ADJUSTED
 from arena.evidence.registration import Run
-from arena.play.records import Record
+from arena.play.records import Luck, Record
 from arena.stats.sequential import SequentialTest, Sprt
 from arena.store.games import Columns
 from arena.store.runs import Lineup
@@ -98,6 +99,9 @@ def _seat(table: Columns, seat: int, used: int) -> Columns:
         ":forfeited": table["forfeited"] * (table["score"] == seat),
         **{name.removeprefix("metric:"): each for name, each in table.items() if ":" in name},
     }
+    if "luck" in table:
+        columns[ADJUSTED] = table["score"] - table["luck"]
+        columns[":luck_seconds"] = table["luck_seconds"]
     positions = table["position"].astype(np.int64)
     spread = {name: np.full(used, np.nan) for name in columns}
     for name, column in columns.items():
@@ -109,17 +113,24 @@ def _seat(table: Columns, seat: int, used: int) -> Columns:
 class Trace:
     """As much of a game as counting pairs needs."""
 
-    score: float
+    score: float  # less its luck, in a run that measures that
     identity: int
     has_opening: bool
 
     @classmethod
-    def of(cls, record: Record) -> Trace:
+    def of(cls, record: Record, luck: Luck | None) -> Trace:
         return cls(
-            record.score,
+            record.score - (luck.points if luck else 0.0),
             hash((record.opening, record.actions, record.score)),
             record.opening is not None,
         )
+
+
+def traces_of(store: Store, run: Run, lineup: int, used: int) -> Iterator[tuple[int, Trace]]:
+    """Each stored game, with its position in the cohort."""
+    luck = store.games.luck(run.row.id, lineup, used)
+    for position, record in store.games.records(run.row.id, lineup, used):
+        yield position, Trace.of(record, luck.get(record.seed))
 
 
 class Tally:
@@ -157,11 +168,11 @@ def tally_of(
 ) -> Tally:
     """Over the stored pairs, up to the first that is missing or that stops the test."""
     tally = Tally(run.details.game.seats, sprt)
-    streams = (store.games.records(run.row.id, lineup.id, used) for lineup in lineups)
+    streams = (traces_of(store, run, lineup.id, used) for lineup in lineups)
     for expected, ((i, first), (j, second)) in enumerate(zip(*streams, strict=False)):
         if tally.stopped or not expected == i == j:
             break
-        tally.add(Trace.of(first), Trace.of(second))
+        tally.add(first, second)
     return tally
 
 

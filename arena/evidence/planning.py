@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from arena.errors import InputError
 from arena.evidence.conduct import match_summary
-from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.entries import ADJUSTED, Entry, GameEntry
 from arena.evidence.registration import Run, lineup_key
 from arena.play.records import Limits
 from arena.stats.power import pairs_needed, power_of, smallest_effect
@@ -25,6 +25,7 @@ class Sizing(Struct, frozen=True):
     """Effects are in the game's points for one seat, and in logistic Elo for two."""
 
     pilot: str | None
+    metric: str
     unit: str
     spread: float
     power: float
@@ -48,23 +49,29 @@ class Pilot:
     seconds_a_pair: float | None = None
     pairs: int | None = None
     run: str | None = None
+    metric: str = "score"
 
     @classmethod
     def of(cls, store: Store, run: Run) -> Pilot:
         match = match_summary(store, run)
-        if not match.delta.sd:
+        spread = (match.adjusted_delta or match.delta).sd
+        if not spread:
             raise InputError(
                 f"Run {match.run} shows no spread to plan from. Name another, or give --spread."
             )
         sides = (match.candidate, match.baseline)
-        seconds = sum((side.ms_per_move or 0) * (side.mean_moves or 0) for side in sides) / 1000
+        ms = (
+            ((side.ms_per_move or 0) + (side.luck_ms_per_move or 0)) * (side.mean_moves or 0)
+            for side in sides
+        )
         return cls(
-            match.delta.sd,
+            spread,
             match.setting.seats,
             match.baseline.mean_score,
-            seconds,
+            sum(ms) / 1000,
             match.pairs,
             match.run,
+            ADJUSTED if match.adjusted_delta else "score",
         )
 
     def amount(self, effect: float | str) -> float:
@@ -116,6 +123,7 @@ def size(
         )
     return Sizing(
         pilot=pilot.run,
+        metric=pilot.metric,
         unit="points" if pilot.seats == 1 else "Elo",
         spread=pilot.spread,
         power=power,
@@ -143,11 +151,14 @@ def power_warning(
     effect: float | str | None,
     spread: float | None,
     power: float,
+    adjusted: bool,
 ) -> str | None:
     """Why a test of so many pairs is too small, if it is."""
     pilot = (
         Pilot(_PAIR_SPREAD, 2) if game.seats == 2 else _from_baseline(store, game, baseline, limits)
     )
+    if adjusted and not spread:
+        pilot = None  # Raw scores say nothing of the adjusted spread.
     if spread:
         pilot = Pilot(spread, game.seats, pilot.baseline_mean if pilot else None)
     if effect is None and pilot and pilot.baseline_mean:

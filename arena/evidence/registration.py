@@ -21,6 +21,7 @@ from arena.store.runs import Lineup, RunRow
 from arena.store.store import Store
 
 RunKind = Literal["match", "tournament"]
+PLAYED_KINDS = ("match", "tournament")
 MAX_POLICIES = 1_000
 
 
@@ -38,6 +39,7 @@ class Registration(Struct, frozen=True, omit_defaults=True):
     gauntlet: bool = False
     trust_work: bool = False
     stage: tuple[str, str] | None = None  # a study's run, and the stage's name
+    luck_model: str | None = None
 
     @property
     def candidates(self) -> list[str]:
@@ -57,6 +59,7 @@ class Details(Struct, frozen=True):
     evidence: Evidence
     candidates_tried: int  # on any of these seeds, this run's included
     earlier_confirmations: list[str]  # runs that tried to confirm against this baseline
+    luck_model: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,10 @@ class Run:
     def seeds(self) -> Seeds:
         return Seeds(self.registration.seeds)
 
+    @property
+    def metrics(self) -> list[str]:
+        return self.details.game.all_metrics(self.details.luck_model)
+
     def games_stored(self, store: Store) -> int:
         lineups = {lineup.id for lineup in self.lineups}
         return sum(
@@ -89,7 +96,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Proposal:
     """A run that has been checked but not yet registered."""
 
     kind: RunKind
@@ -104,6 +111,7 @@ class Plan:
     stage: tuple[str, str] | None = None
     parent: int | None = None
     final_stage: bool = False
+    luck_model: Entry | None = None
 
     def registration(self, seeds: Seeds) -> Registration:
         return Registration(
@@ -118,7 +126,13 @@ class Plan:
             self.gauntlet,
             self.trust_work,
             self.stage,
+            self.luck_model.fingerprint if self.luck_model else None,
         )
+
+    @property
+    def learners(self) -> list[Entry]:
+        """All that may have been trained on some seeds."""
+        return [*self.policies, *filter(None, [self.luck_model])]
 
     @property
     def request(self) -> str:
@@ -151,16 +165,16 @@ def lineup_key(game: str, policies: list[str], limits: Limits) -> str:
     return digest([game, policies, msgspec.to_builtins(limits)])
 
 
-def register(store: Store, ledger: Ledger, plan: Plan, fresh: bool) -> Run:
+def register(store: Store, ledger: Ledger, proposal: Proposal, fresh: bool) -> Run:
     """The run to carry on, or else a new one. One transaction, so no two take the same seeds."""
-    if not store.runs.latest(request=plan.request):
-        _admit(store, ledger, plan)  # A refusal should not create the store.
+    if not store.runs.latest(request=proposal.request):
+        _admit(store, ledger, proposal)  # A refusal should not create the store.
     with store.writing():
-        if earlier := store.runs.latest(request=plan.request):
+        if earlier := store.runs.latest(request=proposal.request):
             seeds, evidence = Run.load(store, earlier).seeds, None
         else:
-            seeds, evidence = _admit(store, ledger, plan)
-        document = msgspec.to_builtins(plan.registration(seeds))
+            seeds, evidence = _admit(store, ledger, proposal)
+        document = msgspec.to_builtins(proposal.registration(seeds))
         earlier = store.runs.latest(hash=digest(document))
         if earlier and not fresh:
             return Run.load(store, earlier)
@@ -169,31 +183,32 @@ def register(store: Store, ledger: Ledger, plan: Plan, fresh: bool) -> Run:
         assert evidence
         others = [
             Run.load(store, row)
-            for row in store.runs.of_family(plan.game.family)
-            if row.kind in ("match", "tournament")
+            for row in store.runs.of_family(proposal.game.family)
+            if row.kind in PLAYED_KINDS
         ]
-        details = _details(ledger, plan, seeds, evidence, others)
+        details = _details(ledger, proposal, seeds, evidence, others)
         row = store.runs.add(
-            plan.kind,
+            proposal.kind,
             document,
             details,
-            request=plan.request,
-            family=plan.game.family,
-            parent=plan.parent,
+            request=proposal.request,
+            family=proposal.game.family,
+            parent=proposal.parent,
         )
         store.runs.add_seeds(row.id, "play", seeds.spans)
         store.runs.add_seeds(row.id, "look", ledger.marks(seeds).spans)
-        store.runs.add_seeds(row.id, "training", ledger.trained(plan.policies).spans)
-        _seat(store, row.id, plan, None if fresh else _inheritable(plan, seeds, others))
+        store.runs.add_seeds(row.id, "training", ledger.trained(proposal.learners).spans)
+        _seat(store, row.id, proposal, None if fresh else _inheritable(proposal, seeds, others))
         return Run.load(store, row)
 
 
-def _admit(store: Store, ledger: Ledger, plan: Plan) -> tuple[Seeds, Evidence | None]:
+def _admit(store: Store, ledger: Ledger, proposal: Proposal) -> tuple[Seeds, Evidence | None]:
     """The seeds, with no evidence if the same run was registered under another spelling of them."""
-    seeds = ledger.take(plan.draw, plan.policies)
-    if store.runs.latest(hash=digest(msgspec.to_builtins(plan.registration(seeds)))):
+    seeds = ledger.take(proposal.draw, proposal.learners)
+    ledger.refuse_fitted(seeds, proposal.luck_model)
+    if store.runs.latest(hash=digest(msgspec.to_builtins(proposal.registration(seeds)))):
         return seeds, None
-    return seeds, ledger.admit(seeds, plan.policies, final_stage=plan.final_stage)
+    return seeds, ledger.admit(seeds, proposal.policies, final_stage=proposal.final_stage)
 
 
 def _second_look(earlier: Run) -> Evidence:
@@ -203,31 +218,32 @@ def _second_look(earlier: Run) -> Evidence:
 
 
 def _details(
-    ledger: Ledger, plan: Plan, seeds: Seeds, evidence: Evidence, others: list[Run]
+    ledger: Ledger, proposal: Proposal, seeds: Seeds, evidence: Evidence, others: list[Run]
 ) -> Details:
-    tried = set(plan.registration(seeds).candidates)
+    tried = set(proposal.registration(seeds).candidates)
     confirmations = []
     reserved, marks, uses = ledger.with_role(*RESERVED), ledger.marks(seeds), ledger.uses()
     for other in others:
         if marks & uses.get((other.row.name, "look"), Seeds()):
             tried.update(other.registration.candidates)
-        same_baseline = other.registration.policies[-1] == plan.policies[-1].fingerprint
-        if plan.kind == other.row.kind == "match" and same_baseline and other.seeds & reserved:
+        same_baseline = other.registration.policies[-1] == proposal.policies[-1].fingerprint
+        if proposal.kind == other.row.kind == "match" and same_baseline and other.seeds & reserved:
             confirmations.append(other.row.name)
     return Details(
-        plan.game,
-        plan.policies,
-        plan.draw.label,
-        plan.draw.count,
+        proposal.game,
+        proposal.policies,
+        proposal.draw.label,
+        proposal.draw.count,
         evidence,
         len(tried),
         confirmations,
+        proposal.luck_model,
     )
 
 
-def _inheritable(plan: Plan, seeds: Seeds, others: list[Run]) -> dict[str, int]:
+def _inheritable(proposal: Proposal, seeds: Seeds, others: list[Run]) -> dict[str, int]:
     """The lineups of earlier tournaments that this one extends, by key."""
-    mine = plan.registration(seeds)
+    mine = proposal.registration(seeds)
     return {
         lineup.key: lineup.id
         for other in others
@@ -238,11 +254,11 @@ def _inheritable(plan: Plan, seeds: Seeds, others: list[Run]) -> dict[str, int]:
     }
 
 
-def _seat(store: Store, run: int, plan: Plan, inheritable: dict[str, int] | None) -> None:
+def _seat(store: Store, run: int, proposal: Proposal, inheritable: dict[str, int] | None) -> None:
     """Give each seating its lineup. With no `inheritable` at all, nothing is reused."""
     shared: dict[str, int] = {}
-    for slot, seating in enumerate(plan.seatings()):
-        key, shares = plan.key(seating), plan.shares(seating)
+    for slot, seating in enumerate(proposal.seatings()):
+        key, shares = proposal.key(seating), proposal.shares(seating)
         lineup = shared.get(key)
         if lineup is None and inheritable is not None:
             lineup = store.runs.shared_lineup(key) if shares else inheritable.get(key)

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
+import functools
+import os
 import shlex
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from arena.evidence.entries import Entry, GameEntry
-from arena.evidence.pairs import Tally, Trace
-from arena.evidence.registration import Run
+from arena.evidence.pairs import Tally, Trace, traces_of
+from arena.evidence.registration import Proposal, Run
 from arena.evidence.seeds import spell
 from arena.evidence.workspace import Workspace, tell
 from arena.play.audit import Audit
 from arena.play.pool import run_all
-from arena.play.records import Fault, Record
+from arena.play.records import Fault, Luck, Record
 from arena.play.schedule import Backlog, Outcome, Schedule
 from arena.play.tasks import Play
 from arena.store.runs import FailureRow, Lineup
@@ -29,17 +30,20 @@ class _Haul:
     """What is ready to be stored, by lineup."""
 
     games: dict[int, list[Record]] = field(default_factory=lambda: defaultdict(list))
+    luck: dict[int, list[Luck]] = field(default_factory=lambda: defaultdict(list))
     faults: list[tuple[int, Fault]] = field(default_factory=list)
 
 
 class Runner:
-    """`game` and `policies` are the run's own, with their files where they now lie."""
+    """The `proposal` has the run's own components, with their files where they now lie."""
 
-    def __init__(
-        self, workspace: Workspace, run: Run, game: GameEntry, policies: Sequence[Entry]
-    ) -> None:
+    def __init__(self, workspace: Workspace, run: Run, proposal: Proposal) -> None:
         self._workspace, self._store, self._run = workspace, workspace.store, run
-        self._game, self._policies = game, policies
+        self._game, self._policies, self._luck_model = (
+            proposal.game,
+            proposal.policies,
+            proposal.luck_model,
+        )
         self._limits = run.registration.limits
         self._watch = workspace.execution.watch(self._limits)
         self._lineups = {lineup.id: lineup for lineup in run.lineups}
@@ -117,8 +121,16 @@ class Runner:
         missing = np.ones(len(self._seeds), bool)
         missing[self._store.games.positions(self._run.row.id, lineup.id, len(self._seeds))] = False
         recipes = tuple(self._policies[index].recipe for index in lineup.policies)
-        template = Play(lineup.id, lineup.key, self._game.recipe, recipes, self._limits, [])
-        return Backlog(template, np.flatnonzero(missing))
+        model = self._luck_model.recipe if self._luck_model else None
+        template = Play(
+            lineup.id, lineup.key, self._game.recipe, recipes, self._limits, [], luck_model=model
+        )
+        return Backlog(template, np.flatnonzero(missing), functools.partial(self._stored, lineup))
+
+    def _stored(self, lineup: Lineup, seeds: list[int]) -> dict[int, Record]:
+        """Games that an earlier run played without this luck model."""
+        games = (self._store.games.get(lineup.id, seed) for seed in seeds if self._luck_model)
+        return {game.seed: game for game in games if game}
 
     def _second_chance(self, schedule: Schedule, outcome: Outcome) -> Outcome:
         """A signal may be the machine's doing, so such a game is played once more."""
@@ -133,7 +145,7 @@ class Runner:
         with self._store.writing():
             self._record(self._failure(outcome.lineup, fault, retried=True))
         schedule.again(outcome.lineup, outcome.fault_position)
-        return Outcome(outcome.lineup, outcome.positions, outcome.records)
+        return dataclasses.replace(outcome, fault=None)
 
     def _keep(self, haul: _Haul) -> None:
         if not (haul.games or haul.faults):
@@ -141,6 +153,9 @@ class Runner:
         with self._store.writing():
             for lineup, records in haul.games.items():
                 self._store.games.add(lineup, records)
+                if self._luck_model:
+                    model = self._luck_model.fingerprint
+                    self._store.games.add_luck(lineup, model, haul.luck[lineup])
             for lineup, fault in haul.faults:
                 # Batches that were under way when a policy failed would only say the same again.
                 if not self._barred(self._lineups[lineup]):
@@ -172,13 +187,14 @@ class Runner:
         execution = self._workspace.execution
         options = {"--timeout": execution.timeout, "--memory": execution.memory}
         given = [word for key, value in options.items() if value for word in (key, f"{value:g}")]
-        return shlex.join(["arena", *words, *given, "--db", str(self._store.path)])
+        return shlex.join(["arena", *words, *given, "--db", os.path.relpath(self._store.path)])
 
 
 def _as_they_come(outcomes: list[Outcome]) -> _Haul:
     haul = _Haul()
     for outcome in outcomes:
         haul.games[outcome.lineup] += outcome.records
+        haul.luck[outcome.lineup] += outcome.luck.values()
         if outcome.fault:
             haul.faults.append((outcome.lineup, outcome.fault))
     return haul
@@ -194,10 +210,10 @@ class _Sequence:
     def __init__(self, store: Store, run: Run) -> None:
         self.tally = Tally(run.details.game.seats, run.registration.sprt)
         self._lineups = [lineup.id for lineup in run.lineups]
-        self._waiting: dict[tuple[int, int], Trace | Record | Fault] = {
-            (lineup, position): Trace.of(record)
+        self._waiting: dict[tuple[int, int], Trace | tuple[Record, Luck | None] | Fault] = {
+            (lineup, position): trace
             for lineup in self._lineups
-            for position, record in store.games.records(run.row.id, lineup, len(run.seeds))
+            for position, trace in traces_of(store, run, lineup, len(run.seeds))
         }
         self.admit([])
 
@@ -210,7 +226,7 @@ class _Sequence:
     def admit(self, outcomes: list[Outcome]) -> _Haul:
         for outcome in outcomes:
             for position, record in zip(outcome.positions, outcome.records, strict=True):
-                self._waiting[outcome.lineup, position] = record
+                self._waiting[outcome.lineup, position] = record, outcome.luck.get(record.seed)
             if outcome.fault:
                 self._waiting[outcome.lineup, outcome.fault_position] = outcome.fault
         haul = _Haul()
@@ -226,14 +242,15 @@ class _Sequence:
                 case Fault() as fault:
                     haul.faults.append((lineup, fault))
                     return False
-                case Record() as record:
-                    traces.append(Trace.of(record))
+                case (record, luck):
+                    traces.append(Trace.of(record, luck))
                 case Trace() as trace:
                     traces.append(trace)
                 case None:
                     return False
         for lineup in dict.fromkeys(self._lineups):
-            if isinstance(game := self._waiting.pop((lineup, position)), Record):
-                haul.games[lineup].append(game)
+            if isinstance(game := self._waiting.pop((lineup, position)), tuple):
+                haul.games[lineup].append(game[0])
+                haul.luck[lineup] += filter(None, game[1:])
         self.tally.add(*traces)
         return True

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.evidence.entries import Entry, GameEntry
-from arena.evidence.registration import Plan
+from arena.evidence.registration import Proposal
 from arena.evidence.seeds import spell
 from arena.evidence.workspace import Workspace, tell
 from arena.play.pool import run_all
@@ -26,29 +26,29 @@ _ADVICE = (
 )
 
 
-def spot_check(workspace: Workspace, plan: Plan) -> None:
+def spot_check(workspace: Workspace, proposal: Proposal) -> None:
     """Ask again for the first decisions of stored games that no revision vouches for."""
-    store, earlier = workspace.store, workspace.store.runs.latest(request=plan.request)
+    store, earlier = workspace.store, workspace.store.runs.latest(request=proposal.request)
     own = {each.key: each.id for each in store.runs.lineups(earlier.id)} if earlier else {}
     checks: list[tuple[Play, Record, str]] = []
     unchecked: set[str] = set()
-    for seating in plan.seatings():
-        entries = [plan.policies[index] for index in seating]
+    for seating in proposal.seatings():
+        entries = [proposal.policies[index] for index in seating]
         suspects = [each.label for each in entries if not each.recipe.revised]
-        suspects += [] if plan.game.recipe.revised else [plan.game.label]
-        key = plan.key(seating)
+        suspects += [] if proposal.game.recipe.revised else [proposal.game.label]
+        key = proposal.key(seating)
         lineup = own.get(key) or store.runs.shared_lineup(key)
         if not (suspects and lineup):
             continue
-        if not plan.shares(seating):
+        if not proposal.shares(seating):
             unchecked.update(suspects if store.games.some(lineup, 1) else ())
             continue
         for record in store.games.some(lineup, _GAMES):
             limits = replace(
-                plan.limits, max_moves=min(_moves_to_ask(record), plan.limits.max_moves)
+                proposal.limits, max_moves=min(_moves_to_ask(record), proposal.limits.max_moves)
             )
             recipes = tuple(entry.recipe for entry in entries)
-            task = Play(lineup, key, plan.game.recipe, recipes, limits, [record.seed])
+            task = Play(lineup, key, proposal.game.recipe, recipes, limits, [record.seed])
             checks.append((task, record, " or ".join(dict.fromkeys(suspects))))
     if unchecked:
         tell(

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import msgspec
 import numpy as np
@@ -13,13 +11,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.evidence.entries import Entry
+from arena.evidence.fields import Field, Source, pooled
 from arena.evidence.gates import GateResult, Measure, finite
-from arena.evidence.pairs import Sheet, sheets_of, tally_of
+from arena.evidence.pairs import Sheet
 from arena.evidence.registration import Run
-from arena.evidence.seeds import Seeds
 from arena.evidence.summary import MatchSummary, Setting
 from arena.stats.ranking import Estimates, estimate_means, estimate_objective, estimate_ratings
-from arena.store.runs import Lineup
 from arena.store.store import Store
 
 
@@ -39,7 +36,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     mean_moves: float | None = None
     games: int
     missing: int
-    failures: int
+    failure_count: int
     capped: int
     metered: bool
     work_per_move: float | None
@@ -50,10 +47,10 @@ class Standing(Struct, frozen=True, kw_only=True):
 
 
 class Comparison(Struct, frozen=True):
-    """`policy` minus `other`, by fingerprint. The intervals of a table hold all together."""
+    """One policy minus another. The intervals of a table hold all together."""
 
-    policy: str
-    other: str
+    fingerprint: str
+    other_fingerprint: str
     difference: float
     lower: float | None
     upper: float | None
@@ -79,92 +76,6 @@ class Standings(Struct, frozen=True):
     runs: list[RunNote]
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where one policy's games, or one pairing's, lie in the store."""
-
-    run: Run
-    lineups: list[Lineup]
-    sheets: list[Sheet]  # a side each
-    repeats: int = 0
-
-    @property
-    def entries(self) -> list[Entry]:
-        return [self.run.details.policies[index] for index in self.lineups[0].policies]
-
-    @property
-    def missing(self) -> int:
-        """Seeds still to be played."""
-        return int((~self.sheets[0].played).sum()) - self.repeats
-
-
-@dataclass
-class Field:
-    """The runs of one setting."""
-
-    seeds: Seeds
-    runs: list[Run] = field(default_factory=list)
-
-
-def fields_of(store: Store, runs: Sequence[Run]) -> list[Field]:
-    fields: dict[object, Field] = {}
-    for run in runs:
-        seeds = run.seeds_used(store)
-        key = (run.registration.game, seeds, run.registration.limits)
-        fields.setdefault(key, Field(seeds)).runs.append(run)
-    return list(fields.values())
-
-
-def sources_of(
-    store: Store, field: Field, metrics: Sequence[str], only: set[str] | None
-) -> list[Source]:
-    """For each policy or pairing, its fullest games; among equals, the newest."""
-    best: dict[frozenset[str], Source] = {}
-    for run in reversed(field.runs):
-        seats = run.details.game.seats
-        for start in range(0, len(run.lineups), seats):
-            lineups = run.lineups[start : start + seats]
-            key = frozenset(run.registration.policies[index] for index in lineups[0].policies)
-            if (
-                len(key) < seats
-                or (only is not None and not key <= only)
-                or (key in best and not best[key].missing)
-            ):
-                continue
-            source = _source(store, run, lineups, len(field.seeds), metrics)
-            if key not in best or source.missing < best[key].missing:
-                best[key] = source
-    return list(best.values())
-
-
-def _source(
-    store: Store, run: Run, lineups: list[Lineup], used: int, metrics: Sequence[str]
-) -> Source:
-    sheets = sheets_of(store, run, lineups, used, metrics)
-    if len(lineups) == 1:
-        return Source(run, lineups, sheets)
-    repeats = np.flatnonzero(~np.array(tally_of(store, run, lineups, used).counted, bool))
-    for column in (column for sheet in sheets for column in sheet.columns.values()):
-        column[repeats] = np.nan
-    return Source(run, lineups, sheets, len(repeats))
-
-
-def pooled(sources: Sequence[Source]) -> dict[str, Sheet]:
-    """Each policy's outcomes, against all its opponents, by fingerprint."""
-    parts: dict[str, list[Sheet]] = defaultdict(list)
-    for source in sources:
-        for entry, sheet in zip(source.entries, source.sheets, strict=True):
-            parts[entry.fingerprint].append(sheet.only(sheet.played))
-    return {
-        fingerprint: sheets[0]
-        if len(sheets) == 1
-        else Sheet(
-            {name: np.concatenate([each[name] for each in sheets]) for name in sheets[0].columns}, 2
-        )
-        for fingerprint, sheets in parts.items()
-    }
-
-
 def standings_of(
     store: Store, field: Field, sources: list[Source], by: Measure | None, names: dict[str, str]
 ) -> Standings:
@@ -183,7 +94,7 @@ def standings_of(
         missing = sum(source.missing * len(source.lineups) for source in owed)
         status = "failed" if key in failed else "incomplete" if missing else "ranked"
         if status == "ranked" and entry.traits.reads_hidden:
-            status = "hidden state"
+            status = "reads_hidden"
         verdicts = [
             note.verdict
             for run, note in zip(field.runs, notes, strict=True)
@@ -250,7 +161,7 @@ def _unranked(
 ) -> Standing:
     played = len(sheet["score"])
     # The games that a policy survived are no sample of its play.
-    whole = played and status in ("ranked", "hidden state")
+    whole = played and status in ("ranked", "reads_hidden")
     confirmatory = all(source.run.details.evidence.label == "confirmatory" for source in own)
     return Standing(
         policy=label,
@@ -260,7 +171,7 @@ def _unranked(
         mean_moves=float(sheet["moves"].mean()) if whole else None,
         games=played * sheet.games_a_seed,
         missing=missing,
-        failures=failures,
+        failure_count=failures,
         capped=sheet.count("capped"),
         metered=sheet.metered,
         work_per_move=sheet.per_move("work") if sheet.metered else None,
@@ -276,7 +187,7 @@ def _rank(rows: dict[str, Standing], sheets: dict[str, Sheet], by: Measure) -> l
         if row.status == "ranked" and np.isnan(sheets[key][by.metric]).any():
             rows[key] = replace(row, status="unmetered")
     comparisons = []
-    for status in ("ranked", "hidden state"):
+    for status in ("ranked", "reads_hidden"):
         if keys := sorted(key for key, row in rows.items() if row.status == status):
             samples = np.array([sheets[key][by.metric] for key in keys])
             estimates = (

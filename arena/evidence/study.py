@@ -17,9 +17,9 @@ from arena.evidence.freeze import shelved
 from arena.evidence.gates import parse_objective
 from arena.evidence.leaderboard import tables_of
 from arena.evidence.pairs import field_sheets
-from arena.evidence.registration import Plan, Run, objectives_of
+from arena.evidence.registration import Proposal, Run, objectives_of
 from arena.evidence.standings import Standings
-from arena.evidence.summary import Failure, MatchSummary, failures_of
+from arena.evidence.summary import Failure, Identity, MatchSummary, failures_of
 from arena.evidence.terms import gates_for
 from arena.evidence.workspace import Workspace
 from arena.plugin import copies
@@ -35,8 +35,8 @@ class StageSummary(Struct, frozen=True):
     max_moves: int
     budget: str
     select: str | None
-    gates: list[str]
-    verdict: str = "not opened"  # or `unfinished`
+    registered_gates: list[str]
+    verdict: str = "unopened"  # or `unfinished`
     run: str | None = None
     evidence: str | None = None
     match: MatchSummary | None = None
@@ -63,8 +63,9 @@ class StudySummary(Struct, frozen=True, kw_only=True):
     registered: str
     predecessor: str | None
     game: str
-    baseline: str
-    candidates: list[str]
+    luck_model: str | None
+    baseline: Identity
+    candidates: list[Identity]
     winner: Winner | None
     stages: list[StageSummary]
     warnings: list[str]
@@ -77,10 +78,10 @@ def run_study(workspace: Workspace, study: Study) -> StudySummary:
             return summarise(workspace, study)
         *menu, baseline = (shelved(workspace, policy) for policy in details.policies)
         for index, stage in enumerate(study.design.stages):
-            plan = _plan(workspace, study, stage, menu, baseline)
+            proposal = _proposal(workspace, study, stage, menu, baseline)
             tested = any(each.purpose == "test" for each in study.design.stages[:index])
             run = conduct_part(
-                workspace, study.row, stage.name, dataclasses.replace(plan, final_stage=tested)
+                workspace, study.row, stage.name, dataclasses.replace(proposal, final_stage=tested)
             )
             verdict = store.runs.verdict(run.row.id)
             if verdict is None or verdict.verdict not in _OPENS_THE_NEXT:
@@ -102,15 +103,16 @@ def verdict_row(summary: StudySummary) -> VerdictRow:
     return VerdictRow(summary.verdict, None, msgspec.json.encode(outcome).decode())
 
 
-def _plan(
+def _proposal(
     workspace: Workspace, study: Study, stage: Stage, menu: list[Entry], baseline: Entry
-) -> Plan:
+) -> Proposal:
     game = replace(
         study.details.game, recipe=copies.kept(study.details.game.recipe, workspace.store.shelf)
     )
+    luck_model = study.details.luck_model and shelved(workspace, study.details.luck_model)
     if stage.select or len(menu) > 1:
         field = list({each.fingerprint: each for each in (baseline, *menu)}.values())
-        return Plan(
+        return Proposal(
             "tournament",
             game,
             field,
@@ -118,10 +120,11 @@ def _plan(
             stage.limits,
             gauntlet=game.seats == 2,
             trust_work=stage.trust_work,
+            luck_model=luck_model,
         )
-    gates = gates_for(stage.gates, workspace.resolver, game, stage.limits)
+    gates = gates_for(stage.gates, workspace.resolver, game, stage.limits, luck_model)
     _same_objectives(stage, objectives_of(gates))
-    return Plan(
+    return Proposal(
         "match",
         game,
         [*menu, baseline],
@@ -130,6 +133,7 @@ def _plan(
         gates,
         stage.sprt,
         trust_work=stage.trust_work,
+        luck_model=luck_model,
     )
 
 
@@ -143,9 +147,7 @@ def _same_objectives(stage: Stage, fingerprints: list[str]) -> None:
 
 def _winner(workspace: Workspace, study: Study, stage: Stage, run: Run) -> Winner:
     """The best of the menu; among equals, the first."""
-    measure = parse_objective(
-        stage.select or "", workspace.resolver, study.details.game.all_metrics
-    )
+    measure = parse_objective(stage.select or "", workspace.resolver, run.metrics)
     _same_objectives(stage, [measure.recipe.fingerprint])
     sheets = field_sheets(workspace.store, run, [measure.metric])
 
@@ -175,7 +177,7 @@ def summarise(workspace: Workspace, study: Study) -> StudySummary:
     return StudySummary(
         run=study.row.name,
         verdict="unfinished"
-        if stopped == "not opened"
+        if stopped == "unopened"
         else stopped or ("pass" if tests else "complete"),
         evidence="confirmatory"
         if any(stage.evidence == "confirmatory" for stage in tests)
@@ -186,8 +188,9 @@ def summarise(workspace: Workspace, study: Study) -> StudySummary:
         registered=study.row.created,
         predecessor=details.predecessor,
         game=details.game.label,
-        baseline=details.policies[-1].label,
-        candidates=[policy.label for policy in details.policies[:-1]],
+        luck_model=details.luck_model.label if details.luck_model else None,
+        baseline=Identity.of(details.policies[-1]),
+        candidates=[Identity.of(policy) for policy in details.policies[:-1]],
         winner=winner,
         stages=stages,
         warnings=details.warnings,

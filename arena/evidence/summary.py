@@ -1,4 +1,7 @@
-"""The shape of results. Field names are JSON keys, and so are part of the contract."""
+"""The shape of results. Field names are JSON keys, and so are part of the contract.
+
+Verdicts are stored as these structs, so a field added later needs a default.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from arena.evidence.entries import Entry
 from arena.evidence.gates import GateResult
 from arena.evidence.registration import Run
 from arena.evidence.seeds import Seeds
@@ -25,11 +29,16 @@ class Setting(Struct, frozen=True):
     cohort: str
     seeds: str
     max_moves: int
-    budget: str
+    budget: str  # in words, as `seeds` is
+    work: int | None
+    time_ms: float | None
+    clock: tuple[float, float] | None
+    luck_model: str | None = None
+    luck_fingerprint: str | None = None
 
     @classmethod
     def of(cls, run: Run, seeds: Seeds) -> Setting:
-        game, limits = run.details.game, run.registration.limits
+        game, limits, luck = run.details.game, run.registration.limits, run.details.luck_model
         return cls(
             game.label,
             game.fingerprint,
@@ -38,6 +47,11 @@ class Setting(Struct, frozen=True):
             str(seeds),
             limits.max_moves,
             limits.budget,
+            limits.work,
+            limits.time_ms,
+            limits.clock,
+            luck.label if luck else None,
+            luck.fingerprint if luck else None,
         )
 
 
@@ -50,6 +64,15 @@ class Failure(Struct, frozen=True):
     detail: str
     command: str
     retried: bool
+
+
+class Identity(Struct, frozen=True):
+    spec: str
+    fingerprint: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> Identity:
+        return cls(entry.label, entry.fingerprint)
 
 
 class Side(Struct, frozen=True):
@@ -67,6 +90,9 @@ class Side(Struct, frozen=True):
     time_losses: int = 0
     work_per_move: float | None = None
     ms_per_move: float | None = None
+    mean_adjusted_score: float | None = None
+    sd_adjusted_score: float | None = None
+    luck_ms_per_move: float | None = None  # what measuring luck took
 
 
 class Delta(Struct, frozen=True):
@@ -102,6 +128,7 @@ class MatchSummary(Struct, frozen=True, kw_only=True):
     candidate: Side
     baseline: Side
     delta: Delta
+    adjusted_delta: Delta | None = None  # under a luck model
     sprt: SprtResult | None = None  # after which the bounds are nominal
     pentanomial: list[int] | None = None
     elo: Elo | None = None

@@ -10,7 +10,7 @@ from arena.evidence.entries import Entry, GameEntry
 from arena.evidence.gates import Gate, parse_gate
 from arena.play.records import Limits
 from arena.plugin.resolve import Resolver
-from arena.stats.sequential import Sprt
+from arena.stats.sequential import ERROR_RATE, Sprt
 
 
 def limits_for(
@@ -78,15 +78,17 @@ def sprt_for(
     sprt = Sprt(
         (float(bounds[0]), float(bounds[1])),
         "points" if game.seats == 1 else "logistic" if model == "logistic" else "normalized",
-        0.05 if alpha is None else float(alpha),
-        0.05 if beta is None else float(beta),
+        ERROR_RATE if alpha is None else float(alpha),
+        ERROR_RATE if beta is None else float(beta),
     )
     sprt.check()
     return sprt
 
 
-def gates_for(texts: list[str], resolver: Resolver, game: GameEntry, limits: Limits) -> list[Gate]:
-    gates = [parse_gate(text, resolver, game.all_metrics) for text in texts]
+def gates_for(
+    texts: list[str], resolver: Resolver, game: GameEntry, limits: Limits, luck_model: Entry | None
+) -> list[Gate]:
+    gates = [parse_gate(text, resolver, game.all_metrics(luck_model)) for text in texts]
     ranges = {"moves": (0.0, float(limits.max_moves))} | (
         {"score": (0.0, 1.0)} if game.seats == 2 else {}
     )

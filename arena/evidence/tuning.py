@@ -20,9 +20,9 @@ from arena.evidence.freeze import freeze, name_is_free
 from arena.evidence.gates import Formula, Gate, GateResult, finite
 from arena.evidence.ledger import Draw, Ledger
 from arena.evidence.pairs import field_sheets
-from arena.evidence.registration import Plan
+from arena.evidence.registration import Proposal
 from arena.evidence.seeds import Seeds
-from arena.evidence.summary import Failure, MatchSummary, failures_of
+from arena.evidence.summary import Failure, Identity, MatchSummary, failures_of
 from arena.evidence.workspace import Workspace
 from arena.play.records import Limits
 from arena.plugin.contracts import Policy
@@ -42,14 +42,14 @@ class Generation(Struct, frozen=True):
     best: float  # of the objective
     mean: float
     multipliers: list[float]
-    failures: int
+    failure_count: int
 
 
 class TuningSummary(Struct, frozen=True, kw_only=True):
     run: str
     verdict: str  # `fail` if a constraint does not hold on the held-out seeds
     objective: str
-    start: str
+    start: Identity
     name: str | None = None
     spec: str | None = None
     fingerprint: str | None = None
@@ -77,6 +77,7 @@ class Tuning:
     population: int
     limits: Limits
     trust_work: bool
+    luck_model: Entry | None
 
     def document(self) -> dict[str, object]:
         measures = [
@@ -85,6 +86,7 @@ class Tuning:
         ]
         return {
             "kind": "tuning",
+            "method": 1,  # raise it with any change to the candidates that are tried
             "game": self.game.fingerprint,
             "policies": [self.start.fingerprint],
             "knobs": [
@@ -98,11 +100,12 @@ class Tuning:
             "sizes": [self.games, self.generations, self.population],
             "limits": msgspec.to_builtins(self.limits),
             "trust_work": self.trust_work,
+            **({"luck_model": self.luck_model.fingerprint} if self.luck_model else {}),
         }
 
     def draw(self, block: int, blocks: int = 1) -> Draw:
         seeds = (self.seeds - self.seeds.head(block * self.games)).head(blocks * self.games)
-        return Draw(str(seeds), seeds, len(seeds))
+        return Draw(str(seeds), seeds, len(seeds), open=False)
 
 
 def choose_knobs(workspace: Workspace, spec: str, patterns: Sequence[str]) -> list[Knob]:
@@ -168,6 +171,7 @@ def tune(workspace: Workspace, tuning: Tuning, name: str | None) -> TuningSummar
             "game": tuning.game,
             "policies": [tuning.start],
             "cohort": str(tuning.seeds),
+            "luck_model": tuning.luck_model,
         }
         with store.writing():
             row = None if workspace.execution.fresh else store.runs.latest(hash=digest(document))
@@ -175,6 +179,8 @@ def tune(workspace: Workspace, tuning: Tuning, name: str | None) -> TuningSummar
                 "tuning", document, details, request=digest(document), family=tuning.game.family
             )
     with holding(workspace, row):
+        if name is None and (verdict := store.runs.verdict(row.id)):
+            return msgspec.json.decode(verdict.document, type=TuningSummary)
         summary = _Tuner(workspace, tuning, row).run(name or f"tuned_{row.hash[:8]}_{row.attempt}")
         if store.runs.verdict(row.id) is None:
             with store.writing():
@@ -204,7 +210,7 @@ class _Tuner:
             run=self._row.name,
             verdict="invalid",
             objective=tuning.objective.text,
-            start=tuning.start.label,
+            start=Identity.of(tuning.start),
             generations=[],
         )
         for index in range(tuning.generations):
@@ -218,7 +224,7 @@ class _Tuner:
             replace(
                 summary,
                 name=name,
-                spec=tuned.spec,
+                spec=label_of(tuned.spec),
                 fingerprint=tuned.fingerprint,
                 parameters={
                     knob.name: (knob.value, knob.setting(value)) for knob, value in settings
@@ -233,7 +239,7 @@ class _Tuner:
         points = self._search.ask(tuning.population)
         candidates = [self._candidate(point) for point in points]
         field = list({each.fingerprint: each for each in (tuning.start, *candidates)}.values())
-        plan = Plan(
+        proposal = Proposal(
             "tournament",
             tuning.game,
             field,
@@ -241,9 +247,10 @@ class _Tuner:
             tuning.limits,
             gauntlet=tuning.game.seats == 2,
             trust_work=tuning.trust_work,
+            luck_model=tuning.luck_model,
         )
         run = conduct_part(
-            self._workspace, self._row, f"generation {index + 1} of {tuning.generations}", plan
+            self._workspace, self._row, f"generation {index + 1} of {tuning.generations}", proposal
         )
         failures = failures_of(store, run)
         self._failures += failures
@@ -269,15 +276,16 @@ class _Tuner:
         """The result against the start, on tune seeds that no generation has used."""
         tuning, store = self._tuning, self._workspace.store
         draw = tuning.draw(tuning.generations, _HELD_OUT_BLOCKS)
-        plan = Plan(
+        proposal = Proposal(
             "match",
             tuning.game,
             [replace(tuned, label=summary.name), tuning.start],
             draw,
             tuning.limits,
             trust_work=tuning.trust_work,
+            luck_model=tuning.luck_model,
         )
-        run = conduct_part(self._workspace, self._row, "held out", plan)
+        run = conduct_part(self._workspace, self._row, "held out", proposal)
         summary = replace(summary, held_out=match_summary(store, run))
         sheets = field_sheets(store, run, self._metrics)
         if (sheet := sheets.get(tuned.fingerprint)) is None:

@@ -10,26 +10,29 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.evidence import conduct, study
 from arena.evidence.design import Study
 from arena.evidence.entries import changed_files
 from arena.evidence.gates import parse_gate
-from arena.evidence.history import PLAYED_KINDS
 from arena.evidence.judge import judge_match, judge_tournament
-from arena.evidence.registration import Run, lineup_key, objectives_of
+from arena.evidence.registration import PLAYED_KINDS, Run, lineup_key, objectives_of
 from arena.evidence.seeds import Seeds, spell
 from arena.evidence.spotcheck import difference_from
 from arena.evidence.workspace import Workspace
 from arena.play.checks import replay_problem
 from arena.play.pool import run_all
+from arena.play.records import Fault, Record
 from arena.play.tasks import Play
 from arena.plugin import copies
 from arena.plugin.recipe import Recipe, digest
 from arena.store.runs import Lineup, RunRow, VerdictRow
 
 _MOST_PROBLEMS = 1_000
+# Wording and advice, which may change between releases.
+_ADVISORY = ("warnings", "budget", "seeds", "pairs_to_settle")
 _UNREADABLE = (ValueError, KeyError, IndexError, TypeError, msgspec.MsgspecError)
 
 
@@ -40,7 +43,7 @@ class Problem(Struct, frozen=True):
 
 
 class Verification(Struct, frozen=True):
-    ok: bool
+    passed: bool
     runs: int
     games: int
     played_again: int
@@ -95,6 +98,9 @@ class Verifier:
             [details["game"], *details["policies"]],
             [document["game"], *document["policies"]],
         )
+        if "luck_model" in document:
+            entries.append(details["luck_model"])
+            registered.append(document["luck_model"])
         if [msgspec.convert(each["recipe"], Recipe).fingerprint for each in entries] != registered:
             yield Problem("runs", row.name, "its recipes do not give the registered fingerprints")
         stored = self._store.runs.verdict(row.id)
@@ -124,6 +130,7 @@ class Verifier:
                 present = self._store.games.positions(run.row.id, lineup.id, len(used))
                 for seed in np.delete(used.array(), present)[:_MOST_PROBLEMS]:
                     yield Problem("games", self._name(run, lineup, int(seed)), "it is missing")
+            yield from self._luck(run, lineup, used)
             if used - self._seen.get(lineup.id, Seeds()):
                 yield from self._lineup(run, lineup, used)
                 self._seen[lineup.id] = used | self._seen.get(lineup.id, Seeds())
@@ -147,6 +154,36 @@ class Verifier:
                     )
         if self._sample:
             yield from self._play_again(run, lineup, used)
+
+    def _luck(self, run: Run, lineup: Lineup, used: Seeds) -> Iterator[Problem]:
+        """Every seal; and a sample of the luck is measured again."""
+        if (model := run.details.luck_model) is None:
+            return
+        luck = self._store.games.luck(run.row.id, lineup.id, len(used))
+        sample: dict[int, Record] = {}
+        for _, game in self._store.games.records(run.row.id, lineup.id, len(used)):
+            if luck[game.seed].sealed(game, model.fingerprint) != luck[game.seed].seal:
+                yield Problem("luck", self._name(run, lineup, game.seed), "it has been altered")
+            if len(sample) < self._sample:
+                sample[game.seed] = game
+        if sample and changed_files(run.details.game, [model]):
+            self._skipped.append(f"Measuring luck again: the files of {model.label} have changed.")
+            return
+        template = Play(
+            lineup.id,
+            lineup.key,
+            run.details.game.recipe,
+            (),
+            run.registration.limits,
+            [],
+            luck_model=model.recipe,
+        )
+        tasks = [replace(template, seeds=[seed], stored={seed: sample[seed]}) for seed in sample]
+        results = run_all(self._workspace.executor, tasks, self._workspace.execution.watch())
+        for seed, result in zip(sample, results, strict=True):
+            anew = None if isinstance(result, Fault) else result.luck.get(seed)
+            if not (anew and math.isclose(anew.points, luck[seed].points, abs_tol=1e-6)):
+                yield Problem("luck", self._name(run, lineup, seed), "measured again, it differs")
 
     def _rules(self, run: Run) -> Any:
         entry = run.details.game
@@ -191,7 +228,7 @@ class Verifier:
     def _judge(self, run: Run) -> VerdictRow:
         if run.row.kind == "tournament":
             return conduct.verdict_row(judge_tournament(self._store, run))
-        resolver, metrics = self._workspace.resolver, run.details.game.all_metrics
+        resolver, metrics = self._workspace.resolver, run.metrics
         gates = [parse_gate(text, resolver, metrics) for text in run.registration.gates]
         if objectives_of(gates) != run.registration.objectives:
             raise InputError("an objective of its gates has changed since it was registered.")
@@ -207,8 +244,8 @@ class Verifier:
                 "verdicts", row.name, f"it says {stored.verdict}, but the games give {anew.verdict}"
             )
         old, new = json.loads(stored.document), json.loads(anew.document)
-        # Wording may change between releases; and other runs may add to an invalid one's games.
-        loose = {"warnings", *(["games"] if stored.verdict == "invalid" else [])}
+        # Other runs may add to an invalid one's games.
+        loose = {*_ADVISORY, *(["games"] if stored.verdict == "invalid" else [])}
         if wrong := [key for key in old.keys() - loose if not _agree(old[key], new.get(key))]:
             yield Problem(
                 "verdicts", row.name, f"the games no longer give its {', '.join(sorted(wrong))}"
@@ -223,7 +260,9 @@ class Verifier:
 def _agree(old: Any, new: Any) -> bool:
     """Sums may differ in their last bits between machines; and a later release may add keys."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return all(_agree(value, new.get(key)) for key, value in old.items())
+        return all(
+            _agree(value, new.get(key)) for key, value in old.items() if key not in _ADVISORY
+        )
     if isinstance(old, list) and isinstance(new, Sequence):
         return len(old) == len(new) and all(map(_agree, old, new))
     if isinstance(old, float) and isinstance(new, float):

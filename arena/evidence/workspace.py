@@ -208,7 +208,7 @@ class Workspace:
 
     def ledger(self, game: GameEntry) -> Ledger:
         live = self.game(game.recipe) if game.openings else None
-        return Ledger(self.store, game, getattr(live, "opening", None))
+        return Ledger(self.store, game, getattr(live, "opening_id", None))
 
     def build(self, recipe: Recipe) -> Built:
         try:

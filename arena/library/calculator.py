@@ -9,7 +9,7 @@ from arena.report.document import Block, Facts
 from arena.report.match import elo_facts
 from arena.report.results import Printable
 from arena.stats.elo import Elo, Model, elo_of, llr_of
-from arena.stats.sequential import Sprt
+from arena.stats.sequential import ERROR_RATE, Sprt
 
 _MAX_COUNT = 10**12
 
@@ -45,7 +45,9 @@ def sprt(
 ) -> SprtFigures:
     if min(counts) < 0 or sum(counts) > _MAX_COUNT:
         raise InputError(f"Counts cannot be negative, or add up to more than {_MAX_COUNT:,}.")
-    test = Sprt(bounds, model, 0.05 if alpha is None else alpha, 0.05 if beta is None else beta)
+    test = Sprt(
+        bounds, model, ERROR_RATE if alpha is None else alpha, ERROR_RATE if beta is None else beta
+    )
     test.check()
     llr = llr_of(counts, bounds, model)
     accepted = {True: "H1", False: "H0", None: None}[test.decide(llr)]

@@ -1,19 +1,13 @@
-"""Verifying a store, and the state of its cohorts."""
+"""Verifying a store."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from msgspec import Struct
-
 from arena.errors import InputError
-from arena.evidence.history import played_runs
-from arena.evidence.ledger import Cohort, Ledger, Role
-from arena.evidence.registration import Run
-from arena.evidence.seedtext import parse_seeds
 from arena.evidence.verify import Verification, Verifier
 from arena.evidence.workspace import Execution, PathLike, Workspace
-from arena.report.document import Block, Facts, Grid, Heading, Line, counted, number
+from arena.report.document import Block, Facts, Grid, Line, counted
 from arena.report.results import Printable
 
 _SHOWN_PROBLEMS = 50
@@ -30,7 +24,7 @@ class VerifyResult(Verification, Printable, frozen=True):
             yield Facts([("Not checked", each) for each in self.skipped])
         again = f", {self.played_again:,} of them played again" if self.played_again else ""
         scope = f"{counted(self.runs, 'run')} and {counted(self.games, 'game')}{again}"
-        if self.ok:
+        if self.passed:
             yield Line(f"Verified {scope}: nothing has been altered.", "pass")
         else:
             yield Line(f"Found {counted(len(self.problems), 'problem')} in {scope}.", "fail")
@@ -51,79 +45,3 @@ def verify(
         raise InputError(f"sample is a number of games, not {sample}.")
     with Workspace.open(db, Execution(workers)) as workspace, workspace.store.reading():
         return VerifyResult._of(Verifier(workspace, sample).verify(run))
-
-
-class Use(Struct, frozen=True):
-    run: str
-    purpose: str  # `look`, or `training` of one of its policies
-    seeds: str
-
-
-class CohortLine(Struct, frozen=True):
-    name: str
-    role: str
-    seeds: str
-    size: int
-    spent: int  # seeds, or openings if the game has only so many
-    candidates_tried: int
-    uses: list[Use]
-
-
-class CohortList(Struct, Printable, frozen=True):
-    game: str
-    cohorts: list[CohortLine]
-
-    def _blocks(self) -> Iterator[Block]:
-        yield Heading(f"Cohorts of {self.game}")
-        rows = [
-            [
-                each.name,
-                each.role,
-                each.seeds,
-                number(each.spent),
-                number(len({use.run for use in each.uses})),
-                number(each.candidates_tried),
-            ]
-            for each in self.cohorts
-        ]
-        yield Grid(["cohort", "role", "seeds", "spent", "runs", "candidates tried"], rows, "lllrrr")
-        listed = [
-            each
-            for each in self.cohorts
-            if len(self.cohorts) == 1 or each.role in ("validation", "final")
-        ]
-        if uses := [
-            [each.name, use.run, use.purpose, use.seeds] for each in listed for use in each.uses
-        ]:
-            yield Grid(["cohort", "spent by", "for", "seeds"], uses, "llll")
-
-
-def cohorts(
-    name: str | None, role: Role | None, seeds: str | None, game: str | None, db: PathLike | None
-) -> CohortList:
-    """All of a game's cohorts, or one. With a role and seeds, that one is defined first."""
-    with Workspace.open(db) as workspace:
-        store, entry = workspace.store, workspace.game_for(game)
-        ledger = workspace.ledger(entry)
-        if name and role and seeds:
-            ledger.define(name, role, parse_seeds(seeds, workspace.base))
-        runs = played_runs(store, store.runs.of_family(entry.family))
-        shown = [ledger.cohort(name)] if name else ledger.cohorts()
-        return CohortList(entry.label, [_line(ledger, cohort, runs) for cohort in shown])
-
-
-def _line(ledger: Ledger, cohort: Cohort, runs: list[Run]) -> CohortLine:
-    marks = ledger.marks(cohort.seeds)
-    uses = [
-        Use(run, purpose, ledger.describe(shared))
-        for (run, purpose), theirs in ledger.uses().items()
-        if (shared := marks & theirs)
-    ]
-    lookers = {use.run for use in uses if use.purpose == "look"}
-    tried = {
-        each for run in runs if run.row.name in lookers for each in run.registration.candidates
-    }
-    spent = len(marks & ledger.spent())
-    return CohortLine(
-        cohort.name, cohort.role, str(cohort.seeds), len(cohort.seeds), spent, len(tried), uses
-    )

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from arena.errors import InputError
 from arena.evidence.conduct import conduct, match_summary, tournament_summary
 from arena.evidence.entries import Entry
-from arena.evidence.gates import DEFAULT_GATE
+from arena.evidence.gates import DEFAULT_GATE, DEFAULT_LUCK_GATE
 from arena.evidence.leaderboard import tables_of
-from arena.evidence.registration import MAX_POLICIES, Plan, Run
+from arena.evidence.luck import luck_model_for
+from arena.evidence.registration import MAX_POLICIES, Proposal, Run
 from arena.evidence.seedtext import SeedsLike
 from arena.evidence.spotcheck import check_twins
 from arena.evidence.terms import gates_for, limits_for, sprt_for
 from arena.evidence.workspace import Execution, PathLike, Workspace, tell
+from arena.plugin.syntax import one_or_many
 from arena.report.results import MatchResult, TournamentResult
 from arena.report.terminal import progress_bar
 
@@ -35,6 +37,8 @@ def match(
     time: float | None = None,
     clock: str | None = None,
     trust_work: bool = False,
+    luck: bool = False,
+    luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,
     workers: int | None = None,
@@ -49,23 +53,27 @@ def match(
     raises `InputError` before any game is played.
     """
     execution = Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
-    texts = [gates] if isinstance(gates, str) else list(gates)
+    texts = one_or_many(gates)
     with Workspace.open(db, execution) as workspace:
         policies = workspace.entries([candidate, baseline])
         entry = workspace.game_for(game, policies)
         limits = limits_for(entry, policies, max_moves, work, time, clock)
         test = sprt_for(entry, sprt, model, alpha, beta)
-        plan = Plan(
+        luck_entry = luck_model_for(workspace, entry, policies, luck, luck_model)
+        if not (texts or test):
+            texts = [DEFAULT_LUCK_GATE if luck_entry else DEFAULT_GATE]
+        proposal = Proposal(
             "match",
             entry,
             policies,
             workspace.ledger(entry).request(cohort, seeds, workspace.base, test is not None),
             limits,
-            gates_for(texts or ([] if test else [DEFAULT_GATE]), workspace.resolver, entry, limits),
+            gates_for(texts, workspace.resolver, entry, limits, luck_entry),
             test,
             trust_work=trust_work,
+            luck_model=luck_entry,
         )
-        return MatchResult._of(match_summary(workspace.store, conduct(workspace, plan, fresh)))
+        return MatchResult._of(match_summary(workspace.store, conduct(workspace, proposal, fresh)))
 
 
 def tournament(
@@ -79,6 +87,8 @@ def tournament(
     time: float | None = None,
     clock: str | None = None,
     trust_work: bool = False,
+    luck: bool = False,
+    luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,
     workers: int | None = None,
@@ -111,7 +121,7 @@ def tournament(
             raise InputError(
                 f"{entry.label} has one seat, so nobody meets anybody. Leave out --gauntlet."
             )
-        plan = Plan(
+        proposal = Proposal(
             "tournament",
             entry,
             list(entries.values()),
@@ -119,8 +129,9 @@ def tournament(
             limits,
             gauntlet=gauntlet,
             trust_work=trust_work,
+            luck_model=luck_model_for(workspace, entry, given, luck, luck_model),
         )
-        return tournament_result(workspace, conduct(workspace, plan, fresh))
+        return tournament_result(workspace, conduct(workspace, proposal, fresh))
 
 
 def tournament_result(workspace: Workspace, run: Run) -> TournamentResult:

@@ -17,7 +17,12 @@ from arena.report.results import Printable
 class PlanResult(planning.Sizing, Printable, frozen=True):
     def _blocks(self) -> Iterator[Block]:
         source = f"from run {self.pilot}" if self.pilot else "as given"
-        facts = [("Spread", f"{number(self.spread)} for the paired difference in score, {source}")]
+        facts = [
+            (
+                "Spread",
+                f"{number(self.spread)} for the paired difference in {self.metric}, {source}",
+            )
+        ]
         if self.pairs:
             facts.append(
                 (
@@ -76,7 +81,7 @@ def plan(
 
     The spread of the paired difference is `spread`, or that of a pilot match: by default the last.
     """
-    Execution(workers)
+    workers = Execution(workers).workers or usable_cores()
     if spread is not None and run is None:
         pilot = planning.Pilot(spread)
     else:
@@ -94,4 +99,4 @@ def plan(
                 )
             pilot = planning.Pilot.of(store, matches[-1])
         pilot = pilot if spread is None else replace(pilot, spread=spread)
-    return PlanResult._of(planning.size(pilot, effect, power, pairs, workers or usable_cores()))
+    return PlanResult._of(planning.size(pilot, effect, power, pairs, workers))

@@ -24,11 +24,11 @@ from arena.evidence.workspace import Execution, PathLike, Workspace, open_store
 from arena.library.matches import tournament_result
 from arena.play.records import Fault
 from arena.plugin.drawing import Tile
+from arena.plugin.syntax import one_or_many
 from arena.report.document import Block, Facts, Grid, Heading, Line
-from arena.report.files import write_file
+from arena.report.files import SUFFIXES
 from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
-
-_SUFFIXES = {"txt": "table", "htm": "html", "markdown": "md"}
+from arena.textfile import write_text
 
 
 class RunList(Struct, Printable, frozen=True):
@@ -41,12 +41,12 @@ class RunList(Struct, Printable, frozen=True):
         rows = [
             [
                 each.run,
-                "stage" if each.study else each.kind,
+                "stage" if each.parent else each.kind,
                 each.registered,
                 each.game,
                 each.cohort,
                 each.verdict,
-                str(each.failures),
+                str(each.failure_count),
                 each.title if len(each.title) <= 80 else f"{each.title[:77]}...",
             ]
             for each in self.runs
@@ -68,7 +68,7 @@ def runs(*, db: PathLike | None = None) -> RunList:
 class Unfinished(history.RunLine, Printable, frozen=True):
     """Shows no scores: a look at them would be a second test."""
 
-    gates: list[str]
+    registered_gates: list[str]
     games: int
 
     def _blocks(self) -> Iterator[Block]:
@@ -79,7 +79,11 @@ class Unfinished(history.RunLine, Printable, frozen=True):
             ("Setting", f"{self.game} · {self.cohort}"),
         ]
         yield Facts(
-            [*facts, *(("Gate", gate) for gate in self.gates), ("Games", f"{self.games:,} so far")]
+            [
+                *facts,
+                *(("Gate", gate) for gate in self.registered_gates),
+                ("Games", f"{self.games:,} so far"),
+            ]
         )
         yield Line("This run is unfinished. Repeat its command to carry it on.", "warning")
 
@@ -95,7 +99,7 @@ def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
             parts = history.played_runs(store, [row])
             gates = [gate for part in parts for gate in part.registration.gates]
             games = sum(part.games_stored(store) for part in parts)
-            return Unfinished._of(history.run_line(store, row), gates=gates, games=games)
+            return Unfinished._of(history.run_line(store, row), registered_gates=gates, games=games)
         if row.kind == "tuning":
             return msgspec.json.decode(verdict.document, type=TuningResult)
         loaded = Run.load(store, row)
@@ -106,6 +110,11 @@ def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
 
 def export(run: str | None = None, *, db: PathLike | None = None) -> Iterator[dict[str, Any]]:
     """One dict a game, of the named run or else the latest: `pandas.DataFrame(arena.export())`."""
+    with open_store(db) as store:  # now, so that a wrong name is refused at once
+        return _rows(store.path, store.runs.find(run).name)
+
+
+def _rows(db: PathLike, run: str) -> Iterator[dict[str, Any]]:
     with open_store(db) as store, store.reading():
         yield from history.game_rows(store, history.played_runs(store, [store.runs.find(run)]))
 
@@ -114,7 +123,7 @@ def leaderboard(
     *runs: str,
     game: str | None = None,
     cohort: str | None = None,
-    policies: Sequence[str] = (),
+    policies: str | Sequence[str] = (),
     by: str | None = None,
     format: str | None = None,
     output: PathLike | None = None,
@@ -127,9 +136,10 @@ def leaderboard(
     with Workspace.open(db) as workspace, workspace.store.reading():
         recipe = workspace.resolver.resolve("exporter", format or format_for(workspace, output))
         exporter = workspace.build(recipe).component
-        policies = [policies] if isinstance(policies, str) else policies
         chosen = choose_runs(workspace, runs, game, cohort)
-        tables = tables_of(workspace, chosen, policies, by, getattr(exporter, "exhibits", False))
+        tables = tables_of(
+            workspace, chosen, one_or_many(policies), by, getattr(exporter, "exhibits", False)
+        )
         board = Leaderboard([table for table, _ in tables], [each for _, each in tables if each])
         try:
             text = exporter(board)
@@ -140,14 +150,14 @@ def leaderboard(
                 f"The exporter {recipe.name} failed, and nothing was written: {error!r}"
             ) from error
     if output is not None:
-        write_file(output, [text])
+        write_text(output, [text])
     return replace(board, text=text)
 
 
 def format_for(workspace: Workspace, output: PathLike | None) -> str:
     suffix = Path(os.fspath(output or "")).suffix[1:].lower()
     return (
-        suffix if workspace.registry.claims("exporter", suffix) else _SUFFIXES.get(suffix, "table")
+        suffix if workspace.registry.claims("exporter", suffix) else SUFFIXES.get(suffix, "table")
     )
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena.evidence import design, study
+from arena.evidence import design, enrolment, study
+from arena.evidence.seedtext import SeedsLike, parse_seeds
 from arena.evidence.studyfile import StageFile, StudyFile, read_study
 from arena.evidence.workspace import Execution, PathLike, Workspace, tell
+from arena.plugin.syntax import one_or_many
 from arena.report.results import StudyResult
 from arena.report.terminal import progress_bar
 
@@ -21,7 +23,7 @@ def register_study(file: PathLike, *, db: PathLike | None = None) -> StudyResult
     with Workspace.open(db) as workspace:
         workspace.base = path.resolve().parent
         draft = design.draft_study(workspace, parsed, path)
-        registered = design.register_study(workspace, draft, parsed.name or path.stem)
+        registered = enrolment.register_study(workspace, draft, parsed.name or path.stem)
         return StudyResult._of(study.summarise(workspace, registered))
 
 
@@ -43,9 +45,9 @@ def run_study(
         db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
     ) as workspace:
         workspace.base = path.resolve().parent
-        registered = design.study_to_run(workspace, parsed, path)
+        registered = enrolment.study_to_run(workspace, parsed, path)
         if isinstance(registered, design.Draft):
-            registered = design.register_study(workspace, registered, parsed.name or path.stem)
+            registered = enrolment.register_study(workspace, registered, parsed.name or path.stem)
         if not workspace.store.runs.children(registered.row.id):
             tell(f"Study {registered.row.name} is registered as {registered.row.hash}")
             for warning in registered.details.warnings:
@@ -57,13 +59,15 @@ def ladder(
     candidate: str,
     baseline: str,
     *,
-    work: Sequence[int],
-    time: Sequence[float] = (),
+    work: int | Sequence[int],
+    time: float | Sequence[float] = (),
     game: str | None = None,
     cohort: str | None = None,
-    seeds: str | None = None,
+    seeds: SeedsLike | None = None,
     max_moves: int | None = None,
     trust_work: bool = False,
+    luck: bool = False,
+    luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,
     workers: int | None = None,
@@ -74,10 +78,17 @@ def ladder(
 ) -> StudyResult:
     """Measure one pair at several work budgets, and at equal time: by default 10 ms a move."""
     cohort = "probe" if cohort is None and seeds is None else cohort
-    budgets = [(f"work {each}", each, None) for each in sorted(set(work))]
-    timed = [(f"{each:g} ms", None, each) for each in sorted(set(time or [_LADDER_MS]))]
+    budgets = [(f"work {each}", each, None) for each in sorted(set(one_or_many(work)))]
+    timed = [
+        (f"{each:g} ms", None, each) for each in sorted(set(one_or_many(time) or [_LADDER_MS]))
+    ]
+    listed = (
+        seeds
+        if seeds is None or isinstance(seeds, str)
+        else parse_seeds(seeds, Path()).array().tolist()
+    )
     stages = [
-        StageFile(name, cohort, seeds, max_moves, amount, ms, trust_work=trust_work)
+        StageFile(name, cohort, listed, max_moves, amount, ms, trust_work=trust_work)
         for name, amount, ms in (*budgets, *timed)
     ]
     file = StudyFile(
@@ -86,6 +97,8 @@ def ladder(
         candidate,
         stages,
         game=game,
+        luck=luck,
+        luck_model=luck_model,
     )
     with Workspace.open(
         db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
@@ -94,6 +107,8 @@ def ladder(
         return StudyResult._of(
             study.run_study(
                 workspace,
-                design.register_study(workspace, design.draft_study(workspace, file, None), title),
+                enrolment.register_study(
+                    workspace, design.draft_study(workspace, file, None), title
+                ),
             )
         )

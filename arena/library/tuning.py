@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from arena.errors import InputError
 from arena.evidence import tuning
 from arena.evidence.gates import parse_formula, parse_gate
+from arena.evidence.luck import luck_model_for
 from arena.evidence.registration import MAX_POLICIES
 from arena.evidence.terms import limits_for
 from arena.evidence.workspace import Execution, PathLike, Workspace
+from arena.plugin.syntax import one_or_many
 from arena.report.results import TuningResult
 from arena.report.terminal import progress_bar
 
@@ -17,9 +19,9 @@ from arena.report.terminal import progress_bar
 def tune(
     spec: str,
     *,
-    vary: Sequence[str] = (),
-    objective: str = "mean(score)",
-    constraints: Sequence[str] = (),
+    vary: str | Sequence[str] = (),
+    objective: str = "mean",
+    constraints: str | Sequence[str] = (),
     generations: int = 12,
     population: int = 24,
     games: int = 64,
@@ -31,6 +33,8 @@ def tune(
     time: float | None = None,
     clock: str | None = None,
     trust_work: bool = False,
+    luck: bool = False,
+    luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,
     workers: int | None = None,
@@ -50,17 +54,20 @@ def tune(
     ) as workspace:
         [start] = workspace.entries([spec])
         entry, resolver = workspace.game_for(game, [start]), workspace.resolver
+        luck_entry = luck_model_for(workspace, entry, [start], luck, luck_model)
+        metrics = entry.all_metrics(luck_entry)
         task = tuning.Tuning(
             start,
             entry,
-            tuning.choose_knobs(workspace, spec, vary),
-            parse_formula(objective, resolver, entry.all_metrics),
-            [parse_gate(text, resolver, entry.all_metrics, sided=False) for text in constraints],
+            tuning.choose_knobs(workspace, spec, one_or_many(vary)),
+            parse_formula(objective, resolver, metrics),
+            [parse_gate(text, resolver, metrics, sided=False) for text in one_or_many(constraints)],
             tuning.tuning_seeds(workspace.ledger(entry), cohort, games, generations),
             games,
             generations,
             population,
             limits_for(entry, [start], max_moves, work, time, clock),
             trust_work,
+            luck_entry,
         )
         return TuningResult._of(tuning.tune(workspace, task, name))

@@ -1,4 +1,4 @@
-"""What goes to a referee and what comes back: limits, game records and faults."""
+"""What goes to a referee and what comes back: limits, game records, their luck, and faults."""
 
 from __future__ import annotations
 
@@ -50,12 +50,25 @@ class Record(Struct, array_like=True, gc=False):
 
     def sealed(self, lineup_key: str) -> bytes:
         """A checksum of the other fields, by which `arena verify` notices an edit."""
-        fields = msgspec.structs.astuple(self)[:-1]
+        fields = msgspec.structs.astuple(self)[:13]  # the first format's, whatever is added
         return blake2b(msgspec.msgpack.encode((lineup_key, fields)), digest_size=8).digest()
 
     def decoded_actions(self) -> list[Any]:
         actions: list[Any] = msgspec.msgpack.decode(self.actions)
         return actions
+
+
+class Luck(Struct, array_like=True, gc=False):
+    """The luck that one model sees in one game. The fields are columns of the `luck` table."""
+
+    seed: int
+    points: float
+    seconds: float  # that measuring it took
+    seal: bytes = b""
+
+    def sealed(self, game: Record, model: str) -> bytes:
+        fields = (game.actions, model, self.seed, self.points, self.seconds)
+        return blake2b(msgspec.msgpack.encode(fields), digest_size=8).digest()
 
 
 FaultKind = Literal["crash", "killed", "hang", "memory", "illegal", "budget", "changed"]

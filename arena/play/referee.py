@@ -42,7 +42,7 @@ class Player:
         self.time_limit: float = -1.0 if limits.time_ms is None or exempt else limits.time_ms / 1000
         slack: int = min(getattr(policy, "work_slack", WORK_SLACK), MOST_WORK_SLACK)
         self.allowed_work = self.work_limit + slack + self.work_limit * WORK_SLACK_PERCENT // 100
-        self.budget = Budget(limits.work, limits.time_ms)
+        self.budget = Budget(work=limits.work, time_ms=limits.time_ms)
         self.moves = 0
         self.work = -1  # until it reports some
         self.seconds = 0.0
@@ -52,7 +52,8 @@ class Player:
         self.moves, self.work, self.seconds = 0, -1, 0.0
         if self.reset is not None:
             hidden = episode.hidden() if self.reads_hidden and hasattr(episode, "hidden") else None
-            self.reset(Seat(seat, stream_of(seed, seat), getattr(episode, "rules", None), hidden))
+            rules = getattr(episode, "rules", None)
+            self.reset(Seat(index=seat, stream=stream_of(seed, seat), rules=rules, hidden=hidden))
 
     def charge(self, seconds: float) -> None:
         """Add a move to the totals, and hold it to the budget."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from arena.play.pool import Executor, Watch
-from arena.play.records import Fault, Record
+from arena.play.records import Fault, Luck, Record
 from arena.play.tasks import Play, Played, Task
 
 _LARGEST_BATCH = 2_000
@@ -21,10 +21,11 @@ Positions = NDArray[np.int64]  # indices into the cohort
 
 @dataclass
 class Backlog:
-    """The games that one lineup still has to play."""
+    """The games that one lineup still has to play, or to measure the luck of."""
 
     template: Play
     ahead: Positions
+    stored: Callable[[list[int]], dict[int, Record]]  # of these seeds, those already played
     returned: list[int] = field(default_factory=list)  # a heap, from batches that were cut short
     batch: int = 1
     dropped: bool = False
@@ -53,6 +54,7 @@ class Outcome:
     records: list[Record]
     fault: Fault | None = None
     fault_position: int = 0
+    luck: dict[int, Luck] = field(default_factory=dict)  # by seed
 
 
 class Schedule:
@@ -88,9 +90,11 @@ class Schedule:
         # A spare task for each slot hides the round trip.
         while len(self._flying) < 2 * self._executor.slots and (backlog := self._next()):
             positions = backlog.take(self._executor.slots)
+            seeds = self._seeds[positions].tolist()
             task = replace(
                 backlog.template,
-                seeds=self._seeds[positions].tolist(),
+                seeds=seeds,
+                stored=backlog.stored(seeds),
                 most_seconds=3 * self._executor.batch_seconds,
             )
             self._flying[id(task)] = positions
@@ -120,4 +124,4 @@ class Schedule:
             fault, at = replace(fault, seed=task.seeds[index]), rest.pop(index - done)
         for position in rest:
             heapq.heappush(backlog.returned, position)
-        return Outcome(task.lineup, positions[:done], played.records, fault, at)
+        return Outcome(task.lineup, positions[:done], played.records, fault, at, played.luck)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -10,8 +11,8 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from arena.errors import InputError
-from arena.play.records import Fault, Foul, Limits, Record
-from arena.play.referee import GAME
+from arena.play.records import Fault, Foul, Limits, Luck, Record
+from arena.play.referee import BEAT, GAME, SEED
 from arena.play.workshop import Workshop
 from arena.plugin.build import Traits
 from arena.plugin.recipe import Recipe
@@ -64,6 +65,7 @@ class Played(Struct):
     records: list[Record]
     seconds: float
     fault: Fault | None = None
+    luck: dict[int, Luck] = {}  # by seed
 
 
 class Play(Struct):
@@ -74,18 +76,27 @@ class Play(Struct):
     limits: Limits
     seeds: list[int]
     most_seconds: float = 0.5
+    luck_model: Recipe | None = None
+    stored: dict[int, Record] = {}  # by seed: games that lack only their luck
 
     def run(self, shop: Workshop) -> Played:
         referee = shop.referee(self.game, self.policies, self.limits)
+        model = self.luck_model and shop.get(self.luck_model, GAME).component
+        fingerprint = self.luck_model.fingerprint if self.luck_model else ""
         started = time.perf_counter()
-        records, fault = [], None
+        records, luck, fault = [], {}, None
         for seed in self.seeds:
             try:
-                record = referee.play(seed)
+                if (record := self.stored.get(seed)) is None:
+                    record = referee.play(seed)
+                    record.seal = record.sealed(self.key)
+                if self.luck_model:
+                    shop.pulse[SEED], shop.pulse[BEAT] = seed, 4 * record.moves + GAME
+                    luck[seed] = _luck(referee.game, record, model)
+                    luck[seed].seal = luck[seed].sealed(record, fingerprint)
             except (Exception, SystemExit) as error:
                 fault = shop.fault(error)
                 break
-            record.seal = record.sealed(self.key)
             records.append(record)
             # Finished games should not wait on slow ones: an interrupt would lose them.
             if time.perf_counter() - started > self.most_seconds:
@@ -94,4 +105,18 @@ class Play(Struct):
         # A file that changed under these games voids them all.
         for actor, recipe in [*enumerate(self.policies), (GAME, self.game)]:
             shop.check_files(recipe, actor)
-        return Played(records, seconds, fault)
+        if self.luck_model:
+            shop.check_files(self.luck_model, GAME)
+        return Played(records, seconds, fault, luck)
+
+
+def _luck(game: Any, record: Record, model: Any) -> Luck:
+    started = time.perf_counter()
+    try:
+        points = float(game.luck(model, record.seed, record.decoded_actions()))
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise Foul("crash", f"could not measure luck with this luck model: {cause}") from None
+    if not math.isfinite(points):
+        raise Foul("illegal", f"measured a luck of {points} with this luck model")
+    return Luck(record.seed, points + 0.0, time.perf_counter() - started)

@@ -12,6 +12,7 @@ class Budget:
 
     def __init__(
         self,
+        *,
         work: int | None = None,
         time_ms: float | None = None,
         clock_ms: float | None = None,
@@ -37,7 +38,7 @@ class Seat:
     """What a policy is told before each game."""
 
     def __init__(
-        self, index: int = 0, stream: int = 0, rules: Any = None, hidden: Any = None
+        self, *, index: int = 0, stream: int = 0, rules: Any = None, hidden: Any = None
     ) -> None:
         self.index = index
         self.stream = stream  # 64 bits to seed the policy's own randomness with

@@ -12,12 +12,14 @@ from typing import Any
 from msgspec import Struct
 
 from arena.errors import InputError
+from arena.plugin.contracts import revision_of
 from arena.plugin.housing import Housed, Housing
 from arena.plugin.parameters import parameters_of
 from arena.plugin.program import Command
 from arena.plugin.recipe import Argv, Files, Items, Recipe, Table, Value
-from arena.plugin.registry import Factory, Kind, read_hooks
+from arena.plugin.registry import Factory, Kind, Registry, read_hooks
 from arena.plugin.scope import Scope
+from arena.plugin.syntax import one_or_many
 from arena.plugin.target import Target
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
@@ -39,7 +41,7 @@ class Traits(Struct, frozen=True):
     trained_on: list[tuple[int, int]]  # (first seed, count)
     training_known: bool
     warnings: list[str]
-    needs_budget: bool = False
+    needs_budget: bool
 
 
 class Built:
@@ -86,14 +88,14 @@ class Built:
             reads_hidden=any(declared("reads_hidden")),
             trained_on=[span for seeds in declared("trained_on") for span in _spans(seeds)],
             training_known=len(declared("trained_on")) == len(parts),
-            warnings=[str(each) for warnings in declared("warnings") for each in warnings],
+            warnings=[str(each) for texts in declared("warnings") for each in one_or_many(texts)],
         )
 
     def _build(self, recipe: Recipe) -> Any:
         factory = self._factory(recipe)
         declared = parameters_of(factory)
         # Parameters newer than the recipe take the values that preserve its behaviour.
-        arguments = dict(getattr(factory, "added_parameters", {}))
+        arguments = dict(revision_of(factory)[1])
         for name, value in recipe.parameters.items():
             arguments[name] = self._argument(value, declared[name].type, recipe)
         with contextlib.chdir(recipe.cwd if recipe.all_files() else "."):
@@ -110,10 +112,10 @@ class Built:
         code = recipe.code
         from_copy = isinstance(code, Files) and not code.installed
         with Scope(code) if isinstance(code, Files) and from_copy else contextlib.nullcontext():
-            factory = read_hooks(recipe.entry)[0][recipe.kind].get(recipe.name)
+            factory = _supplied(recipe)
         if not callable(factory):
             raise InputError(f"{recipe.entry} no longer supplies the {recipe.kind} {recipe.name}.")
-        if isinstance(code, int) and (installed := getattr(factory, "revision", None)) != code:
+        if isinstance(code, int) and (installed := revision_of(factory)[0]) != code:
             raise InputError(
                 f"{recipe.name} is at revision {installed} here, but revision {code} is needed. "
                 "Install the version that has it."
@@ -140,6 +142,19 @@ class Built:
                 items = [self._argument(item, Any, owner) for item in value.items]
                 return tuple(items) if typing.get_origin(annotation) is tuple else items
         return value
+
+
+def _supplied(recipe: Recipe) -> Factory | str | None:
+    """A revision outlives its plugin's layout, so one that has moved is looked up by its name."""
+    try:
+        factory = read_hooks(recipe.entry)[0][recipe.kind].get(recipe.name)
+    except (ImportError, AttributeError):
+        if not isinstance(recipe.code, int):
+            raise
+        factory = None
+    if factory is None and isinstance(recipe.code, int):
+        return Registry().find(recipe.kind, recipe.name).factory
+    return factory
 
 
 def _plain(recipe: Recipe) -> bool:

@@ -23,7 +23,8 @@ class Episode(Protocol):
     Optional:
         seat: whose turn it is, 0 or 1. Required with two seats.
         metrics(): a mapping with a number for each name in the game's `metrics`.
-        rules: public facts about the game, passed on as `Seat.rules`.
+        rules: public facts about the game, passed on as `Seat.rules`. The policy `random` uses
+            their `random_action()` if observations have no `legal`.
         hidden(): the hidden state, passed as `Seat.hidden` to a policy with `reads_hidden`.
         opening: text that is equal for two episodes only if they offer the very same game.
         draw(): the board as a `Drawing`, for replays.
@@ -32,7 +33,10 @@ class Episode(Protocol):
 
     @property
     def end(self) -> str | None:
-        """How the game ended, or None while it goes on. `"cap"` marks a censored game."""
+        """How the game ended, or None while it goes on. Two words are reserved:
+
+        `"cap"` marks a censored game, and `"time"` is the referee's, for a loss on the clock.
+        """
 
     @property
     def score(self) -> float:
@@ -58,13 +62,16 @@ class Game(Protocol):
         max_moves: the default move cap (2,000 without it).
         deterministic: False if a seed and the actions do not fix the episode.
         openings: how many different episodes exist, if seeds equal modulo this give the same one.
-        opening(index): text that names one of those, so that the ledger knows it in another list.
+        opening_id(index): text that names one of those, so that the ledger knows it in any list.
         seed_bits: how wide a seed may be (63 without it).
         family: games of one family share a ledger of spent seeds (the game's name without it).
         tiles: a `Tile` for each character of its drawings.
         panels(results): `Bars` and `Scatter` plots, given {policy: {metric: array}}.
         batch(observations): what an evaluator's `values` takes.
         mirror(observation): the mirror image, for checking an evaluator's `symmetric`.
+        luck(evaluator, seed, actions): the points that chance gave or took in a one-seat game, as
+            the evaluator sees them. Over seeds its mean must be zero, whatever the evaluator.
+        luck_model: the spec of the evaluator that `luck` gets unless the user names another.
     """
 
     def start(self, seed: int) -> Episode: ...
@@ -98,8 +105,8 @@ class BatchEvaluator(Protocol):
 
 
 # Maps a position to a number in the game's points. Optional: `symmetric`, True if mirror images
-# have equal values; and `close`, `game`, `deterministic`, `trained_on` and `warnings`, which count
-# for the policy that uses it.
+# have equal values; `features(position)`, named numbers for a game's tools to show; and `close`,
+# `game`, `deterministic`, `trained_on` and `warnings`, which count for the policy that uses it.
 Evaluator = SingleEvaluator | BatchEvaluator
 
 
@@ -128,6 +135,12 @@ def revision(
         return factory
 
     return declare
+
+
+def revision_of(factory: object) -> tuple[object, Mapping[str, object]]:
+    """A factory's own revision and added parameters. A subclass is other code: it has none."""
+    own = getattr(factory, "__dict__", {})
+    return own.get("revision"), own.get("added_parameters", {})
 
 
 class DefaultSpec(str):

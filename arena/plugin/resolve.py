@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from arena.errors import InputError, suggest
 from arena.plugin import sources
-from arena.plugin.contracts import DefaultSpec
+from arena.plugin.contracts import DefaultSpec, revision_of
 from arena.plugin.parameters import (
     REQUIRED,
     Parameter,
@@ -85,7 +85,7 @@ class Resolver:
         extra = [] if "files" in declared else given.get("files", [])
         files = self._files(extra if isinstance(extra, list) else [extra])
         inner = dataclasses.replace(self, listed=self.listed | {each.path for each in files})
-        added = getattr(factory, "added_parameters", {})
+        added = revision_of(factory)[1]
         values: dict[str, Value] = {}
         for key, parameter in declared.items():
             if key in given:
@@ -158,7 +158,7 @@ class Resolver:
 
 def code_of(component: Component, factory: Factory) -> int | Files:
     """The declared revision, or else the source of the supplying package."""
-    revision = getattr(factory, "revision", None)
+    revision = revision_of(factory)[0]
     if revision is not None:
         if type(revision) is not int:
             raise InputError(f"The revision of {component.name} must be an integer.")

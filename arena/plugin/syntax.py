@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from arena.errors import InputError
 
@@ -204,3 +205,8 @@ class Parser:
     def _skip_space(self) -> None:
         space = _SPACE.match(self.text, self.at)
         self.at = space.end() if space else self.at
+
+
+def one_or_many(given: object) -> list[Any]:
+    """Where a list is expected, one text or number stands for a list of itself."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

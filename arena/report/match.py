@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from arena.evidence.gates import GateResult
 from arena.evidence.seeds import spell
-from arena.evidence.summary import Failure, MatchSummary, Setting, Side
+from arena.evidence.summary import Delta, Failure, MatchSummary, Setting, Side
 from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
 from arena.stats.elo import Elo
 
@@ -38,7 +38,8 @@ def match_blocks(match: MatchSummary, level: int = 1) -> Iterator[Block]:
 
 
 def setting_text(setting: Setting) -> str:
-    return f"{setting.game} · {setting.cohort} · cap {setting.max_moves:,} moves · {setting.budget}"
+    text = f"{setting.game} · {setting.cohort} · cap {setting.max_moves:,} moves · {setting.budget}"
+    return f"{text} · luck by {setting.luck_model}" if setting.luck_model else text
 
 
 def work_text(metered: bool | None, work_per_move: float | None) -> str:
@@ -115,17 +116,27 @@ def _sides(match: MatchSummary) -> Grid:
         ]
 
     columns = ["", "mean", "median", "sd", "moves", "capped", "work/move", "ms/move"]
-    return Grid(
-        columns, [row("candidate", match.candidate), row("baseline", match.baseline)], "lrrrrrrr"
-    )
+    rows = []
+    for role, side in (("candidate", match.candidate), ("baseline", match.baseline)):
+        rows.append(row(role, side))
+        if match.adjusted_delta:
+            mean, sd = number(side.mean_adjusted_score), number(side.sd_adjusted_score)
+            rows.append(["  less luck", mean, "", sd, "", "", "", number(side.luck_ms_per_move)])
+    return Grid(columns, rows, "lrrrrrrr")
 
 
-def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
-    delta = match.delta
+def _bounded(delta: Delta) -> str:
     bounds = "no bounds from one pair"
     if delta.lower is not None:
         bounds = f"one-sided 95% bounds {span(delta.lower, delta.upper, signed=True)}"
-    yield "Difference", f"{number(delta.mean, signed=True)} ({bounds})"
+    return f"{number(delta.mean, signed=True)} ({bounds})"
+
+
+def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
+    delta = match.adjusted_delta or match.delta
+    yield "Difference", _bounded(match.delta)
+    if match.adjusted_delta:
+        yield "Less luck", _bounded(delta)
     if match.sprt:
         yield "", "After a sequential stop, bounds and intervals are nominal: the test decides."
     elif delta.lower is not None and delta.upper is not None and delta.lower <= 0 <= delta.upper:
@@ -137,9 +148,9 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
             )
         yield "", f"The bounds include zero. {settle}"
     outcomes = [
-        counted(delta.wins, "win"),
-        counted(delta.ties, "tie"),
-        counted(delta.losses, "loss", "losses"),
+        counted(match.delta.wins, "win"),
+        counted(match.delta.ties, "tie"),
+        counted(match.delta.losses, "loss", "losses"),
     ]
     yield "Pairs", f"{match.pairs:,}: {', '.join(outcomes)}"
     if match.elo and match.pentanomial:

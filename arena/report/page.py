@@ -16,7 +16,7 @@ from arena.report.document import Block, Heading, Intervals, counted, number, sp
 from arena.report.match import measured_text, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
-from arena.report.standings import METHOD, notes_of, rank_range
+from arena.report.standings import METHOD, notes_of, rank_range, shows_raw_score
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,16 @@ def _render(template: str, **context: object) -> str:
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    helpers = (counted, measured_text, notes_of, number, rank_range, span, work_text)
+    helpers = (
+        counted,
+        measured_text,
+        notes_of,
+        number,
+        rank_range,
+        shows_raw_score,
+        span,
+        work_text,
+    )
     return environment.get_template(template).render(
         **{each.__name__: each for each in helpers}, **context
     )
@@ -77,7 +86,10 @@ def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
     """Row minus column, by fingerprints."""
     cells = {}
     for pair in table.head_to_head:
-        for sign, key in ((1, (pair.policy, pair.other)), (-1, (pair.other, pair.policy))):
+        for sign, key in (
+            (1, (pair.fingerprint, pair.other_fingerprint)),
+            (-1, (pair.other_fingerprint, pair.fingerprint)),
+        ):
             ends = sorted(sign * end for end in (pair.lower, pair.upper) if end is not None)
             tip = span(ends[0], ends[1], signed=True) if ends else "no interval"
             tone = "" if not pair.significant else "better" if sign > 0 else "worse"

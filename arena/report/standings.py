@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from arena.evidence.entries import ADJUSTED
 from arena.evidence.standings import Standing, Standings
 from arena.report.document import Block, Grid, Heading, Line, counted, number, span
 from arena.report.match import measured_text, setting_text, work_text
 
-_SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget")
+_SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget", "luck_model")
 CSV_COLUMNS = (*Standing.__struct_fields__, "by", *_SETTING_COLUMNS)
 _ALL_PAIRS_UP_TO = 4
 METHOD = (
@@ -22,6 +23,7 @@ METHOD = (
 def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Block]:
     for table in tables:
         yield Heading(setting_text(table.setting), level)
+        raw = ["mean(score)"] if shows_raw_score(table) else []
         yield Grid(
             [
                 "#",
@@ -29,6 +31,7 @@ def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Bl
                 "policy",
                 table.by,
                 "95% interval",
+                *raw,
                 "games",
                 "work/move",
                 "ms/move",
@@ -36,8 +39,8 @@ def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Bl
                 "evidence",
                 "notes",
             ],
-            [_cells(row) for row in table.policies],
-            "rrlrrrrrlll",
+            [_cells(row, bool(raw)) for row in table.policies],
+            f"rrlrr{'r' * len(raw)}rrrlll",
             spare=("fingerprint", "work/move", "games", "ms/move", "evidence"),
         )
         if table.head_to_head:
@@ -55,6 +58,11 @@ def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Bl
             yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
 
 
+def shows_raw_score(table: Standings) -> bool:
+    """An adjusted score is never shown without the real one."""
+    return ADJUSTED in table.by
+
+
 def rank_range(row: Standing) -> str:
     if row.rank is None:
         return "-"
@@ -68,9 +76,9 @@ def rank_range(row: Standing) -> str:
 def notes_of(row: Standing) -> list[str]:
     notes = {
         "reads hidden state": row.reads_hidden,
-        f"not ranked: {row.status}": row.status not in ("ranked", "hidden state"),
+        f"not ranked: {row.status}": row.status not in ("ranked", "reads_hidden"),
         f"{counted(row.missing, 'game')} missing": row.missing,
-        counted(row.failures, "failure"): row.failures,
+        counted(row.failure_count, "failure"): row.failure_count,
         f"{row.capped:,} capped": row.capped,
     }
     return [note for note, applies in notes.items() if applies] + [
@@ -78,13 +86,14 @@ def notes_of(row: Standing) -> list[str]:
     ]
 
 
-def _cells(row: Standing) -> list[str]:
+def _cells(row: Standing, raw: bool) -> list[str]:
     return [
         number(row.rank),
         rank_range(row),
         row.policy,
         number(row.value),
         span(row.lower, row.upper),
+        *([number(row.mean_score)] if raw else []),
         number(row.games),
         work_text(row.metered, row.work_per_move),
         number(row.ms_per_move),
@@ -99,11 +108,11 @@ def _head_to_head(table: Standings) -> Grid:
     labels = {row.fingerprint: row.policy for row in table.policies if row.rank}
     pairs = table.head_to_head
     if len(labels) > _ALL_PAIRS_UP_TO:
-        pairs = list({pair.policy: pair for pair in reversed(pairs)}.values())[::-1]
+        pairs = list({pair.fingerprint: pair for pair in reversed(pairs)}.values())[::-1]
     rows = [
         [
-            labels[pair.policy],
-            labels[pair.other],
+            labels[pair.fingerprint],
+            labels[pair.other_fingerprint],
             number(pair.difference, signed=True),
             span(pair.lower, pair.upper, signed=True),
             "better" if pair.significant else "unresolved",

@@ -30,8 +30,9 @@ def study_blocks(study: StudySummary) -> Iterator[Block]:
         ("Hash", study.registration),
         *([("Follows", f"run {study.predecessor}")] if study.predecessor else []),
         ("Game", study.game),
-        ("Baseline", study.baseline),
-        *(("" if index else "Menu", each) for index, each in enumerate(study.candidates)),
+        *([("Luck model", study.luck_model)] if study.luck_model else []),
+        ("Baseline", study.baseline.spec),
+        *(("" if index else "Menu", each.spec) for index, each in enumerate(study.candidates)),
     ]
     yield Facts(facts)
     rungs = [
@@ -64,8 +65,8 @@ def _registered(stage: StageSummary) -> list[str]:
     task = (
         f"select by {stage.select}"
         if stage.select
-        else f"test {' and '.join(stage.gates)}"
-        if stage.gates
+        else f"test {' and '.join(stage.registered_gates)}"
+        if stage.registered_gates
         else "measure"
     )
     return [
@@ -98,13 +99,23 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
         for rung, interval in zip(rungs, intervals, strict=True)
     ]
     bounds = "one-sided 95% bounds"
+    less_luck = " less luck" if rungs[0].adjusted_delta else ""
     yield Grid(
-        ["budget", "pairs", "candidate", "baseline", "difference", bounds, "work/move", "ms/move"],
+        [
+            "budget",
+            "pairs",
+            "candidate",
+            "baseline",
+            f"difference{less_luck}",
+            bounds,
+            "work/move",
+            "ms/move",
+        ],
         rows,
         "lrrrrrrr",
         spare=("work/move", "pairs", "ms/move", "baseline", "candidate"),
     )
-    yield Intervals(f"Candidate minus baseline, with {bounds}", intervals)
+    yield Intervals(f"Candidate minus baseline{less_luck}, with {bounds}", intervals)
     failures = [failure for rung in rungs for failure in rung.failures]
     yield from failure_blocks(failures)
     if warnings := dict.fromkeys(warning for rung in rungs for warning in rung.warnings):
@@ -112,7 +123,8 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
 
 
 def _interval(rung: MatchSummary) -> Interval:
-    return Interval(rung.setting.budget, rung.delta.mean or 0.0, rung.delta.lower, rung.delta.upper)
+    delta = rung.adjusted_delta or rung.delta
+    return Interval(rung.setting.budget, delta.mean or 0.0, delta.lower, delta.upper)
 
 
 def _outcome(study: StudySummary) -> Iterator[Block]:

@@ -12,7 +12,7 @@ _SHOWN_FAILURES = 3
 
 
 def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
-    yield Heading(f"Tuning {tuning.start} for {tuning.objective}")
+    yield Heading(f"Tuning {tuning.start.spec} for {tuning.objective}")
     yield Line(f"run {tuning.run}", "quiet")
     if tuning.generations:
         rows = [
@@ -20,7 +20,7 @@ def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
                 str(count),
                 number(each.best),
                 number(each.mean),
-                str(each.failures),
+                str(each.failure_count),
                 ", ".join(map(number, each.multipliers)),
             ]
             for count, each in enumerate(tuning.generations, 1)

@@ -9,17 +9,18 @@ from arena.errors import InputError
 from arena.stats.elo import check_bounds, llr_of
 
 MIN_PAIRS = 32  # for scores: before that, the variance is too poorly known
+ERROR_RATE = 0.05  # alpha and beta, unless they are given
 
 _WIDEST = 1e100  # whose square is still a float
 
 
-class Sprt(Struct, frozen=True):
+class Sprt(Struct, frozen=True, omit_defaults=True):
     """H0 against H1: a mean difference in points for one seat, or in Elo for two."""
 
     bounds: tuple[float, float]
     model: Literal["points", "logistic", "normalized"]
-    alpha: float = 0.05
-    beta: float = 0.05
+    alpha: float
+    beta: float
 
     def check(self) -> None:
         low, high = self.bounds

@@ -24,6 +24,10 @@ def now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def _named(path: str | os.PathLike[str] | None) -> str | os.PathLike[str]:
+    return path or os.environ.get("ARENA_DB") or "arena.db"
+
+
 def _checked(name: str | os.PathLike[str]) -> Path:
     try:
         path = Path(name).expanduser().resolve()
@@ -43,7 +47,7 @@ class StoreFile:
     """A store that does not exist reads as an empty one, and is created by the first write."""
 
     def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
-        self.path = _checked(path or os.environ.get("ARENA_DB") or "arena.db")
+        self.path = _checked(_named(path))
         self.shelf = self.path.with_name(f"{self.path.name}.frozen")
         self._notify = notify
         self._on_disk = False
@@ -65,12 +69,14 @@ class StoreFile:
         assert self.db.conn.in_transaction
         return int(self.db.table(table).insert(row).last_rowid or 0)
 
-    def insert_many(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+    def insert_many(
+        self, table: str, columns: Sequence[str], rows: Sequence[Sequence[object]]
+    ) -> None:
         """Rows that are there already, from a run that shares them, stay as they are."""
         if rows:
-            marks = ", ".join("?" * len(rows[0]))
+            names, marks = ", ".join(f'"{each}"' for each in columns), ", ".join("?" * len(columns))
             self.db.conn.executemany(
-                f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT DO NOTHING", rows
+                f"INSERT INTO {table} ({names}) VALUES ({marks}) ON CONFLICT DO NOTHING", rows
             )
 
     @contextlib.contextmanager
@@ -208,5 +214,4 @@ def explained(path: str | os.PathLike[str] | None) -> Iterator[None]:
         }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
         if advice is None:
             raise
-        name = path or os.environ.get("ARENA_DB") or "arena.db"
-        raise InputError(f"Cannot use the store {name}: {error}. {advice}") from None
+        raise InputError(f"Cannot use the store {_named(path)}: {error}. {advice}") from None

@@ -1,4 +1,4 @@
-"""The games table: rows in, and rows or columns out."""
+"""The tables of games and of their luck: rows in, and rows or columns out."""
 
 from __future__ import annotations
 
@@ -10,20 +10,27 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.play.records import Record
+from arena.play.records import Luck, Record
 from arena.store.file import StoreFile
 
 Columns = dict[str, NDArray[np.float64]]
 
-_FIELDS = ", ".join(f'"{name}"' for name in Record.__struct_fields__)
+_LUCK_FIELDS = ", ".join(f"luck.{name}" for name in Luck.__struct_fields__)
+_FIELDS = ", ".join(f'games."{name}"' for name in Record.__struct_fields__)
 # CROSS JOIN fixes the order of the loops, which then follows the cohort.
 _OF_RUN = """
-FROM run_seeds CROSS JOIN games ON lineup = :lineup AND seed BETWEEN first AND first + count - 1
-WHERE run = :run AND purpose = 'play' AND position + seed - first < :used
-ORDER BY position, seed
+FROM run_seeds CROSS JOIN games
+    ON games.lineup = :lineup AND games.seed BETWEEN first AND first + count - 1
+{with_luck}
+WHERE run = :run AND purpose = 'play' AND position + games.seed - first < :used
+ORDER BY position, games.seed
 """
+_WITH_LUCK = (
+    "CROSS JOIN luck ON luck.lineup = :lineup AND model = :model AND luck.seed = games.seed"
+)
+_LUCK_NUMBERS = {"luck": "points", "luck_seconds": "seconds"}
 _NUMBERS = {
-    "position": "position + seed - first",
+    "position": "position + games.seed - first",
     "capped": "\"end\" = 'cap'",
     "forfeited": "\"end\" = 'time'",
     **{
@@ -35,15 +42,33 @@ _CHUNK = 20_000
 
 
 class Games:
-    """`used` limits a query to the first seeds of the run's cohort."""
+    """`used` limits a query to the first seeds of the run's cohort.
+
+    A run with a luck model has a game only once that model's luck is stored too.
+    """
 
     def __init__(self, file: StoreFile) -> None:
         self._file = file
+        self._models: dict[int, str | None] = {}  # by run
 
     def add(self, lineup: int, records: Iterable[Record]) -> None:
         self._file.insert_many(
-            "games", [(lineup, *msgspec.structs.astuple(each)) for each in records]
+            "games",
+            ("lineup", *Record.__struct_fields__),
+            [(lineup, *msgspec.structs.astuple(each)) for each in records],
         )
+
+    def add_luck(self, lineup: int, model: str, luck: Iterable[Luck]) -> None:
+        self._file.insert_many(
+            "luck",
+            ("lineup", "model", *Luck.__struct_fields__),
+            [(lineup, model, *msgspec.structs.astuple(each)) for each in luck],
+        )
+
+    def luck(self, run: int, lineup: int, used: int) -> dict[int, Luck]:
+        """By seed. Empty for a run with no luck model."""
+        rows = self._select(_LUCK_FIELDS, run, lineup, used) if self._model(run) else ()
+        return {row[0]: Luck(*row) for row in rows}
 
     def get(self, lineup: int, seed: int) -> Record | None:
         query = f"SELECT {_FIELDS} FROM games WHERE lineup = ? AND seed = ?"
@@ -64,9 +89,10 @@ class Games:
 
     def columns(self, run: int, lineup: int, used: int, metrics: Sequence[str] = ()) -> Columns:
         """The numbers of every game, with NaN for work that was not reported."""
-        selected = ", ".join([*_NUMBERS.values(), "metrics" if metrics else "0"])
+        wanted = _NUMBERS | (_LUCK_NUMBERS if self._model(run) else {})
+        selected = ", ".join([*wanted.values(), "metrics" if metrics else "0"])
         cursor = self._select(selected, run, lineup, used)
-        names = [*_NUMBERS, *(f"metric:{name}" for name in metrics)]
+        names = [*wanted, *(f"metric:{name}" for name in metrics)]
         blocks = [np.empty((len(names), 0))]
         while rows := cursor.fetchmany(_CHUNK):
             *numbers, texts = zip(*rows, strict=True)
@@ -77,8 +103,18 @@ class Games:
         return dict(zip(names, np.concatenate(blocks, axis=1), strict=True))
 
     def _select(self, columns: str, run: int, lineup: int, used: int) -> sqlite3.Cursor:
-        parameters = {"run": run, "lineup": lineup, "used": used}
-        return self._file.db.execute(f"SELECT {columns} {_OF_RUN}", parameters)
+        model = self._model(run)
+        source = _OF_RUN.format(with_luck=_WITH_LUCK if model else "")
+        parameters = {"run": run, "lineup": lineup, "used": used, "model": model}
+        return self._file.db.execute(f"SELECT {columns} {source}", parameters)
+
+    def _model(self, run: int) -> str | None:
+        if run not in self._models:
+            query = (
+                "SELECT json_extract(details, '$.luck_model.fingerprint') FROM runs WHERE id = ?"
+            )
+            (self._models[run],) = self._file.db.execute(query, (run,)).fetchone()
+        return self._models[run]
 
 
 def _floats(column: tuple[float | None, ...]) -> NDArray[np.float64]:

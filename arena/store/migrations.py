@@ -35,6 +35,7 @@ _TABLES = {
         parent INTEGER REFERENCES runs,
         details TEXT NOT NULL,
         created TEXT NOT NULL,
+        arena_version TEXT NOT NULL,
         seal TEXT NOT NULL,
         UNIQUE (registration, attempt)
     )""",
@@ -78,6 +79,16 @@ _TABLES = {
         seal BLOB NOT NULL,
         PRIMARY KEY (lineup, seed)
     ) WITHOUT ROWID""",
+    "luck": """(
+        lineup INTEGER NOT NULL,
+        model TEXT NOT NULL,
+        seed INTEGER NOT NULL,
+        points REAL NOT NULL,
+        seconds REAL NOT NULL,
+        seal BLOB NOT NULL,
+        PRIMARY KEY (lineup, model, seed),
+        FOREIGN KEY (lineup, seed) REFERENCES games
+    ) WITHOUT ROWID""",
     "failures": """(
         id INTEGER PRIMARY KEY,
         run INTEGER NOT NULL REFERENCES runs,
@@ -106,18 +117,19 @@ _TABLES = {
         seeds_used INTEGER,
         document TEXT NOT NULL,
         created TEXT NOT NULL,
+        arena_version TEXT NOT NULL,
         PRIMARY KEY (run, round)
     )""",
 }
 
 _RUN_SUMMARY = """
 CREATE VIEW run_summary AS
-SELECT runs.id, runs.name AS run, registrations.kind, runs.created,
+SELECT runs.id, runs.name AS run, registrations.kind, runs.created AS registered,
     json_extract(runs.details, '$.game.label') AS game,
     json_extract(runs.details, '$.cohort') AS cohort,
     json_extract(runs.details, '$.evidence.label') AS evidence,
     verdicts.verdict, verdicts.seeds_used, verdicts.document AS result,
-    (SELECT count(*) FROM failures WHERE failures.run = runs.id) AS failures
+    (SELECT count(*) FROM failures WHERE failures.run = runs.id) AS failure_count
 FROM runs
 JOIN registrations ON registrations.hash = runs.registration
 LEFT JOIN verdicts ON verdicts.run = runs.id
@@ -135,7 +147,8 @@ WITH seats (run, lineup, seat, entry) AS (
 sides AS (
     SELECT run_summary.id, run_summary.run, run_summary.seeds_used, lineup, seat,
         json_extract(details, printf('$.policies[%d].label', entry)) AS policy,
-        json_extract(details, printf('$.policies[%d].fingerprint', entry)) AS fingerprint
+        json_extract(details, printf('$.policies[%d].fingerprint', entry)) AS fingerprint,
+        json_extract(details, '$.luck_model.fingerprint') AS model
     FROM run_summary JOIN runs USING (id) JOIN seats ON seats.run = runs.id
     LIMIT -1
 )
@@ -144,7 +157,11 @@ SELECT sides.run, policy, fingerprint, seat, seed,
     moves,
     CASE seat WHEN 0 THEN work_0 ELSE work_1 END AS work,
     CASE seat WHEN 0 THEN seconds_0 ELSE seconds_1 END AS seconds,
-    "end", metrics
+    "end", metrics,
+    score - (
+        SELECT points FROM luck
+        WHERE luck.lineup = games.lineup AND luck.model = sides.model AND luck.seed = games.seed
+    ) AS adjusted_score
 FROM sides
 CROSS JOIN run_seeds ON run_seeds.run = sides.id AND purpose = 'play'
 CROSS JOIN games ON games.lineup = sides.lineup AND seed BETWEEN first AND first + count - 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib.metadata import version
 
 import msgspec
 
@@ -147,6 +148,7 @@ class Runs:
             parent=parent,
             details=details,
             created=created,
+            arena_version=version("probe-arena"),
             seal=_seal(name, hash, family, parent, details, created),
         )
         return self._where("name = ?", name)[0]
@@ -157,7 +159,7 @@ class Runs:
         for first, count in spans:
             rows.append((run, purpose, position, first, count))
             position += count
-        self._file.insert_many("run_seeds", rows)
+        self._file.insert_many("run_seeds", ("run", "purpose", "position", "first", "count"), rows)
 
     def spans(self, run: int, purpose: str) -> list[tuple[int, int]]:
         query = "SELECT first, count FROM run_seeds WHERE run = ? AND purpose = ? ORDER BY position"
@@ -185,7 +187,10 @@ class Runs:
         return self._file.insert("lineups", key=key, shared=shared, run=run)
 
     def seat(self, run: int, slot: int, lineup: int, policies: tuple[int, ...]) -> None:
-        self._file.insert_many("run_lineups", [(run, slot, lineup, *(*policies, None)[:2])])
+        columns = ("run", "slot", "lineup", "policy_0", "policy_1")
+        self._file.insert_many(
+            "run_lineups", columns, [(run, slot, lineup, *(*policies, None)[:2])]
+        )
 
     def lineups(self, run: int) -> list[Lineup]:
         rows = self._file.db.execute(
@@ -219,7 +224,12 @@ class Runs:
 
     def add_verdict(self, run: int, verdict: VerdictRow) -> None:
         self._file.insert(
-            "verdicts", run=run, round=self._round(run), created=now(), **vars(verdict)
+            "verdicts",
+            run=run,
+            round=self._round(run),
+            created=now(),
+            arena_version=version("probe-arena"),
+            **vars(verdict),
         )
 
     def verdict(self, run: int) -> VerdictRow | None:

@@ -33,9 +33,11 @@ def digest(record):
 def play(game, policy, seeds, cap=2000, work=None):
     record = []
     for seed in seeds:
-        episode, budget = game.start(seed), arena.Budget(work)
+        episode, budget = game.start(seed), arena.Budget(work=work)
         if hasattr(policy, "reset"):
-            policy.reset(arena.Seat(0, seed * 0xFFFF_FFFF, episode.rules, episode.hidden()))
+            policy.reset(
+                arena.Seat(stream=seed * 0xFFFF_FFFF, rules=episode.rules, hidden=episode.hidden())
+            )
         for _ in range(cap):
             column = episode.play(policy.act(episode.observe(), budget))
             record.append((column, episode.score, episode.observe().board, budget.spent))

@@ -144,7 +144,7 @@ def test_with_no_column_under_the_limit_the_safest_is_played():
 
 @pytest.mark.parametrize("work", [0, 1, 30, 700])
 def test_all_the_options_share_one_work_budget(positions, work):
-    budget = arena.Budget(work)
+    budget = arena.Budget(work=work)
     options = {"objective": objective("worst"), "max_risk": 0.1, "risk_depth": 6}
     assert decide(positions[20], 3, budget=budget, **options).column in positions[20].legal
     assert budget.spent == work

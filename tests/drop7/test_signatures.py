@@ -1,4 +1,4 @@
-"""A revision promises the same play for ever. If a signature changes, raise that revision."""
+"""A revision promises the same play for ever. Give new play a new name or parameter."""
 
 import json
 import os

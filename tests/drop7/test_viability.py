@@ -66,7 +66,7 @@ def test_an_opened_cover_stays_inert():
 
 @pytest.mark.parametrize("work", [0, 399, 400, 1000])
 def test_work_budgets(positions, work):
-    budget = arena.Budget(work)
+    budget = arena.Budget(work=work)
     assert viability().act(positions[9], budget) in positions[9].legal
     assert work - 400 < budget.spent <= work
 

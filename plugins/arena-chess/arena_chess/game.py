@@ -40,7 +40,7 @@ class BookChess(Chess):
         self._positions, self._fens = zip(*read_book(path, plies), strict=True)
         self.openings, self.family = len(self._fens), "chess:books"
 
-    def opening(self, index: int) -> str:
+    def opening_id(self, index: int) -> str:
         """So that the ledger knows a position in any book."""
         return str(self._positions[index])
 

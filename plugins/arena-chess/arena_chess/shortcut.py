@@ -14,7 +14,6 @@ _PAWN: Final = 80  # "P"
 _KNIGHT: Final = 78
 _BISHOP: Final = 66
 _ROOK: Final = 82
-_QUEEN: Final = 81
 _KING: Final = 75
 
 

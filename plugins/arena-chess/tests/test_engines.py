@@ -28,7 +28,7 @@ def heard(standin, engine, book, tmp_path):
         policy = engine(standin(f"--echo-to {shlex.quote(str(tmp_path))}", **parameters))
         episode = arena.load("game", "chess(plies=0)").start(0)
         episode.play("e2e4")
-        policy.reset(arena.Seat(1, rules=episode.rules))
+        policy.reset(arena.Seat(index=1, rules=episode.rules))
         episode.play(policy.act(episode.observe(), budget))
         return (tmp_path / "commands").read_text().splitlines()
 
