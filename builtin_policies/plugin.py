@@ -113,10 +113,10 @@ def expectimax(
 @arena.revision(1)
 def afterstate(
     depth: Depth = 3,
-    samples: Annotated[int, Meta(ge=1, le=7)] = 7,
+    samples: Annotated[int, Meta(ge=1, le=7)] = 1,
     leaf: arena.Evaluator = _NNUE,
-    margin: Margin = 12_000.0,
-    inner_margin: Margin = 2_000.0,
+    margin: Margin = 20_000.0,
+    inner_margin: Margin = 5_000.0,
     max_work: Annotated[int, Meta(ge=1, le=10**18)] = 1_000_000,
     death: Annotated[float, Meta(ge=-1e18, le=1e18)] = 0.0,
 ) -> Afterstate:
@@ -131,7 +131,7 @@ def afterstate(
     death: the value of a lost game. Lower it for a leaf that can be negative, such as fair.
     """
     search = Lookahead(as_appraiser(leaf), depth, samples, margin, inner_margin, death)
-    return Afterstate(search, as_leaf(leaf), max_work)
+    return Afterstate(search, as_leaf(leaf), max_work, death)
 
 
 @arena.revision(1)
@@ -288,6 +288,7 @@ def arena_policies() -> arena.Factories:
         "lowest": lowest,
         "expectimax": expectimax,
         "afterstate": afterstate,
+        "champion": "afterstate(depth=3, samples=1, leaf=nnue, margin=20000, inner_margin=5000)",
         "viability": viability,
         "oracle": oracle,
         "fair_d1": "expectimax(depth=1, samples=5, leaf=fair, max_work=1000000, cache=40000)",

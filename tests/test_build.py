@@ -67,6 +67,8 @@ def test_a_wheel_built_from_the_sdist_plays_a_match(home):
     assert "(compiled)" in run("env/bin/arena", "--version").stdout
     for words in (
         ("match", "expectimax(depth=1, leaf=ntuple)", "lowest"),
+        ("match", "afterstate(depth=1)", "lowest", "--luck"),
+        ("drop7", "inspect", "--games", "2"),
         ("leaderboard", "-o", "board.html"),
         ("new-plugin", "mine"),
         ("install", "./mine"),
@@ -76,3 +78,4 @@ def test_a_wheel_built_from_the_sdist_plays_a_match(home):
     ):
         done = run("env/bin/arena", *words)
         assert done.returncode == 0, done.stdout + done.stderr
+        assert words[1] != "inspect" or "portable" in done.stdout

@@ -1,5 +1,6 @@
 """Luck adjustment, as the platform handles it. tests/drop7/test_luck.py has Drop7's own."""
 
+import shlex
 import statistics
 
 import pytest
@@ -32,18 +33,18 @@ GAMBLE = """
         def start(self, seed):
             return Hand(seed)
 
-        def luck(self, evaluator, seed, actions):
-            return evaluator.value(windfall(seed, actions[0]))
+        def luck(self, evaluator, seed, actions, max_moves):
+            yield evaluator.value(windfall(seed, actions[0]))
 
     @arena.revision(1)
     class Eye:
         trained_on = (range(5000, 6000),)
 
-        def __init__(self, sees: float = 0.99, breaks: bool = False):
-            self.sees, self.breaks = sees, breaks
+        def __init__(self, sees: float = 0.99, breaks_above: float = 1e9):
+            self.sees, self.breaks_above = sees, breaks_above
 
         def value(self, points):
-            return self.sees * points / (not self.breaks)
+            return self.sees * points / (points < self.breaks_above)
 
     @arena.revision(1)
     class Stake:
@@ -125,8 +126,12 @@ def test_a_ranking_by_mean_uses_it_and_shows_the_score_too():
     ]
     assert by[None].head_to_head[0].significant
     assert not by["mean(score)"].head_to_head[0].significant
+    plain = arena.tournament(*PAIR, seeds=range(100))
+    assert len(arena.leaderboard().tables) == 2
+    [only] = arena.leaderboard(by="adjusted_score").tables
+    assert plain.run not in [run.run for run in only.runs]
     for format in ("table", "md", "html"):
-        assert "mean(score)" in arena.leaderboard(format=format).text
+        assert "mean(score)" in arena.leaderboard(only.runs[0].run, format=format).text
 
 
 def test_a_study_selects_and_confirms_on_it(write):
@@ -154,6 +159,7 @@ def test_a_study_selects_and_confirms_on_it(write):
         ({"gates": "mean(delta.adjusted_score) > 0", "luck": False}, "Only a run with --luck"),
         ({"seeds": range(4990, 5010)}, "was fitted on some of these seeds"),
         ({"luck_model": "fair"}, "is for drop7"),
+        ({"luck_model": "eye(breaks_above=-1e9)"}, "Cannot use eye.*ZeroDivisionError"),
         ({"luck_model": "eey"}, "eye"),
         ({"candidate": "stake(stake=1, reads_hidden=true)"}, "reads hidden state"),
         ({"candidate": "random", "baseline": "random", "game": "dice"}, "cannot measure luck"),
@@ -165,12 +171,26 @@ def test_what_would_mislead_is_refused_before_play(toys, home, options, words):
     assert not (home / "arena.db").exists()
 
 
-def test_a_bad_model_is_warned_of_and_a_broken_one_is_invalid():
+def test_a_bad_model_is_warned_of_and_a_broken_one_is_invalid(cli):
     result = arena.match(*PAIR, seeds=range(20), luck_model="eye(sees=-1)")
     assert any("widens the spread" in each for each in result.warnings)
-    result = arena.match(*PAIR, seeds=range(20), luck_model="eye(breaks=true)")
+    assert "widens the spread of" in str(arena.leaderboard())
+    result = arena.match(*PAIR, seeds=range(200), luck_model="eye(breaks_above=200)")
     assert result.verdict == "invalid"
     assert "luck model: ZeroDivisionError" in result.failures[0].message
+    cli(*shlex.split(result.failures[0].command)[1:], status=3)
+
+
+def test_stored_luck_is_not_reused_for_a_model_that_has_changed_unseen(write):
+    write("model.py", "def sees(points): return points * float(open('unseen').read())")
+    options = {"luck_model": 'python(target="model.py:sees")'}
+    write("unseen", "0.5")
+    arena.match(*PAIR, seeds=range(4), **options)
+    assert arena.match(*PAIR, seeds=range(6), **options).pairs == 6
+    write("unseen", "0.9")
+    with pytest.raises(arena.InputError, match="no longer gives them"):
+        arena.match(*PAIR, seeds=range(8), **options)
+    assert "measured again" in arena.verify(sample=1).problems[0].problem
 
 
 def test_altered_luck_is_named(sql):

@@ -1,6 +1,6 @@
 """The game `drop7`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import arena
@@ -10,7 +10,7 @@ from arena.drop7.lowlevel import leaf
 from arena.drop7.lowlevel.afterstates import as_appraiser
 from arena.drop7.lowlevel.deals import Deal, GeneratedScript, ScriptedDeal, SeededDeal
 from arena.drop7.lowlevel.engine import RISE_BONUS
-from arena.drop7.lowlevel.luck import luck_of
+from arena.drop7.lowlevel.luck import LuckMeter
 from arena.drop7.position import Position, whole_number
 from arena.drop7.rounds import Round, read_round, script_of
 from arena.drop7.rules import Rules
@@ -35,9 +35,11 @@ class Drop7:
     def _deal(self, seed: int) -> Deal:
         return SeededDeal(seed)
 
-    def luck(self, evaluator: object, seed: int, actions: list[int]) -> float:
-        appraiser = as_appraiser(evaluator)
-        return luck_of(appraiser, self._deal(seed), seed, actions, self.rules.rise_bonus)
+    def luck(
+        self, evaluator: object, seed: int, actions: list[int], max_moves: int
+    ) -> Iterator[float]:
+        appraiser, deal = as_appraiser(evaluator), self._deal(seed)
+        return map(LuckMeter(appraiser, deal, seed, self.rules.rise_bonus, max_moves).play, actions)
 
     def mirror(self, observation: Position) -> Position:
         return observation.mirror()

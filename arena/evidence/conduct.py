@@ -10,6 +10,7 @@ import msgspec
 
 from arena.errors import InputError, Interrupted
 from arena.evidence.judge import judge_match, judge_tournament, warnings_before_play
+from arena.evidence.luck import try_out
 from arena.evidence.registration import Proposal, Run, register
 from arena.evidence.runner import Runner
 from arena.evidence.spotcheck import check_twins, spot_check
@@ -24,6 +25,7 @@ def conduct(workspace: Workspace, proposal: Proposal, fresh: bool) -> Run:
     store = workspace.store
     workspace.executor.cancel()  # A cluster that cannot be reached shows now, with nothing spent.
     check_twins(workspace, proposal.game, proposal.policies, proposal.limits)
+    try_out(workspace, proposal)
     if not fresh:
         spot_check(workspace, proposal)
     run = register(store, workspace.ledger(proposal.game), proposal, fresh)

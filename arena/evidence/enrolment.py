@@ -9,7 +9,7 @@ import msgspec
 
 from arena.errors import InputError
 from arena.evidence.design import Draft, Stage, Study, StudyDetails, draft_study, request_of
-from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.entries import ADJUSTED, Entry, GameEntry
 from arena.evidence.freeze import shelve
 from arena.evidence.ledger import RESERVED, Ledger
 from arena.evidence.planning import power_warning
@@ -137,6 +137,10 @@ def _power_warnings(workspace: Workspace, draft: Draft, seeds: list[Seeds]) -> I
     stages = zip(draft.file.stages, draft.design.stages, seeds, strict=True)
     for number, (given, stage, own) in enumerate(stages, 1):
         if stage.purpose == "test":
+            named = any(ADJUSTED in gate for gate in stage.gates)
+            adjusted = draft.luck_model is not None and (named or stage.sprt is not None)
+            if draft.luck_model and not adjusted:
+                yield f"The stage {stage.name!r} judges raw scores: no gate names {ADJUSTED}."
             with at(draft.source, f"stages[{number}].effect"):
                 effect = given.effect or (
                     stage.sprt.bounds[1] - stage.sprt.bounds[0] if stage.sprt else None
@@ -150,7 +154,7 @@ def _power_warnings(workspace: Workspace, draft: Draft, seeds: list[Seeds]) -> I
                     effect,
                     given.spread,
                     given.power,
-                    draft.luck_model is not None,
+                    adjusted,
                 )
             if warning:
                 yield f"The stage {stage.name!r} is underpowered: {warning}"

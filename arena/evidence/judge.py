@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from arena.evidence.entries import ADJUSTED, Entry
 from arena.evidence.gates import Gate, GateResult, finite
+from arena.evidence.luck import widening_warning
 from arena.evidence.pairs import Sheet, Tally, may_repeat, sheets_of, tally_of
 from arena.evidence.registration import Run
 from arena.evidence.summary import (
@@ -234,10 +235,7 @@ def _cautions(run: Run, summary: MatchSummary, differences: Sample) -> Iterator[
             " losses, a lower bound is too hopeful more often than 1 time in 20."
         )
     if details.luck_model and spread(differences) > (summary.delta.sd or math.inf):
-        yield (
-            f"The luck model {details.luck_model.label} widens the spread that it should narrow."
-            " The bounds still hold. It should predict the points that remain in a game."
-        )
+        yield widening_warning(details.luck_model, "the difference")
     for policy in filter(None, [*details.policies, details.luck_model]):
         if details.evidence.label == "confirmatory" and not policy.traits.training_known:
             yield (

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.errors import InputError, suggest
+from arena.evidence.entries import ADJUSTED
 from arena.evidence.fields import Field, Source, fields_of, pooled, sources_of
 from arena.evidence.gates import parse_objective
 from arena.evidence.history import fingerprints_named, frozen_names, played_runs
@@ -102,6 +103,10 @@ def tables_of(
     )
     if by is not None and fold(by) != "elo" and all(run.details.game.seats == 2 for run in runs):
         raise InputError("Two-seat games are ranked by Elo. Leave out --by.")
+    with_luck = [run for run in runs if run.details.luck_model]
+    if by is not None and ADJUSTED in fold(by) and 0 < len(with_luck) < len(runs):
+        tell(f"Runs without --luck have no {ADJUSTED}, and are left out.")
+        runs = with_luck
     tables = []
     for field in fields_of(store, runs):
         game = field.runs[-1].details.game

@@ -1,12 +1,21 @@
-"""Which runs may take luck out of their scores, and with which model."""
+"""Which runs may take luck out of their scores, with which model, and checks of that model."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.registration import Proposal
 from arena.evidence.workspace import Workspace
+from arena.play.pool import run_all
+from arena.play.records import Fault, Limits, Luck, Record
+from arena.play.tasks import Play, Played
+
+_PRACTICE_MOVES = 3
 
 
 def luck_model_for(
@@ -35,3 +44,55 @@ def luck_model_for(
     if not model.traits.deterministic:
         raise InputError(f"The luck model {model.label} is not deterministic. Name one that is.")
     return model
+
+
+def measure_again(
+    workspace: Workspace, game: GameEntry, model: Entry, limits: Limits, records: Sequence[Record]
+) -> list[Luck | Fault]:
+    """The luck of games that have been played. Nothing is stored."""
+    tasks = [
+        Play(
+            0,
+            "",
+            game.recipe,
+            (),
+            limits,
+            [each.seed],
+            luck_model=model.recipe,
+            stored={each.seed: each},
+        )
+        for each in records
+    ]
+    results = run_all(workspace.executor, tasks, workspace.execution.watch())
+    return [
+        result if isinstance(result, Fault) else result.fault or result.luck[record.seed]
+        for record, result in zip(records, results, strict=True)
+    ]
+
+
+def agrees(stored: Luck, anew: Luck | Fault) -> bool:
+    return isinstance(anew, Luck) and math.isclose(anew.points, stored.points, abs_tol=1e-6)
+
+
+def try_out(workspace: Workspace, proposal: Proposal) -> None:
+    """A model that cannot measure a few practice moves is bad input, and should spend no seeds."""
+    game, model = proposal.game, proposal.luck_model
+    if model is None or workspace.store.runs.latest(request=proposal.request):
+        return
+    limits = replace(proposal.limits, max_moves=min(_PRACTICE_MOVES, proposal.limits.max_moves))
+    task = Play(0, "", game.recipe, (proposal.policies[0].recipe,), limits, [game.practice_seed])
+    [played] = run_all(workspace.executor, [task], workspace.execution.watch(limits))
+    records = played.records if isinstance(played, Played) else []  # The run records that fault.
+    for result in measure_again(workspace, game, model, limits, records):
+        if isinstance(result, Fault):
+            raise InputError(
+                f"Cannot use {model.label}: {game.label} {result.message}. "
+                "Fix the model, or name another."
+            )
+
+
+def widening_warning(model: Entry, whose: str) -> str:
+    return (
+        f"The luck model {model.label} widens the spread of {whose}, which it should narrow. The "
+        "bounds still hold. A model should predict the points that remain to the policy."
+    )

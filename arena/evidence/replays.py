@@ -99,12 +99,22 @@ def stored_game(store: Store, run: Run, lineup: Lineup, seed: int | None) -> Rec
 def live_game(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Record | Fault:
     """Play one game with the policies' files as they are now, or a study's frozen ones."""
     entries = [run.details.policies[index] for index in lineup.policies]
+    model = run.details.luck_model
     if not run.registration.stage:
         if Path(run.details.game.recipe.cwd).is_dir():
             workspace.base = Path(run.details.game.recipe.cwd)
         entries = workspace.entries([entry.spec for entry in entries])
+        model = workspace.entries([model.spec], "evaluator")[0] if model else None
     limits, recipes = run.registration.limits, tuple(entry.recipe for entry in entries)
-    task = Play(lineup.id, lineup.key, run.details.game.recipe, recipes, limits, [seed])
+    task = Play(
+        lineup.id,
+        lineup.key,
+        run.details.game.recipe,
+        recipes,
+        limits,
+        [seed],
+        luck_model=model.recipe if model else None,
+    )
     [result] = run_all(workspace.executor, [task], workspace.execution.watch(limits))
     outcome: Record | Fault = (
         result if isinstance(result, Fault) else result.fault or result.records[0]

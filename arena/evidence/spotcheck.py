@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.evidence.entries import Entry, GameEntry
+from arena.evidence.luck import agrees, measure_again
 from arena.evidence.registration import Proposal
 from arena.evidence.seeds import spell
 from arena.evidence.workspace import Workspace, tell
@@ -38,6 +39,8 @@ def spot_check(workspace: Workspace, proposal: Proposal) -> None:
         suspects += [] if proposal.game.recipe.revised else [proposal.game.label]
         key = proposal.key(seating)
         lineup = own.get(key) or store.runs.shared_lineup(key)
+        if lineup:
+            _check_luck(workspace, proposal, lineup)
         if not (suspects and lineup):
             continue
         if not proposal.shares(seating):
@@ -67,6 +70,23 @@ def spot_check(workspace: Workspace, proposal: Proposal) -> None:
                 f" seed {spell(record.seed)}, {difference}.\n{_ADVICE} --fresh plays every game"
                 " anew."
             )
+
+
+def _check_luck(workspace: Workspace, proposal: Proposal, lineup: int) -> None:
+    games, model = workspace.store.games, proposal.luck_model
+    if model is None or (model.recipe.revised and proposal.game.recipe.revised):
+        return
+    stored = games.some_luck(lineup, model.fingerprint, _GAMES)
+    records = [record for each in stored if (record := games.get(lineup, each.seed))]
+    if not all(
+        map(
+            agrees, stored, measure_again(workspace, proposal.game, model, proposal.limits, records)
+        )
+    ):
+        raise InputError(
+            f"The luck model {model.label} has the fingerprint of its stored figures, but no "
+            f"longer gives them.\n{_ADVICE} --fresh plays every game anew."
+        )
 
 
 def check_twins(

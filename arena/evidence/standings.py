@@ -10,12 +10,14 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.evidence.entries import Entry
+from arena.evidence.entries import ADJUSTED, Entry
 from arena.evidence.fields import Field, Source, pooled
 from arena.evidence.gates import GateResult, Measure, finite
+from arena.evidence.luck import widening_warning
 from arena.evidence.pairs import Sheet
 from arena.evidence.registration import Run
 from arena.evidence.summary import MatchSummary, Setting
+from arena.stats.bounds import spread
 from arena.stats.ranking import Estimates, estimate_means, estimate_objective, estimate_ratings
 from arena.store.store import Store
 
@@ -74,6 +76,7 @@ class Standings(Struct, frozen=True):
     policies: list[Standing]
     head_to_head: list[Comparison]
     runs: list[RunNote]
+    warnings: list[str]
 
 
 def standings_of(
@@ -108,9 +111,15 @@ def standings_of(
         rows.values(),
         key=lambda row: (row.rank or math.inf, row.value is None, -(row.value or 0), row.policy),
     )
-    return Standings(
-        Setting.of(field.runs[-1], field.seeds), by.text if by else "Elo", order, comparisons, notes
-    )
+    setting, warnings = Setting.of(field.runs[-1], field.seeds), []
+    if model := field.runs[-1].details.luck_model:
+        wider = [
+            labels[key]
+            for key, sheet in sheets.items()
+            if spread(sheet[ADJUSTED]) > spread(sheet["score"])
+        ]
+        warnings = [widening_warning(model, ", ".join(wider))] if wider else []
+    return Standings(setting, by.text if by else "Elo", order, comparisons, notes, warnings)
 
 
 def _keys(source: Source) -> list[str]:

@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.evidence import conduct, study
@@ -18,13 +17,14 @@ from arena.evidence.design import Study
 from arena.evidence.entries import changed_files
 from arena.evidence.gates import parse_gate
 from arena.evidence.judge import judge_match, judge_tournament
+from arena.evidence.luck import agrees, measure_again
 from arena.evidence.registration import PLAYED_KINDS, Run, lineup_key, objectives_of
 from arena.evidence.seeds import Seeds, spell
 from arena.evidence.spotcheck import difference_from
 from arena.evidence.workspace import Workspace
 from arena.play.checks import replay_problem
 from arena.play.pool import run_all
-from arena.play.records import Fault, Record
+from arena.play.records import Record
 from arena.play.tasks import Play
 from arena.plugin import copies
 from arena.plugin.recipe import Recipe, digest
@@ -160,30 +160,23 @@ class Verifier:
         if (model := run.details.luck_model) is None:
             return
         luck = self._store.games.luck(run.row.id, lineup.id, len(used))
-        sample: dict[int, Record] = {}
+        sample: list[Record] = []
         for _, game in self._store.games.records(run.row.id, lineup.id, len(used)):
             if luck[game.seed].sealed(game, model.fingerprint) != luck[game.seed].seal:
                 yield Problem("luck", self._name(run, lineup, game.seed), "it has been altered")
             if len(sample) < self._sample:
-                sample[game.seed] = game
+                sample.append(game)
         if sample and changed_files(run.details.game, [model]):
             self._skipped.append(f"Measuring luck again: the files of {model.label} have changed.")
             return
-        template = Play(
-            lineup.id,
-            lineup.key,
-            run.details.game.recipe,
-            (),
-            run.registration.limits,
-            [],
-            luck_model=model.recipe,
+        anew = measure_again(
+            self._workspace, run.details.game, model, run.registration.limits, sample
         )
-        tasks = [replace(template, seeds=[seed], stored={seed: sample[seed]}) for seed in sample]
-        results = run_all(self._workspace.executor, tasks, self._workspace.execution.watch())
-        for seed, result in zip(sample, results, strict=True):
-            anew = None if isinstance(result, Fault) else result.luck.get(seed)
-            if not (anew and math.isclose(anew.points, luck[seed].points, abs_tol=1e-6)):
-                yield Problem("luck", self._name(run, lineup, seed), "measured again, it differs")
+        for game, result in zip(sample, anew, strict=True):
+            if not agrees(luck[game.seed], result):
+                yield Problem(
+                    "luck", self._name(run, lineup, game.seed), "measured again, it differs"
+                )
 
     def _rules(self, run: Run) -> Any:
         entry = run.details.game

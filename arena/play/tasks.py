@@ -91,8 +91,7 @@ class Play(Struct):
                     record = referee.play(seed)
                     record.seal = record.sealed(self.key)
                 if self.luck_model:
-                    shop.pulse[SEED], shop.pulse[BEAT] = seed, 4 * record.moves + GAME
-                    luck[seed] = _luck(referee.game, record, model)
+                    luck[seed] = self._luck(shop, referee.game, model, record)
                     luck[seed].seal = luck[seed].sealed(record, fingerprint)
             except (Exception, SystemExit) as error:
                 fault = shop.fault(error)
@@ -109,14 +108,19 @@ class Play(Struct):
             shop.check_files(self.luck_model, GAME)
         return Played(records, seconds, fault, luck)
 
-
-def _luck(game: Any, record: Record, model: Any) -> Luck:
-    started = time.perf_counter()
-    try:
-        points = float(game.luck(model, record.seed, record.decoded_actions()))
-    except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise Foul("crash", f"could not measure luck with this luck model: {cause}") from None
-    if not math.isfinite(points):
-        raise Foul("illegal", f"measured a luck of {points} with this luck model")
-    return Luck(record.seed, points + 0.0, time.perf_counter() - started)
+    def _luck(self, shop: Workshop, game: Any, model: Any, record: Record) -> Luck:
+        """Each move has the timeout to itself, as in play."""
+        shop.pulse[SEED], shop.pulse[BEAT] = record.seed, 4 + GAME
+        started, points = time.perf_counter(), 0.0
+        try:
+            for term in game.luck(
+                model, record.seed, record.decoded_actions(), self.limits.max_moves
+            ):
+                points += float(term)
+                shop.pulse[BEAT] += 4
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise Foul("crash", f"could not measure luck with this luck model: {cause}") from None
+        if not math.isfinite(points):
+            raise Foul("illegal", f"measured a luck of {points} with this luck model")
+        return Luck(record.seed, points, time.perf_counter() - started)

@@ -69,8 +69,8 @@ class Game(Protocol):
         panels(results): `Bars` and `Scatter` plots, given {policy: {metric: array}}.
         batch(observations): what an evaluator's `values` takes.
         mirror(observation): the mirror image, for checking an evaluator's `symmetric`.
-        luck(evaluator, seed, actions): the points that chance gave or took in a one-seat game, as
-            the evaluator sees them. Over seeds its mean must be zero, whatever the evaluator.
+        luck(evaluator, seed, actions, max_moves): yields, move by move, the points that chance gave
+            or took in a one-seat game. Their sum must have mean zero, whatever the evaluator.
         luck_model: the spec of the evaluator that `luck` gets unless the user names another.
     """
 

@@ -125,7 +125,7 @@ def _sides(match: MatchSummary) -> Grid:
     return Grid(columns, rows, "lrrrrrrr")
 
 
-def _bounded(delta: Delta) -> str:
+def bounded_text(delta: Delta) -> str:
     bounds = "no bounds from one pair"
     if delta.lower is not None:
         bounds = f"one-sided 95% bounds {span(delta.lower, delta.upper, signed=True)}"
@@ -134,9 +134,9 @@ def _bounded(delta: Delta) -> str:
 
 def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     delta = match.adjusted_delta or match.delta
-    yield "Difference", _bounded(match.delta)
+    yield "Difference", bounded_text(match.delta)
     if match.adjusted_delta:
-        yield "Less luck", _bounded(delta)
+        yield "Less luck", bounded_text(delta)
     if match.sprt:
         yield "", "After a sequential stop, bounds and intervals are nominal: the test decides."
     elif delta.lower is not None and delta.upper is not None and delta.lower <= 0 <= delta.upper:

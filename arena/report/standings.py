@@ -54,6 +54,7 @@ def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Bl
             yield Grid(["run", "match", "gate", "measured", "result"], rows, "lllll")
         runs = ", ".join(f"{run.run} ({run.evidence})" for run in table.runs)
         yield Line(f"{METHOD} Runs: {runs}.", "quiet")
+        yield from (Line(warning, "warning") for warning in table.warnings)
         if any(run.trust_work for run in table.runs):
             yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from arena.evidence.tuning import TuningSummary
-from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
-from arena.report.match import failure_blocks, gates_grid
+from arena.report.document import Block, Facts, Grid, Heading, Line, number
+from arena.report.match import bounded_text, failure_blocks, gates_grid
 
 _SHOWN_FAILURES = 3
 
@@ -49,8 +49,7 @@ def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
     if tuning.verdict == "invalid" or match is None:
         yield Line("Verdict: INVALID (too few candidates finished their games)", "invalid")
         return
-    gain = number(match.delta.mean, signed=True)
-    bounds = span(match.delta.lower, match.delta.upper, signed=True)
+    deltas = {"Score": match.delta, "Less luck": match.adjusted_delta}
     against = (
         "" if tuning.start_value is None else f", against {number(tuning.start_value)} at the start"
     )
@@ -60,12 +59,10 @@ def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
             ("Spec", tuning.spec or ""),
             (
                 "Held out",
-                f"{number(tuning.tuned_value)}{against}, on {match.pairs:,} other tune seeds",
+                f"{tuning.objective} is {number(tuning.tuned_value)}{against}, "
+                f"on {match.pairs:,} other tune seeds",
             ),
-            (
-                "Score",
-                f"{gain} on the start (one-sided 95% bounds {bounds})",
-            ),
+            *((name, bounded_text(delta)) for name, delta in deltas.items() if delta),
         ]
     )
     if tuning.constraints:

@@ -70,6 +70,10 @@ class Games:
         rows = self._select(_LUCK_FIELDS, run, lineup, used) if self._model(run) else ()
         return {row[0]: Luck(*row) for row in rows}
 
+    def some_luck(self, lineup: int, model: str, count: int) -> list[Luck]:
+        query = f"SELECT {_LUCK_FIELDS} FROM luck WHERE lineup = ? AND model = ? LIMIT ?"
+        return [Luck(*row) for row in self._file.db.execute(query, (lineup, model, count))]
+
     def get(self, lineup: int, seed: int) -> Record | None:
         query = f"SELECT {_FIELDS} FROM games WHERE lineup = ? AND seed = ?"
         return next((Record(*row) for row in self._file.db.execute(query, (lineup, seed))), None)

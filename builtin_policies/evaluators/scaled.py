@@ -2,8 +2,10 @@
 
 from typing import Any, ClassVar, final
 
-from mypy_extensions import u64
+from librt.vecs import vec
+from mypy_extensions import i64, u64
 
+from arena.drop7.lowlevel.afterstates import Appraiser, as_appraiser
 from arena.drop7.lowlevel.bits import Board
 from arena.drop7.lowlevel.leaf import Leaf, as_leaf
 
@@ -28,3 +30,24 @@ class Scaled(Leaf):
 
     def flush(self) -> bool:
         return self._leaf.flush()
+
+    def appraiser(self) -> Appraiser:
+        return _ScaledAppraiser(as_appraiser(self._leaf), self._by)
+
+
+@final
+class _ScaledAppraiser(Appraiser):
+    def __init__(self, inner: Appraiser, by: float) -> None:
+        self._inner = inner
+        self._by = by
+        self._asked: i64 = 0
+
+    def ask(self, board: Board, rise: u64) -> None:
+        self._inner.ask(board, rise)
+        self._asked += 1
+
+    def answer(self, values: vec[float]) -> None:
+        count, self._asked = self._asked, 0
+        self._inner.answer(values)
+        for place in range(count):
+            values[place] *= self._by

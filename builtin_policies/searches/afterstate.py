@@ -5,7 +5,7 @@ from functools import cached_property
 import arena
 from arena.drop7 import Position, Rules
 from arena.drop7.lowlevel.leaf import Leaf
-from builtin_policies.searches.expectimax import spread_warnings
+from builtin_policies.searches.cautions import leaf_warnings
 from builtin_policies.searches.limits import allowed_work, thinking_seconds
 from builtin_policies.searches.lookahead import Lookahead
 
@@ -15,14 +15,15 @@ class Afterstate:
     metered = True
     trained_on = ()
 
-    def __init__(self, search: Lookahead, leaf: Leaf, max_work: int) -> None:
+    def __init__(self, search: Lookahead, leaf: Leaf, max_work: int, death: float) -> None:
         self._search = search
         self._leaf = leaf
         self._max_work = max_work
+        self._death = death
 
     @cached_property
     def warnings(self) -> list[str]:
-        return spread_warnings(self._leaf, "points")
+        return leaf_warnings(self._leaf, "points", self._death)
 
     def reset(self, seat: arena.Seat) -> None:
         self._search.set_rise_bonus((seat.rules or Rules()).rise_bonus)

@@ -1,6 +1,5 @@
 """The policy `expectimax`: a search, held to its budget."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from time import perf_counter
@@ -8,7 +7,7 @@ from typing import Literal
 
 import arena
 from arena.drop7 import Position, Rules
-from arena.drop7.lowlevel.leaf import Leaf, leaf_values
+from builtin_policies.searches.cautions import leaf_warnings
 from builtin_policies.searches.limits import allowed_work, thinking_seconds
 from builtin_policies.searches.payoff import Payoff
 from builtin_policies.searches.risk import Critical, Safety, is_critical
@@ -17,47 +16,11 @@ from builtin_policies.searches.search import ALL_COLUMNS, Decision, Objective, S
 Reward = Literal["points", "moves"]
 Layer = Literal["root", "last"]
 
-_OPENING = "0" * 42 + "8" * 7
-# The least that a search adds to a leaf, and why.
-_LEAST_GAIN = {
-    "points": (7, "one cleared disc pays 7 points or more"),
-    "moves": (1, "each move counts 1"),
-}
-
 
 def payoff_of(reward: Reward, death: float | None) -> Payoff:
     if reward == "moves":
         return Payoff(0.0, 1.0, 0.0 if death is None else death)
     return Payoff(1.0, 0.0, -1_000_000.0 if death is None else death)
-
-
-def _sample_positions() -> list[Position]:
-    """A few short games, with boards from nearly empty to nearly full."""
-    rules, positions = Rules(), []
-    position = opening = Position(_OPENING, 4, 5)
-    for seed in range(64):
-        positions.append(position)
-        outcome = rules.play(position, position.legal[seed * 3 % len(position.legal)], seed=seed)
-        position = opening if outcome.end else outcome.position
-    return positions
-
-
-def spread_warnings(leaf: Leaf, reward: Reward) -> list[str]:
-    """A search adds rewards to leaves, so they drown a leaf that answers in smaller units."""
-    try:
-        values = list(leaf_values(leaf, _sample_positions()))
-    except Exception:
-        return []  # Play meets the same fault, and records it with its game.
-    mean = sum(values) / len(values)
-    spread = math.hypot(*(value - mean for value in values)) / math.sqrt(len(values))
-    least, reason = _LEAST_GAIN[reward]
-    if not spread < least:
-        return []
-    return [
-        f"The leaf's values vary by only {spread:.2g} (standard deviation over sample positions), "
-        f"while {reason}, so the search will all but ignore it. "
-        f"Convert it to {reward} with scaled(leaf=..., by=...)."
-    ]
 
 
 @dataclass
@@ -98,7 +61,7 @@ class Expectimax:
 
     @cached_property
     def warnings(self) -> list[str]:
-        return spread_warnings(self._search.leaf, self._reward)
+        return leaf_warnings(self._search.leaf, self._reward)
 
     def reset(self, seat: arena.Seat) -> None:
         self._search.rise_bonus = (seat.rules or Rules()).rise_bonus

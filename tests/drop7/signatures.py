@@ -6,7 +6,9 @@ import json
 import arena
 from arena.drop7.game import drop7
 from arena.drop7.lowlevel import engine, workloads
+from builtin_policies.learned.plugin import nnue
 from builtin_policies.plugin import (
+    afterstate,
     blend,
     centre,
     expectimax,
@@ -90,6 +92,13 @@ signatures = {
     "blend": leaves(blend(fair(), Tall(), 0.3, calibrate=True)),
     "blend convex": leaves(blend(fair(), Tall(), 0.3, "convex")),
     "blend tie_break": leaves(blend(fair(), Tall(), 50, "tie_break")),
+    "afterstate": play(
+        drop7(), afterstate(3, 2, Tall(), 900, 100, death=-1e6), [11], cap=8, work=2500
+    ),
+    "nnue": leaves(nnue()),
+    "drop7 luck": digest(
+        list(drop7().luck(scaled(nnue(), 1.5), 12, [3, 2, 4, 1, 5, 0, 6] * 2, 60))
+    ),
     "oracle": play(drop7(scripted=True), oracle(3), [9], cap=40),
     "oracle points": play(drop7(scripted=True), oracle(3, "points"), [9], cap=40, work=200),
     "viability": play(drop7(), viability(), [10]),

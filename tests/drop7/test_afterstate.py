@@ -86,3 +86,9 @@ def test_conformance():
     assert_conforms("afterstate(depth=2)")
     assert_conforms("afterstate(depth=1, leaf=fair, death=-1000000)")
     assert_conforms("afterstate(depth=2, leaf=ntuple)")
+
+
+def test_a_leaf_that_prefers_death_is_warned_of():
+    assert "try to lose" in arena.load("policy", "afterstate(leaf=fair)").warnings[0]
+    for spec in ("afterstate", "afterstate(leaf=fair, death=-1000000)"):
+        assert not arena.load("policy", spec).warnings

@@ -8,7 +8,7 @@ import pytest
 import arena
 from arena.drop7.game import drop7
 from arena.drop7.lowlevel.afterstates import Strata
-from builtin_policies.plugin import fair, scaled
+from builtin_policies.plugin import scaled
 
 
 def scores_and_luck(policy, db, **options):
@@ -52,8 +52,17 @@ class TallInBatches:
 
 def test_python_evaluators_of_both_kinds_see_the_same_luck():
     actions = [3, 2, 4, 1, 5, 0, 6] * 2
-    assert drop7().luck(Tall(), 5, actions) == drop7().luck(TallInBatches(), 5, actions) != 0
-    assert drop7().luck(scaled(fair(), 1), 5, []) == 0
+    leaves = (Tall(), TallInBatches(), scaled(Tall(), 1))
+    single, *others = (list(drop7().luck(each, 5, actions, 2000)) for each in leaves)
+    assert others == [single, single] and len(set(single)) == len(actions)
+
+
+def test_it_still_narrows_the_spread_under_a_low_cap(tmp_path):
+    scores, luck = scores_and_luck(
+        "fair_d2", tmp_path / "db", cohort="probe:200", max_moves=70, luck=True
+    )
+    assert (scores - luck).var() < scores.var()
+    assert standard_errors_from_zero(luck) < 3
 
 
 def test_seven_rounds_of_strata_hold_every_pair_of_reveals_once():

@@ -11,6 +11,7 @@ import arena
 import builtin_policies
 from arena.drop7 import plugin as game_plugin
 from builtin_policies import plugin
+from builtin_policies.learned import plugin as learned
 
 RECORDED = {
     "drop7": "a345f08c72e7",
@@ -65,4 +66,5 @@ def test_interpreted_source_plays_the_same(tmp_path):
 
 def test_the_signatures_are_those_of_revision_1():
     factories = game_plugin.arena_games() | plugin.arena_policies() | plugin.arena_evaluators()
+    factories |= learned.arena_evaluators()
     assert {factories[name.split()[0]].revision for name in RECORDED} == {1}

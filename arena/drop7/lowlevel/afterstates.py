@@ -34,7 +34,12 @@ class Appraiser(Leaf):
 
 
 def as_appraiser(evaluator: Any) -> Appraiser:
-    return evaluator if isinstance(evaluator, Appraiser) else _OverDiscs(as_leaf(evaluator))
+    """A leaf that wraps another may offer its own, as `appraiser()`."""
+    if isinstance(evaluator, Appraiser):
+        return evaluator
+    if isinstance(evaluator, Leaf) and (offered := getattr(evaluator, "appraiser", None)):
+        return as_appraiser(offered())
+    return _OverDiscs(as_leaf(evaluator))
 
 
 @final

@@ -142,7 +142,7 @@ class _SingleLeaf(_PythonLeaf):
         value = answer if isinstance(answer, float) else _as_float(answer)
         if math.isnan(value) or math.isinf(value):
             raise ValueError(
-                f"{type(self.evaluator).__name__}.value must return one finite number, "
+                "an evaluator's value must return one finite number, "
                 f"but gave {answer!r:.60} for {position!r}"
             )
         return value
