@@ -11,10 +11,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena.drop7.bench import positions_met
-from arena.drop7.lowlevel.workloads import value_in_batches, value_singly
+from arena.drop7.lowlevel.workloads import Boards
 from builtin_policies.learned.bundled import BUNDLED_NNUE
 from builtin_policies.learned.native.neural import Nnue
 from builtin_policies.learned.nnue.inference import Route, aligned, logits_from, routes
@@ -27,7 +26,7 @@ NETWORKS: list[tuple[Head, int]] = [("linear", 64), ("linear", 128), ("deep", 12
 GAMES, ROUNDS = 6, 7
 
 
-def leaves_met(search: Callable[..., Any]) -> NDArray[np.uint64]:
+def leaves_met(search: Callable[..., Any]) -> Boards:
     leaf = load(BUNDLED_NNUE, "points")
     logits, boards = leaf.logits, np.frombuffer(leaf.boards(), np.uint64).reshape(-1, 4)
     met = []
@@ -38,7 +37,7 @@ def leaves_met(search: Callable[..., Any]) -> NDArray[np.uint64]:
 
     leaf.logits = noting
     positions_met(search(depth=2, leaf=leaf), GAMES)
-    return np.concatenate(met).ravel()
+    return Boards(np.concatenate(met).ravel())
 
 
 def leaf_of(head: Head, width: int, route: Route) -> Nnue:
@@ -52,25 +51,25 @@ def leaf_of(head: Head, width: int, route: Route) -> Nnue:
     return leaf
 
 
-def nanoseconds(workload: Callable[[Nnue, Any], float], leaf: Nnue, words: Any) -> float:
+def nanoseconds(workload: Callable[[Nnue], float], leaf: Nnue, count: int) -> float:
     """The best of several rounds: a busy machine only ever adds time."""
     times = []
     for _ in range(ROUNDS):
         started = time.process_time()
-        workload(leaf, words)
+        workload(leaf)
         times.append(time.process_time() - started)
-    return 1e9 * min(times) / (len(words) // 4)
+    return 1e9 * min(times) / count
 
 
 def main() -> None:
     batched, single = leaves_met(afterstate), leaves_met(expectimax)
-    print(f"{len(batched) // 4:,} leaves in batches, and {len(single) // 4:,} singly")
+    print(f"{batched.count:,} leaves in batches, and {single.count:,} singly")
     for route in routes()[:-1]:
         for head, width in NETWORKS:
             leaf = leaf_of(head, width, route)
             times = (
-                nanoseconds(value_in_batches, leaf, batched),
-                nanoseconds(value_singly, leaf, single),
+                nanoseconds(batched.value_in_batches, leaf, batched.count),
+                nanoseconds(single.value_singly, leaf, single.count),
             )
             cells = [f"{ns:7,.0f} ns{ns / TARGET_NS:6.2f} × target" for ns in times]
             print(f"{route:9}{head:7}{width:4}  batches{cells[0]}  singly{cells[1]}", flush=True)

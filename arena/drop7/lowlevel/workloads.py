@@ -36,26 +36,30 @@ def random_games(games: u64) -> tuple[int, int]:
     return moves, score
 
 
-def value_singly(leaf: Leaf, array: Any) -> float:
-    """The sum of a leaf's values of boards: four words each, tagged with their rise phase."""
-    words, total = vec[u64](array), 0.0
-    for place in range(len(words) // 4):
-        board, rise = untagged(key_at(words, place))
-        leaf.load(board, rise)
-        total += leaf.value_with(1)
-    return total
+class Boards:
+    """Boards for a leaf to value, from an array of four words each, tagged with the rise phase."""
 
+    def __init__(self, array: Any) -> None:
+        self._words = vec[u64](array)
+        self.count: i64 = len(self._words) // 4
 
-def value_in_batches(appraiser: Appraiser, array: Any) -> float:
-    """The same, in batches of about as many boards as one `Fan` has."""
-    words, values, total = vec[u64](array), vec[float]([0.0] * 128), 0.0
-    count: i64 = len(words) // 4
-    for start in range(i64(0), count, 128):
-        stop = min(start + 128, count)
-        for place in range(start, stop):
-            board, rise = untagged(key_at(words, place))
-            appraiser.ask(board, rise)
-        appraiser.answer(values)
-        for place in range(stop - start):
-            total += values[place]
-    return total
+    def value_singly(self, leaf: Leaf) -> float:
+        total = 0.0
+        for place in range(self.count):
+            board, rise = untagged(key_at(self._words, place))
+            leaf.load(board, rise)
+            total += leaf.value_with(1)
+        return total
+
+    def value_in_batches(self, appraiser: Appraiser) -> float:
+        """Of about as many boards as one `Fan` has."""
+        values, total = vec[float]([0.0] * 128), 0.0
+        for start in range(i64(0), self.count, 128):
+            stop = min(start + 128, self.count)
+            for place in range(start, stop):
+                board, rise = untagged(key_at(self._words, place))
+                appraiser.ask(board, rise)
+            appraiser.answer(values)
+            for place in range(stop - start):
+                total += values[place]
+        return total

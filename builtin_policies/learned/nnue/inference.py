@@ -1,7 +1,6 @@
 """The ways to run the integer network, which all give the same numbers."""
 
 from collections.abc import Callable
-from functools import partial
 from importlib.util import find_spec
 from typing import Any, Literal
 
@@ -37,7 +36,7 @@ def logits_from(play: Tensors, boards: Any, route: Route | None = None) -> Calla
     if route == "reference":
         planes = np.frombuffer(boards, np.uint64).reshape(-1, 4)
         return lambda count: reference.logits_of(play, planes[:count]).tobytes()
-    return partial(kernel.logits, _bound(play, boards, route))
+    return _bound(play, boards, route, traced=False)
 
 
 def trace(
@@ -48,7 +47,7 @@ def trace(
         features = np.pad(features_of(codes_of(boards)), ((0, 0), (0, 0), (0, 1), (0, 1)))
         sums = reference.sums_of(play["table"], boards)
         return features.reshape(-1, FAMILIES, 64).astype(np.uint16), sums
-    traced = kernel.trace(_bound(play, boards, routes()[0]), len(boards))
+    traced = _bound(play, boards, routes()[0], traced=True)(len(boards))
     form = [("parts", np.uint8, (2, FAMILIES, 64)), ("sums", np.int16, (2, play["table"].shape[1]))]
     rows = np.frombuffer(traced, form)
     groups, members = rows["parts"].swapaxes(0, 1)
@@ -66,5 +65,5 @@ def aligned(table: NDArray[Any]) -> NDArray[Any]:
     return copy
 
 
-def _bound(play: Tensors, boards: Any, route: Route) -> object:
-    return kernel.bind(route == "avx2", play["table"].shape[1], (boards, *play.values()))
+def _bound(play: Tensors, boards: Any, route: Route, traced: bool) -> Callable[[int], bytes]:
+    return kernel.bind(route == "avx2", traced, play["table"].shape[1], (boards, *play.values()))

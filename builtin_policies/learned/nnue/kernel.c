@@ -63,14 +63,27 @@ static int fits(const Network *network) {
            (network->held == FIRST_WEIGHTS || network->held == BUFFERS);
 }
 
+static PyObject *run(PyObject *capsule, PyObject *argument) {
+    Network *network = PyCapsule_GetPointer(capsule, NULL);
+    Py_ssize_t count = PyLong_AsSsize_t(argument);
+    if (count < 0 || count > network->buffers[BOARDS].len / 32)
+        return PyErr_Occurred() ? NULL : PyErr_Format(PyExc_ValueError, "not so many boards");
+    size_t size = result_size(network->width, network->traced);
+    PyObject *result = PyBytes_FromStringAndSize(NULL, count * size);
+    if (result) network->evaluate(network, count, PyBytes_AS_STRING(result), network->traced);
+    return result;
+}
+static PyMethodDef RUN = {"run", run, METH_O, NULL};
+
 static PyObject *bind(PyObject *module, PyObject *arguments) {
-    int avx2, width;
+    int avx2, traced, width;
     PyObject *buffers;
-    if (!PyArg_ParseTuple(arguments, "piO!", &avx2, &width, &PyTuple_Type, &buffers)) return NULL;
+    if (!PyArg_ParseTuple(arguments, "ppiO!", &avx2, &traced, &width, &PyTuple_Type, &buffers))
+        return NULL;
     Network *network;
     if (posix_memalign((void **)&network, 64, sizeof *network)) return PyErr_NoMemory();
     memset(network, 0, sizeof *network);
-    network->width = width;
+    network->width = width, network->traced = traced;
     network->evaluate = avx2 && HAS_AVX2 ? avx2_evaluate : portable_evaluate;
     PyObject *capsule = PyCapsule_New(network, NULL, release);
     if (!capsule) return free(network), NULL;
@@ -80,35 +93,15 @@ static PyObject *bind(PyObject *module, PyObject *arguments) {
         network->held++;
     if (!PyErr_Occurred() && !fits(network))
         PyErr_SetString(PyExc_ValueError, "these tensors are not those of a network");
-    if (PyErr_Occurred()) Py_CLEAR(capsule);
-    return capsule;
-}
-
-static PyObject *run(PyObject *const *arguments, Py_ssize_t given, int traced) {
-    if (given != 2) return PyErr_Format(PyExc_TypeError, "give a network and a count");
-    Network *network = PyCapsule_GetPointer(arguments[0], NULL);
-    Py_ssize_t count = network ? PyLong_AsSsize_t(arguments[1]) : -1;
-    if (count < 0 || count > network->buffers[BOARDS].len / 32)
-        return PyErr_Occurred() ? NULL : PyErr_Format(PyExc_ValueError, "not so many boards");
-    PyObject *result = PyBytes_FromStringAndSize(NULL, count * result_size(network->width, traced));
-    if (result) network->evaluate(network, count, PyBytes_AS_STRING(result), traced);
-    return result;
-}
-
-static PyObject *logits(PyObject *module, PyObject *const *arguments, Py_ssize_t given) {
-    return run(arguments, given, 0);
-}
-
-static PyObject *trace(PyObject *module, PyObject *const *arguments, Py_ssize_t given) {
-    return run(arguments, given, 1);
+    PyObject *function = PyErr_Occurred() ? NULL : PyCFunction_New(&RUN, capsule);
+    Py_DECREF(capsule);
+    return function;
 }
 
 static PyObject *has_avx2(PyObject *module, PyObject *unused) { return PyBool_FromLong(HAS_AVX2); }
 
 static PyMethodDef methods[] = {
     {"bind", bind, METH_VARARGS, NULL},
-    {"logits", (PyCFunction)logits, METH_FASTCALL, NULL},
-    {"trace", (PyCFunction)trace, METH_FASTCALL, NULL},
     {"has_avx2", has_avx2, METH_NOARGS, NULL},
     {NULL},
 };

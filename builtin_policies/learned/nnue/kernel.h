@@ -1,8 +1,8 @@
 /* NNUE inference. features.py and reference.py define what this must compute, bit for bit.
  *
- * It is written once, in the vector extensions of GCC and Clang, and compiled twice: by kernel.c for
- * every processor, and by kernel_avx2.c. They first define VECTOR, its size in bytes, and INLINE.
- * All sums wrap (-fwrapv).
+ * It is written once, in the vector extensions of GCC and Clang, and compiled twice: by kernel.c
+ * for every processor, and by kernel_avx2.c. They first define VECTOR, a vector's size in bytes,
+ * and INLINE. All sums wrap (-fwrapv).
  */
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -25,10 +25,23 @@ typedef struct {
     uint8_t mirrored[CELLS]; /* members of the first family, the only one that knows its column */
 } Features;
 
+/* The cells, and an empty row below. */
+typedef union {
+    uint64_t rows[9];
+    uint8_t cells[72];
+} Grid;
+
+/* What follows from which cells are filled, whatever fills them. */
+typedef struct {
+    Grid runs, left, right, heights, places;
+    uint64_t filled;
+} Shape;
+
 typedef struct Network {
     int16_t sums[2][MOST_WIDTH]; /* for the last board, and for its mirror image */
     Features features[2];        /* the last board's, and room for the next's */
-    int last, width, held;
+    Shape shape;                 /* the last board's */
+    int last, width, held, traced;
     Py_buffer buffers[BUFFERS];
     void (*evaluate)(struct Network *, size_t count, char *out, int traced);
 } Network;
@@ -51,54 +64,90 @@ void avx2_evaluate(Network *network, size_t count, char *out, int traced);
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR), aligned(1), may_alias));
 typedef uint16_t Words __attribute__((vector_size(VECTOR), aligned(2), may_alias));
 
-/* The cells, with an empty row above and below. */
-typedef union {
-    uint64_t rows[10];
-    uint8_t cells[80];
-} Grid;
-#define BYTES(pointer) (*(Bytes *)(pointer))
-#define AT(grid, cell) BYTES((grid).cells + 8 + (cell))
-#define WHERE(comparison) ((Bytes)(comparison)) /* 255 where it holds */
-#define ONE_IF(comparison) (WHERE(comparison) & 1)
+typedef uint64_t Rows __attribute__((vector_size(VECTOR)));
+enum { VECTORS = CELLS / VECTOR };
 
-INLINE void describe(const uint64_t *board, Features *features) {
-    Grid codes, runs, left, right, heights, places, ready;
-    static const Grid columns = {{0, [1 ... 7] = 0x06050403020100 * 9}};
-    uint64_t filled = (board[0] | board[1] | board[2] | board[3]) & 0x7F7F7F7F7F7F7F;
+#define BYTES(pointer) (*(Bytes *)(pointer))
+#define AT(grid, cell) BYTES((grid).cells + (cell))
+#define WHERE(comparison) ((Bytes)(comparison)) /* 255 where it holds */
+#define ALL_CELLS 0x7F7F7F7F7F7F7F
+
+INLINE void measure(Shape *shape, uint64_t filled) {
     uint64_t supports = filled >> 8 | 0x7Full << 48, height = 0, triangle = 0;
     for (int row = 0; row < 7; row++) {
-        int shift = 8 * row, mask = filled >> shift & 127;
-        codes.rows[row + 1] = 0;
-        for (int plane = 0; plane < 4; plane++)
-            codes.rows[row + 1] |= ONES[board[plane] >> shift & 127] << plane;
-        runs.rows[row + 1] = RUNS[mask];
-        const uint64_t *grown = GROWN[mask | (supports >> shift & 127) << 7];
-        left.rows[row + 1] = grown[0], right.rows[row + 1] = grown[1];
+        int mask = filled >> 8 * row & 127;
+        const uint64_t *grown = GROWN[mask | (supports >> 8 * row & 127) << 7];
+        shape->runs.rows[row] = RUNS[mask];
+        shape->left.rows[row] = grown[0], shape->right.rows[row] = grown[1];
         triangle += height; /* 0 + 1 + ... + (height - 1) in the end */
         height += ONES[mask];
     }
-    for (int row = 0; row < 8; row++) {
-        heights.rows[row + 1] = height;
-        places.rows[row + 1] = triangle + (row < 7 ? 6 - row : 0) * 0x01010101010101;
+    for (int row = 0; row < 7; row++) {
+        shape->heights.rows[row] = height;
+        shape->places.rows[row] = triangle + (6 - row) * 0x01010101010101;
     }
-    codes.rows[0] = codes.rows[8] = codes.rows[9] = runs.rows[8] = runs.rows[9] = 0;
-    left.rows[8] = right.rows[8] = ready.rows[0] = ready.rows[9] = 0;
+    shape->filled = filled;
+}
 
-    for (int at = 0; at < CELLS; at += VECTOR) {
-        Bytes code = AT(codes, at);
-        Bytes grows = WHERE(AT(left, at) == code) | WHERE(AT(right, at) == code);
-        AT(ready, at) = WHERE(code - 1 < 7) & (grows | WHERE(code == AT(heights, at) + 1));
+/* Neighbours come from shuffles. A load that straddles two recent stores would wait for both, and
+ * so for all the work on the board before. */
+#define WEST(cells) ((Bytes)((Rows)(cells) << 8))
+#define EAST(cells) ((Bytes)((Rows)(cells) >> 8))
+#if VECTOR == 32
+#define MIDDLE(two) _mm256_permute2x128_si256((__m256i)(two)[0], (__m256i)(two)[1], 0x21)
+#define ABOVE(cells) ((Bytes)_mm256_alignr_epi8((__m256i)*(cells), MIDDLE((cells) - 1), 8))
+#define BELOW(cells) ((Bytes)_mm256_alignr_epi8(MIDDLE(cells), (__m256i)*(cells), 8))
+
+INLINE Bytes codes_at(const uint64_t *board, int at) {
+    const uint64_t each = 0x0101010101010101;
+    Bytes rows = (Bytes)(Rows){0, each, 2 * each, 3 * each}, codes = {0};
+    Bytes bits = (Bytes)_mm256_set1_epi64x(0x8040201008040201);
+    for (int plane = 3; plane >= 0; plane--) {
+        __m256i word = _mm256_set1_epi32((board[plane] & ALL_CELLS) >> at);
+        codes += codes - WHERE(((Bytes)_mm256_shuffle_epi8(word, (__m256i)rows) & bits) == bits);
     }
-    for (int at = 0; at < CELLS; at += VECTOR) {
-        Bytes code = AT(codes, at), run = AT(runs, at);
-        Bytes tall = AT(heights, at), place = AT(places, at);
-        Bytes west = AT(codes, at - 1), east = AT(codes, at + 1), below = AT(codes, at + 8);
-        Bytes covers = (west & 8) + (east & 8) + (below & 8) + (AT(codes, at - 8) & 8);
-        Bytes reach = (WHERE((AT(left, at) | AT(right, at)) > 0) & 7) +
-                      ((WHERE(AT(left, at) == code) | WHERE(AT(right, at) == code)) & 7);
+    return codes;
+}
+#else
+#define ABOVE(cells) ((Bytes)(Rows){((Rows)(cells)[-1])[1], ((Rows)(cells)[0])[0]})
+#define BELOW(cells) ABOVE((cells) + 1)
+
+INLINE Bytes codes_at(const uint64_t *board, int at) {
+    Rows codes = {0};
+    for (int plane = 0; plane < 4; plane++) {
+        uint64_t cells = (board[plane] & ALL_CELLS) >> at;
+        codes |= (Rows){ONES[cells & 127], ONES[cells >> 8 & 127]} << plane;
+    }
+    return (Bytes)codes;
+}
+#endif
+
+/* All cells at once. The names, and what the numbers mean, are those of features.py. */
+INLINE void describe(const uint64_t *board, Shape *shape, Features *features) {
+    uint64_t filled = (board[0] | board[1] | board[2] | board[3]) & ALL_CELLS;
+    if (filled != shape->filled) measure(shape, filled);
+    Bytes codes[1 + VECTORS + 1], ready[1 + VECTORS + 1], completes[VECTORS];
+    codes[0] = ready[0] = codes[1 + VECTORS] = ready[1 + VECTORS] = (Bytes){0};
+#pragma GCC unroll 4
+    for (int part = 0, at = 0; part < VECTORS; part++, at += VECTOR) {
+        Bytes code = codes[1 + part] = codes_at(board, at);
+        completes[part] = WHERE(AT(shape->left, at) == code) | WHERE(AT(shape->right, at) == code);
+        Bytes clears = completes[part] | WHERE(code == AT(shape->heights, at) + 1);
+        ready[1 + part] = WHERE(code - 1 < 7) & clears;
+    }
+    Bytes columns = (Bytes)((Rows){0} + 0x06050403020100 * 9);
+#pragma GCC unroll 4
+    for (int part = 1, at = 0; part <= VECTORS; part++, at += VECTOR) {
+        Bytes code = codes[part], run = AT(shape->runs, at);
+        Bytes tall = AT(shape->heights, at), place = AT(shape->places, at);
+        Bytes west = WEST(code), east = EAST(code), below = BELOW(codes + part);
+        Bytes covers = (west & 8) + (east & 8) + (below & 8) + (ABOVE(codes + part) & 8);
+        Bytes grows = WHERE((AT(shape->left, at) | AT(shape->right, at)) > 0);
+        Bytes reach = (grows & 7) + (completes[part - 1] & 7);
         Bytes around = (WHERE(covers > 0) & 21) + (WHERE(covers > 8) & 21) + reach;
-        Bytes primed = AT(ready, at - 1) | AT(ready, at + 1) | AT(ready, at - 8) | AT(ready, at + 8);
-        Bytes beneath = below * 4 + (WHERE(AT(runs, at + 8) == code) & 2) + (primed & 1);
+        Bytes primed = WEST(ready[part]) | EAST(ready[part]);
+        primed |= ABOVE(ready + part) | BELOW(ready + part);
+        Bytes beneath = below * 4 + (WHERE(AT(shape->runs, at + 8) == code) & 2) + (primed & 1);
         Bytes needs = (WHERE(code > tall) & 21) + (WHERE(code > tall + 1) & 21) +
                       (WHERE(code > run) & 7) + (WHERE(code > run + 1) & 7);
         Bytes swap = WHERE(west > east) & (west ^ east), low = west ^ swap, high = east ^ swap;
@@ -106,11 +155,11 @@ INLINE void describe(const uint64_t *board, Features *features) {
 #define FAMILY(family, present, group, member) \
     BYTES(features->groups[family] + at) = (present) & (group), \
     BYTES(features->members[family] + at) = (present) & (member)
-        FAMILY(0, disc, place, AT(columns, at) + code);
+        FAMILY(0, disc, place, columns + code);
         FAMILY(1, number, place * 7 + run - 1, around + code);
         FAMILY(2, number, beneath, needs + code);
         FAMILY(3, number, (high * (high + 1) >> 1) + low, (run - 1) * 7 + code);
-        BYTES(features->mirrored + at) = disc & (54 - AT(columns, at) + code);
+        BYTES(features->mirrored + at) = disc & (54 - columns + code);
     }
 }
 
@@ -130,7 +179,7 @@ INLINE uint64_t changed(const Features *now, const Features *before, int family,
 #else
     uint64_t cells = 0;
     for (int row = 0; row < 7; row++)
-        cells |= (differs.rows[row + 1] & 0x01010101010101) * 0x0102040810204080 >> 56 << 8 * row;
+        cells |= (differs.rows[row] & 0x01010101010101) * 0x0102040810204080 >> 56 << 8 * row;
     return cells;
 #endif
 }
@@ -152,9 +201,11 @@ INLINE void note(Exchanges *exchanges, const int16_t *added, const int16_t *remo
 }
 
 INLINE void apply(const Exchanges *exchanges, size_t start, int parts, Words *tile) {
-    for (const int16_t *const *pair = exchanges->rows; pair < exchanges->end; pair += 2)
-        for (int part = 0; part < parts; part++)
-            tile[part] += ((const Words *)(pair[0] + start))[part] - ((const Words *)(pair[1] + start))[part];
+    for (const int16_t *const *pair = exchanges->rows; pair < exchanges->end; pair += 2) {
+        const Words *added = (const Words *)(pair[0] + start);
+        const Words *removed = (const Words *)(pair[1] + start);
+        for (int part = 0; part < parts; part++) tile[part] += added[part] - removed[part];
+    }
 }
 
 /* Find the features in which a board differs from the last, and start to fetch their rows. */
@@ -163,7 +214,7 @@ INLINE void find_changes(Network *network, const uint64_t *board, size_t width, 
     const int16_t *table = network->buffers[TABLE].buf;
     Features *before = &network->features[network->last];
     Features *now = &network->features[network->last ^= 1];
-    describe(board, now);
+    describe(board, &network->shape, now);
 
     Exchanges *shared = &changes->shared, *views = changes->views;
     shared->end = shared->rows, views[0].end = views[0].rows, views[1].end = views[1].rows;
@@ -172,7 +223,8 @@ INLINE void find_changes(Network *network, const uint64_t *board, size_t width, 
 #define ROWS_OF(family, members) ROW(now, family, members), ROW(before, family, members), width
     for (uint64_t cells = changed(now, before, 1, FAMILIES); cells; cells &= cells - 1) {
         int cell = __builtin_ctzll(cells);
-        for (int family = 1; family < FAMILIES; family++) note(shared, ROWS_OF(family, members[family]));
+        for (int family = 1; family < FAMILIES; family++)
+            note(shared, ROWS_OF(family, members[family]));
     }
     for (uint64_t cells = changed(now, before, 0, 1); cells; cells &= cells - 1) {
         int cell = __builtin_ctzll(cells);
@@ -222,18 +274,21 @@ INLINE int32_t deep_part(const Network *network, int phase, int width, const int
 }
 
 INLINE int32_t logit(const Network *network, int phase, int width) {
-    const int16_t *bias = OF_PHASE(int16_t, BIAS, width), *linear = OF_PHASE(int16_t, LINEAR, width);
+    const int16_t *bias = OF_PHASE(int16_t, BIAS, width);
+    const int16_t *linear = OF_PHASE(int16_t, LINEAR, width);
     int16_t inputs[MOST_WIDTH];
     int32_t total = *OF_PHASE(int32_t, OFFSET, 1);
     for (int at = 0; at < width; at++) {
-        inputs[at] = clipped16(network->sums[0][at] + bias[at]) + clipped16(network->sums[1][at] + bias[at]);
+        int16_t own = network->sums[0][at] + bias[at], image = network->sums[1][at] + bias[at];
+        inputs[at] = clipped16(own) + clipped16(image);
         total += inputs[at] * linear[at];
     }
     return network->held == BUFFERS ? total + deep_part(network, phase, width, inputs) : total;
 }
 
 /* A board is four planes, with the drops until a rise in the top byte of the first. */
-INLINE void evaluate_at(Network *network, size_t count, char *out, int traced, int width, int parts) {
+INLINE void evaluate_at(Network *network, size_t count, char *out, int traced, int width,
+                        int parts) {
     const uint64_t *board = network->buffers[BOARDS].buf;
     for (; count--; board += 4, out += result_size(width, traced)) {
         Changes changes;

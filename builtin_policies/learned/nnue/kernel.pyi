@@ -1,10 +1,12 @@
-def bind(avx2: bool, width: int, buffers: tuple[object, ...], /) -> object:
-    """A network over these buffers, which it shares: boards, and then the tensors of play."""
+from collections.abc import Callable
 
-def logits(network: object, count: int, /) -> bytes:
-    """An int32 for each of the first boards."""
+def bind(
+    avx2: bool, traced: bool, width: int, buffers: tuple[object, ...], /
+) -> Callable[[int], bytes]:
+    """A network over these buffers, which it shares: boards, and then the tensors of play.
 
-def trace(network: object, count: int, /) -> bytes:
-    """For each of the first boards, 4 × 64 groups, as many members, and 2 × width int16 sums."""
+    The function gives a result for each of the first so many boards: an int32 logit; or, if
+    `traced`, 4 × 64 groups, as many members, and 2 × width int16 sums.
+    """
 
 def has_avx2() -> bool: ...
