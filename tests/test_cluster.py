@@ -174,3 +174,10 @@ def test_remote_processes_end_with_the_coordinator(address, bot, cli, until, hom
         lambda: not any(psutil.pid_exists(int(each.stem)) for each in Path().glob("*.pid")),
         seconds=30,
     )
+
+
+def test_luck_is_measured_there_also_for_games_already_played(address, cli):
+    words = ("match", "fair_d1", "lowest", "--luck-model", "ntuple", "--seeds", "0:40")
+    cli("match", "fair_d1", "lowest", "--seeds", "0:20")
+    there, here = cli.json(*words, "--cluster", address), cli.json(*words, "--db", "local.db")
+    assert there["adjusted_delta"] == here["adjusted_delta"] != here["delta"]
