@@ -83,7 +83,7 @@ def test_any_kind_of_number_is_a_value(positions, answer):
 
 @pytest.mark.parametrize("answer", [math.nan, -math.inf, None, "3", [1.0], np.ones(1), 10**400, 1j])
 def test_bad_single_values(positions, answer):
-    with pytest.raises(ValueError, match=r"Single.value must return one finite number.*Position"):
+    with pytest.raises(ValueError, match=r"value must return one finite number.*Position"):
         decided(expectimax(1, 1, Single(lambda position: answer)), positions[0])
 
 
