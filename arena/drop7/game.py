@@ -21,7 +21,7 @@ class Drop7:
 
     metrics = METRICS
     seed_bits = 32
-    luck_model = "scaled(leaf=nnue, by=0.85)"
+    luck_model = "scaled(leaf=nnue, by=0.75)"
     tiles = panels.TILES
     panels = staticmethod(panels.panels)
     batch = staticmethod(leaf.batch)

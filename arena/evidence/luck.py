@@ -94,5 +94,6 @@ def try_out(workspace: Workspace, proposal: Proposal) -> None:
 def widening_warning(model: Entry, whose: str) -> str:
     return (
         f"The luck model {model.label} widens the spread of {whose}, which it should narrow. The "
-        "bounds still hold. A model should predict the points that remain to the policy."
+        "bounds still hold. A model should predict the points that remain to the policy, so a "
+        "weak policy wants it scaled down."
     )
