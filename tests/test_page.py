@@ -29,7 +29,7 @@ def page(home):
         page.goto((home / "board.html").as_uri())
         yield page
         assert complaints == []
-        assert requests == [page.url]
+        assert set(requests) == {page.url}
 
 
 def test_the_page_sorts_replays_and_fits_a_phone(page):
@@ -66,3 +66,16 @@ def test_the_page_sorts_replays_and_fits_a_phone(page):
     assert page.evaluate(background) != light
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize("policy", ["fair_d1", "expectimax(depth=1, samples=2)"])
+def test_marks_gridlines_and_ticks_share_one_scale(page, policy):
+    run = arena.tournament("centre", policy, seeds=range(16, 32)).run
+    arena.leaderboard(run, output="board.html")
+    page.reload()
+    plot = page.locator(".rows").first
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 700})
+        parts = (".track", ".backdrop", ".ticks")
+        boxes = [plot.locator(part).first.bounding_box() for part in parts]
+        assert len({(round(box["x"]), round(box["width"])) for box in boxes}) == 1
