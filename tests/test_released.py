@@ -1,5 +1,9 @@
-"""A store that a release wrote opens whole. Never regenerate a dump: add one for a new format."""
+"""What a release stored opens whole, and what was written against it keeps working.
 
+The files in `released/` were made by the released code. Never regenerate one: add another.
+"""
+
+import json
 import runpy
 import sqlite3
 from contextlib import closing
@@ -10,33 +14,105 @@ import pytest
 import arena
 
 RELEASED = Path(__file__).with_name("released")
+SURFACE = runpy.run_path(RELEASED / "surface.py")
+STORES = {
+    "format-1": ("commands.py", "depth.toml"),
+    "format-1-two-seats": ("two_seats.py", "sticks.toml"),
+}
+WORDING = ("warnings",)
 
 
 @pytest.fixture(autouse=True)
-def store(toys):
+def plugins(toys, install):
+    install("sticks", (RELEASED / "sticks.py").read_text())
+
+
+def restore(name):
     with closing(sqlite3.connect("arena.db")) as connection:
-        connection.executescript((RELEASED / "format-1.sql").read_text())
+        connection.executescript((RELEASED / f"{name}.sql").read_text())
 
 
-def test_it_verifies_and_every_run_shows_and_exports():
-    verification = arena.verify(sample=1)
-    assert verification.passed and not verification.skipped, verification
-    runs = arena.runs().runs
-    assert {each.kind for each in runs} == {"match", "tournament", "study", "tuning"}
-    for each in runs:
-        assert arena.show(each.run).verdict == each.verdict
-        assert list(arena.export(each.run))
-    assert "base" in arena.leaderboard(*(each.run for each in runs), format="html").text
+def repeat_commands(name, write, db):
+    script, study = STORES[name]
+    commands = runpy.run_path(RELEASED / script)
+    commands["run_all"](write(study, commands["STUDY"]), db)
 
 
-def test_its_commands_find_their_runs_and_play_nothing(write, sql):
-    commands = runpy.run_path(RELEASED / "commands.py")
+def assert_kept(released, today, path=""):
+    """Keys may be added, and nothing else may change."""
+    if isinstance(released, dict):
+        for key in released.keys() - WORDING:
+            assert key in today, f"{path}.{key} has gone"
+            assert_kept(released[key], today[key], f"{path}.{key}")
+    elif isinstance(released, list):
+        assert len(released) == len(today), path
+        for index, pair in enumerate(zip(released, today, strict=True)):
+            assert_kept(*pair, f"{path}[{index}]")
+    else:
+        assert today == (pytest.approx(released) if isinstance(released, float) else released), path
+
+
+def test_names_arguments_flags_and_keys_are_kept(cli):
+    released = json.loads((RELEASED / "surface-1.json").read_text())
+    names, flags = SURFACE["names"](), SURFACE["flags"]()
+    assert_kept(released, {"names": names, "flags": flags, "keys": SURFACE["keys"](cli.json)})
+    for command, known in released["flags"].items():
+        assert not any(flags[command][flag] for flag in flags[command].keys() - known)
+    for name, known in released["names"].items():
+        added = [names[name][each] for each in names[name].keys() - known]
+        assert not any(each.get("default") == "required" for each in added), name
+
+
+@pytest.mark.parametrize("name", STORES)
+def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name, cli):
+    restore(name)
+    before = Path("arena.db").read_bytes()
+    assert_kept(json.loads((RELEASED / f"{name}.json").read_text()), SURFACE["results"](cli.json))
+    assert arena.verify(sample=1).passed
+    runs = [each.run for each in arena.runs().runs]
+    assert all(str(arena.show(run)) for run in runs)
+    assert runs[0] in arena.leaderboard(*runs, format="html").text
+    assert Path("arena.db").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", STORES)
+def test_its_commands_find_their_runs_and_play_nothing(name, write, sql):
+    restore(name)
     before = sql("SELECT * FROM runs"), sql("SELECT * FROM games")
-    commands["run_all"](write("depth.toml", commands["STUDY"]), None)
+    repeat_commands(name, write, None)
     assert (sql("SELECT * FROM runs"), sql("SELECT * FROM games")) == before
 
 
-def test_a_frozen_name_outlives_its_plugin_s_layout(toys, install, home):
+@pytest.mark.parametrize("name", STORES)
+def test_its_commands_give_the_same_runs_and_games_in_a_new_store(name, write, games, sql):
+    restore(name)
+    repeat_commands(name, write, "new.db")
+    old = [(each.run, each.verdict) for each in arena.runs().runs if each.verdict != "unfinished"]
+    assert [(each.run, each.verdict) for each in arena.runs(db="new.db").runs] == old
+    for run, _ in old:
+        assert games(run, db="new.db") == games(run)
+    keys = "SELECT key FROM lineups"
+    assert set(sql(keys, db="new.db")) <= set(sql(keys))
+
+
+def test_an_unfinished_run_resumes(games, sql):
+    restore("format-1-two-seats")
+    view = 'SELECT run, policy, seat, seed, score, work, seconds, "end", metrics FROM run_games'
+    before = set(sql(view))
+    last_run = runpy.run_path(RELEASED / "two_seats.py")["last_run"]
+    resumed = last_run(None)
+    assert (resumed.run, resumed.pairs, resumed.delta.mean) == ("92ac142595d4.1", 10, 0.8)
+    assert games() == games(last_run("new.db").run, db="new.db")
+    assert before < set(sql(view))
+    assert arena.verify().passed
+
+
+def test_a_released_plugin_passes_its_checks():
+    assert arena.check("sticks").passed
+    assert arena.check("counter(reach=1)").passed
+
+
+def test_a_frozen_name_outlives_its_plugin_s_layout(install, home):
     arena.freeze("bold", "bid(level=2)")
     source = (home / "site/toys.py").read_text()
     (home / "site/toys.py").unlink()
