@@ -15,13 +15,13 @@ from arena.plugin.program import Command, Program
 from arena.textfile import read_text, write_text
 
 if TYPE_CHECKING:
-    from arena.library.components import check, freeze, load
-    from arena.library.integrity import verify
-    from arena.library.matches import match, tournament
-    from arena.library.planning import plan
-    from arena.library.records import export, leaderboard, runs, show
-    from arena.library.studies import ladder, register_study, run_study
-    from arena.library.tuning import tune
+    from arena.api.components import check, freeze, load
+    from arena.api.integrity import verify
+    from arena.api.matches import match, tournament
+    from arena.api.planning import plan
+    from arena.api.records import export, leaderboard, runs, show
+    from arena.api.studies import ladder, register_study, run_study
+    from arena.api.tuning import tune
     from arena.report.results import (
         Leaderboard,
         MatchResult,
@@ -32,13 +32,13 @@ if TYPE_CHECKING:
 
 # These load on first use: a plugin, a worker and `arena --help` need none of them.
 _LAZY = {
-    "library.components": ("check", "freeze", "load"),
-    "library.matches": ("match", "tournament"),
-    "library.records": ("export", "leaderboard", "runs", "show"),
-    "library.planning": ("plan",),
-    "library.studies": ("ladder", "register_study", "run_study"),
-    "library.tuning": ("tune",),
-    "library.integrity": ("verify",),
+    "api.components": ("check", "freeze", "load"),
+    "api.matches": ("match", "tournament"),
+    "api.records": ("export", "leaderboard", "runs", "show"),
+    "api.planning": ("plan",),
+    "api.studies": ("ladder", "register_study", "run_study"),
+    "api.tuning": ("tune",),
+    "api.integrity": ("verify",),
     "report.results": (
         "Leaderboard",
         "MatchResult",

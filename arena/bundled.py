@@ -1,8 +1,8 @@
 """The components that belong to no game. They register as any plugin's do."""
 
 from arena.plugin.hooks import Factories, hookimpl
-from arena.plugin.target import python_evaluator, python_policy
 from arena.report import exporters
+from arena.specs.target import python_evaluator, python_policy
 from arena.stats import objectives
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tempfile
 from pathlib import Path
 
-from arena.library.components import check
+from arena.api.components import check
 from arena.plugin.registry import Kind
 
 __all__ = ["assert_conforms"]

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from harness import dask_cluster, measure
 
-from arena.play.cluster import Cluster
-from arena.play.pool import Watch, run_all
 from arena.play.records import Limits
 from arena.play.tasks import Play
 from arena.plugin.registry import Registry
-from arena.plugin.resolve import Resolver
+from arena.specs.resolve import Resolver
+from arena.workers.cluster import Cluster
+from arena.workers.pool import Watchdog, run_all
 
 SLOW_SEEDS = 256
 SLOW = ("match", "fair_d3", "fair_d2", "--seeds", f"0:{SLOW_SEEDS}")
@@ -26,7 +26,7 @@ def cpu_a_batch(address: str, batches: int = 300) -> float:
     with contextlib.closing(Cluster(address, print)) as cluster:
         started = time.process_time()
         for _ in range(batches):
-            run_all(cluster, [Play(0, "", game, (policy,), Limits(1), [])], Watch(60))
+            run_all(cluster, [Play(0, "", game, (policy,), Limits(1), [])], Watchdog(60))
         return (time.process_time() - started) / batches
 
 

@@ -135,7 +135,7 @@ def test_studies_and_tuning_run_on_it(address, write, cli):
 def test_a_time_budget_on_unlike_machines_draws_a_warning(dask, address, cli, until):
     words = ("match", "lowest", "centre", "--time", 50, "--cluster", address, "--fresh")
     assert "machines differ" not in cli(*words).stderr
-    odd = dask.add_worker("--preload", "import arena.play.outpost as it; it.machine = str")
+    odd = dask.add_worker("--preload", "import arena.workers.dask_worker as it; it.machine = str")
     until(lambda: "machines differ" in cli(*words).stderr)
     odd.kill()
 

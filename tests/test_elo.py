@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.library.calculator import sprt
+from arena.api.calculator import sprt
 from arena.stats.elo import ELO_LIMITS, elo_of, llr_of
 
 FIGURES = {"elo": "elo", "elo_lo": "elo_lower", "elo_hi": "elo_upper"} | {

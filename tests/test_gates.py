@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import arena
-from arena.evidence.gates import parse_gate, parse_objective
 from arena.plugin.registry import Registry
-from arena.plugin.resolve import Resolver
+from arena.running.gates import parse_gate, parse_objective
+from arena.specs.resolve import Resolver
 
 RESOLVER = Resolver(Registry(), Path("/"))
 METRICS = ["score", "moves"]

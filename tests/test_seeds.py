@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.evidence.seeds import Seeds
-from arena.evidence.seedtext import parse_seeds
+from arena.seeds.files import parse_seeds
+from arena.seeds.ranges import Seeds
 
 spans = st.lists(st.tuples(st.integers(0, 60), st.integers(1, 9)), max_size=5).map(Seeds.of)
 

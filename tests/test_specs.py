@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import arena
-from arena.plugin.labels import label_of
 from arena.plugin.registry import Registry
-from arena.plugin.resolve import Resolver
-from arena.plugin.syntax import Call, parse_spec
+from arena.specs.labels import label_of
+from arena.specs.resolve import Resolver
+from arena.specs.syntax import Call, parse_spec
 
 names = st.from_regex(r"x[a-z0-9_]{0,5}", fullmatch=True)
 text = st.text(st.characters(exclude_categories=["Cs"]))

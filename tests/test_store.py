@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import arena
-from arena.plugin.recipe import digest
+from arena.specs.recipe import digest
 from arena.store.migrations import MIGRATIONS
 
 

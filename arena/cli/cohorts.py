@@ -24,7 +24,7 @@ def command(
 
     With NAME alone, shows every run that has used that cohort's seeds.
     """
-    from arena.library.cohorts import cohorts
+    from arena.api.cohorts import cohorts
 
     if (role or seeds) and not (name and role and seeds):
         raise click.UsageError("To define a cohort, give NAME, --role and --seeds.")

@@ -20,7 +20,7 @@ def command(packages: tuple[str, ...], editable: tuple[str, ...], upgrade: bool)
     A package is whatever pip takes: a name, a folder, a wheel or a git URL. Plugins are trusted
     code, like any Python package.
     """
-    from arena.library.plugins import install
+    from arena.api.plugins import install
 
     install(packages, editable, upgrade)
     # Only a new process sees an editable install.

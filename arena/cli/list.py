@@ -13,6 +13,6 @@ def command(topic: str | None, db: str | None, as_json: bool) -> None:
 
     A kind is games, policies, evaluators, objectives or exporters. A name gives its whole help.
     """
-    from arena.library.plugins import components
+    from arena.api.plugins import components
 
     Output().report(components(topic, db=db), as_json)

@@ -8,7 +8,7 @@ import click
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def command(folder: Path) -> None:
     """Write a small working plugin: a policy, an evaluator, a test and a README."""
-    from arena.library.scaffold import new_plugin
+    from arena.api.scaffold import new_plugin
 
     name = new_plugin(folder)
     click.echo(

@@ -8,6 +8,6 @@ from arena.cli.output import Output
 @options.json
 def command(as_json: bool) -> None:
     """List the installed plugins, and any that fail to load."""
-    from arena.library.plugins import plugins
+    from arena.api.plugins import plugins
 
     Output().report(plugins(), as_json)

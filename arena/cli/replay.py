@@ -48,11 +48,11 @@ def command(
     from rich.console import Console
     from rich.live import Live
 
-    from arena.evidence.summary import Failure
-    from arena.library.records import replay
+    from arena.api.records import replay
     from arena.report import board
     from arena.report.files import to_json
     from arena.report.match import failure_text
+    from arena.results.summary import Failure
 
     if as_json and move is not None:
         raise click.UsageError("--json gives every move. Leave out --move.")

@@ -9,6 +9,6 @@ from arena.cli.output import Output
 @options.json
 def command(db: str | None, as_json: bool) -> None:
     """List the runs in the store."""
-    from arena.library.records import runs
+    from arena.api.records import runs
 
     Output().report(runs(db=db), as_json)

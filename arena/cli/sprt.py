@@ -22,6 +22,6 @@ from arena.cli.output import Output
 @options.json
 def command(as_json: bool, **arguments: Any) -> None:
     """Work out the LLR and Elo from counts of results."""
-    from arena.library.calculator import sprt
+    from arena.api.calculator import sprt
 
     Output().report(sprt(**arguments), as_json)

@@ -6,6 +6,6 @@ import click
 @click.option("-y", "--yes", is_flag=True, hidden=True, expose_value=False)  # a habit from pip
 def command(names: tuple[str, ...]) -> None:
     """Remove plugins, by their own names or their distributions'. Their games stay in the store."""
-    from arena.library.plugins import uninstall
+    from arena.api.plugins import uninstall
 
     click.echo(f"Removed {', '.join(uninstall(names))}")

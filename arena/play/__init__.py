@@ -1,1 +1,1 @@
-"""The referee, budgets, workers and executors."""
+"""One game: the episode, the referee, its record, and the audits of a policy."""

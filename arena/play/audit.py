@@ -8,10 +8,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.play.records import Foul, Limits
+from arena.play.component_cache import ComponentCache
+from arena.play.records import Limits, RuleBroken
 from arena.play.referee import BEAT, GAME, SEED, Player
-from arena.play.workshop import Workshop
-from arena.plugin.recipe import Recipe
+from arena.specs.recipe import Recipe
 
 TINY = 10
 # A fixed cost per move can hide the growth in time, so the budget rises until growth shows.
@@ -36,17 +36,19 @@ class Audit(Struct):
     seed: int
     trust_work: bool = False
 
-    def run(self, shop: Workshop) -> str | None:
-        declared = shop.get(self.policy, 0).traits.metered
+    def run(self, components: ComponentCache) -> str | None:
+        declared = components.get(self.policy, 0).traits.metered
         if declared is False:
             return None
         for asked in LARGE:
             # Taking turns puts a busy spell of the machine on both budgets.
-            probes = [self._probe(shop, each) for _ in range(_TRIES) for each in (TINY, asked)]
+            probes = [
+                self._probe(components, each) for _ in range(_TRIES) for each in (TINY, asked)
+            ]
             tiny, large = _best(probes[0::2]), _best(probes[1::2])
             if large.work is None:
                 if declared:
-                    raise Foul(
+                    raise RuleBroken(
                         "budget", "takes a work budget but reports no work, so none can be checked"
                     )
                 return None
@@ -62,20 +64,20 @@ class Audit(Struct):
                 return f"reported {figures}"
             if finished_early:
                 break
-        raise Foul(
+        raise RuleBroken(
             "budget",
             f"reported {figures}: its work grows and its time does not, so the report is false. "
             "If it is true after all, --trust-work skips this check and goes on record",
         )
 
-    def _probe(self, shop: Workshop, asked: int) -> _Probe:
-        built = shop.get(self.policy, 0)
+    def _probe(self, components: ComponentCache, asked: int) -> _Probe:
+        built = components.get(self.policy, 0)
         player = Player(built.component, built.traits.reads_hidden, Limits(1, work=asked))
-        episode: Any = shop.get(self.game, GAME).component.start(self.seed)
+        episode: Any = components.get(self.game, GAME).component.start(self.seed)
         observation = episode.observe()
-        shop.pulse[SEED], shop.pulse[BEAT] = self.seed, 0
+        components.pulse[SEED], components.pulse[BEAT] = self.seed, 0
         player.sit(episode, self.seed, getattr(episode, "seat", 0))
-        shop.pulse[BEAT] = 4
+        components.pulse[BEAT] = 4
         started = time.perf_counter()
         player.act(observation, player.budget)
         seconds = time.perf_counter() - started

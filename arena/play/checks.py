@@ -1,4 +1,4 @@
-"""Contract checks, run in a worker. Each returns what it saw, or raises `Foul`."""
+"""Contract checks, run in a worker. Each returns what it saw, or raises `RuleBroken`."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.play.records import Foul, Limits, Record
+from arena.play.component_cache import ComponentCache
+from arena.play.records import Limits, Record, RuleBroken
 from arena.play.referee import BEAT, GAME, SEED, Player, Referee, metrics_of
-from arena.play.workshop import Workshop
 from arena.plugin.budget import Budget
-from arena.plugin.build import Built
-from arena.plugin.recipe import Recipe
 from arena.plugin.registry import Kind
+from arena.specs.build import Built
+from arena.specs.recipe import Recipe
 
 _GAMES = 4
 _NEGLIGIBLE = 0.005  # of the points that a move earns
@@ -37,22 +37,22 @@ class Check(Struct):
     limits: Limits
     first_seed: int
 
-    def run(self, shop: Workshop) -> Finding:
-        result = CHECKS[self.subject.kind][self.name](_Bench(self, shop))
+    def run(self, components: ComponentCache) -> Finding:
+        result = CHECKS[self.subject.kind][self.name](_Bench(self, components))
         return result if isinstance(result, Finding) else Finding("ok", result)
 
 
 class _Bench:
-    def __init__(self, check: Check, shop: Workshop) -> None:
-        self.check, self.shop = check, shop
-        self.game = shop.get(check.game, GAME).component
+    def __init__(self, check: Check, components: ComponentCache) -> None:
+        self.check, self.components = check, components
+        self.game = components.get(check.game, GAME).component
         self.seeds = list(range(check.first_seed, check.first_seed + _GAMES))
 
     @contextlib.contextmanager
     def fresh(self, recipe: Recipe | None = None) -> Iterator[Built]:
-        self.shop.pulse[SEED], self.shop.pulse[BEAT] = -1, 0
+        self.components.pulse[SEED], self.components.pulse[BEAT] = -1, 0
         with contextlib.closing(Built(recipe or self.check.subject)) as built:
-            self.shop.pulse[SEED] = self.seeds[0]
+            self.components.pulse[SEED] = self.seeds[0]
             yield built
 
     def play(self, seeds: list[int], seen: list[Any] | None = None) -> list[Record]:
@@ -65,9 +65,9 @@ class _Bench:
             players = [Player(policy, built.traits.reads_hidden, check.limits)]
             if getattr(self.game, "seats", 1) == 2:
                 players.append(
-                    Player(self.shop.get(check.partner, 1).component, False, check.limits)
+                    Player(self.components.get(check.partner, 1).component, False, check.limits)
                 )
-            referee = Referee(self.game, players, check.limits, self.shop.pulse)
+            referee = Referee(self.game, players, check.limits, self.components.pulse)
             return [referee.play(seed) for seed in seeds]
 
     def positions(self) -> list[Any]:
@@ -84,7 +84,7 @@ class _Bench:
             batch = getattr(self.game, "batch", list)(positions)
             values = [float(value) for value in evaluator.values(batch)]
         if len(values) != len(positions):
-            raise Foul("illegal", f"gave {len(values)} values for {len(positions)} positions")
+            raise RuleBroken("illegal", f"gave {len(values)} values for {len(positions)} positions")
         return values
 
     def declares(self, trait: str, default: object = None) -> Any:
@@ -133,13 +133,13 @@ def _no_leak_in_play(bench: _Bench) -> str | Finding:
 def _same_games(first: list[Record], second: list[Record], when: str, advice: str) -> None:
     for one, other in zip(first, second, strict=True):
         if (one.actions, one.score, one.metrics) != (other.actions, other.score, other.metrics):
-            raise Foul("illegal", f"seed {one.seed} went differently {when}. {advice}")
+            raise RuleBroken("illegal", f"seed {one.seed} went differently {when}. {advice}")
 
 
 def _replays(bench: _Bench) -> str:
     for record in bench.play(bench.seeds):
         if problem := replay_problem(bench.game, record, bench.check.limits.max_moves):
-            raise Foul("illegal", f"seed {record.seed}: {problem}")
+            raise RuleBroken("illegal", f"seed {record.seed}: {problem}")
     return "stored moves gave the same results"
 
 
@@ -176,7 +176,7 @@ def _finite(bench: _Bench) -> str:
     positions = bench.positions()
     for position, value in zip(positions, bench.values(positions), strict=True):
         if not math.isfinite(value):
-            raise Foul("illegal", f"gave {value} for {position!r}")
+            raise RuleBroken("illegal", f"gave {value} for {position!r}")
     return f"{len(positions)} positions"
 
 
@@ -185,7 +185,7 @@ def _agree(positions: list[Any], first: list[float], second: list[float], how: s
     tolerance = 1e-5 * max(map(abs, first))
     for position, one, other in zip(positions, first, second, strict=True):
         if not math.isclose(one, other, abs_tol=tolerance):
-            raise Foul("illegal", f"gave {one:g}, but {other:g} {how}, for {position!r}")
+            raise RuleBroken("illegal", f"gave {one:g}, but {other:g} {how}, for {position!r}")
 
 
 def _repeatable_values(bench: _Bench) -> str | Finding:
@@ -249,7 +249,7 @@ def _objective(bench: _Bench) -> str:
     with bench.fresh() as built:
         value, shuffled = (float(built.component(each.copy())) for each in (sample, sample[::-1]))
     if not math.isfinite(value):
-        raise Foul("illegal", f"gave {value} for a sample of 64 positive numbers")
+        raise RuleBroken("illegal", f"gave {value} for a sample of 64 positive numbers")
     _agree(["a sample"], [value], [shuffled], "in another order")
     return "finite, and the same in any order"
 

@@ -85,7 +85,7 @@ class Fault(Struct, frozen=True):
     detail: str = ""  # a traceback, or the tail of stderr
 
 
-class Foul(Exception):
+class RuleBroken(Exception):
     """A broken rule, raised inside a worker. The pulse says by whom."""
 
     def __init__(self, kind: FaultKind, message: str) -> None:

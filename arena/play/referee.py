@@ -10,7 +10,7 @@ from typing import Any, Final
 from msgspec import json
 
 from arena.errors import IllegalAction
-from arena.play.records import Foul, Limits, Record, pack
+from arena.play.records import Limits, Record, RuleBroken, pack
 from arena.plugin.budget import Budget, Seat, stream_of
 
 # The pulse is memory shared with the coordinator, which reads it to notice a hang and to say who
@@ -64,13 +64,15 @@ class Player:
             self.work = max(self.work, 0) + spent
             if self.work_limit >= 0 and spent > self.allowed_work:
                 asked = f"{self.work_limit:,} (at most {self.allowed_work:,} allowed)"
-                raise Foul("budget", f"used {spent:,} work when asked for {asked}")
+                raise RuleBroken("budget", f"used {spent:,} work when asked for {asked}")
         if self.time_limit >= 0.0:
             asked = f"when asked for {self.time_limit * 1000:g} ms a move"
             if seconds > 2 * self.time_limit + TIME_GRACE:
-                raise Foul("budget", f"took {seconds * 1000:,.0f} ms {asked}")
+                raise RuleBroken("budget", f"took {seconds * 1000:,.0f} ms {asked}")
             if self.seconds > self.moves * (1.25 * self.time_limit + TIME_SLACK) + TIME_GRACE:
-                raise Foul("budget", f"averaged {self.seconds / self.moves * 1000:,.1f} ms {asked}")
+                raise RuleBroken(
+                    "budget", f"averaged {self.seconds / self.moves * 1000:,.1f} ms {asked}"
+                )
 
 
 class Referee:
@@ -130,7 +132,7 @@ class Referee:
                 stored = play(action)
             except IllegalAction as error:
                 pulse[BEAT] = beat + seat
-                raise Foul("illegal", f"played {reprlib.repr(action)}: {error}") from None
+                raise RuleBroken("illegal", f"played {reprlib.repr(action)}: {error}") from None
             actions.append(action if stored is None else stored)
             if self.work is not None:
                 work_used.append(budget.spent)
@@ -167,7 +169,7 @@ class Referee:
         two_seats = len(self.players) == 2
         if not math.isfinite(score) or (two_seats and score not in (0.0, 0.5, 1.0)):
             wanted = "0, 0.5 or 1" if two_seats else "a finite number"
-            raise Foul("illegal", f"gave the score {score}, which is not {wanted}")
+            raise RuleBroken("illegal", f"gave the score {score}, which is not {wanted}")
         first, last = self.players[0], self.players[-1]
         opening = getattr(episode, "opening", None)
         return Record(
@@ -197,7 +199,7 @@ def metrics_of(episode: Any, names: list[str]) -> str:
         value = reported.get(name)
         if type(value) is not int:
             if value is None or not math.isfinite(float(value)):
-                raise Foul("illegal", f"gave {value} for the metric {name}")
+                raise RuleBroken("illegal", f"gave {value} for the metric {name}")
             value = float(value)
         metrics[name] = value
     text: str = json.encode(metrics).decode()

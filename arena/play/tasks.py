@@ -11,17 +11,17 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from arena.errors import InputError
-from arena.play.records import Fault, Foul, Limits, Luck, Record
+from arena.play.component_cache import ComponentCache
+from arena.play.records import Fault, Limits, Luck, Record, RuleBroken
 from arena.play.referee import BEAT, GAME, SEED
-from arena.play.workshop import Workshop
-from arena.plugin.build import Traits
-from arena.plugin.recipe import Recipe
+from arena.specs.build import Traits
+from arena.specs.recipe import Recipe
 
 
 class Task(Protocol):
     """A struct whose `Recipe` fields, or tuples of them, name all the files that it needs."""
 
-    def run(self, shop: Workshop) -> object: ...
+    def run(self, components: ComponentCache) -> object: ...
 
 
 def recipes_of(task: Any) -> list[Recipe]:
@@ -51,11 +51,11 @@ class Inspect(Struct):
 
     recipe: Recipe
 
-    def run(self, shop: Workshop) -> Inspection:
+    def run(self, components: ComponentCache) -> Inspection:
         try:
-            built = shop.get(self.recipe, 0)
+            built = components.get(self.recipe, 0)
         except InputError as error:
-            raise Foul("crash", str(error)) from None
+            raise RuleBroken("crash", str(error)) from None
         return Inspection(built.traits, built.modules())
 
 
@@ -79,9 +79,9 @@ class Play(Struct):
     luck_model: Recipe | None = None
     stored: dict[int, Record] = {}  # by seed: games that lack only their luck
 
-    def run(self, shop: Workshop) -> Played:
-        referee = shop.referee(self.game, self.policies, self.limits)
-        model = self.luck_model and shop.get(self.luck_model, GAME).component
+    def run(self, components: ComponentCache) -> Played:
+        referee = components.referee(self.game, self.policies, self.limits)
+        model = self.luck_model and components.get(self.luck_model, GAME).component
         fingerprint = self.luck_model.fingerprint if self.luck_model else ""
         started = time.perf_counter()
         records, luck, fault = [], {}, None
@@ -91,10 +91,10 @@ class Play(Struct):
                     record = referee.play(seed)
                     record.seal = record.sealed(self.key)
                 if self.luck_model:
-                    luck[seed] = self._luck(shop, referee.game, model, record)
+                    luck[seed] = self._luck(components, referee.game, model, record)
                     luck[seed].seal = luck[seed].sealed(record, fingerprint)
             except (Exception, SystemExit) as error:
-                fault = shop.fault(error)
+                fault = components.fault(error)
                 break
             records.append(record)
             # Finished games should not wait on slow ones: an interrupt would lose them.
@@ -103,24 +103,26 @@ class Play(Struct):
         seconds = time.perf_counter() - started
         # A file that changed under these games voids them all.
         for actor, recipe in [*enumerate(self.policies), (GAME, self.game)]:
-            shop.check_files(recipe, actor)
+            components.check_files(recipe, actor)
         if self.luck_model:
-            shop.check_files(self.luck_model, GAME)
+            components.check_files(self.luck_model, GAME)
         return Played(records, seconds, fault, luck)
 
-    def _luck(self, shop: Workshop, game: Any, model: Any, record: Record) -> Luck:
+    def _luck(self, components: ComponentCache, game: Any, model: Any, record: Record) -> Luck:
         """Each move has the timeout to itself, as in play."""
-        shop.pulse[SEED], shop.pulse[BEAT] = record.seed, 4 + GAME
+        components.pulse[SEED], components.pulse[BEAT] = record.seed, 4 + GAME
         started, points = time.perf_counter(), 0.0
         try:
             for term in game.luck(
                 model, record.seed, record.decoded_actions(), self.limits.max_moves
             ):
                 points += float(term)
-                shop.pulse[BEAT] += 4
+                components.pulse[BEAT] += 4
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
-            raise Foul("crash", f"could not measure luck with this luck model: {cause}") from None
+            raise RuleBroken(
+                "crash", f"could not measure luck with this luck model: {cause}"
+            ) from None
         if not math.isfinite(points):
-            raise Foul("illegal", f"measured a luck of {points} with this luck model")
+            raise RuleBroken("illegal", f"measured a luck of {points} with this luck model")
         return Luck(record.seed, points, time.perf_counter() - started)

@@ -1,1 +1,1 @@
-"""Contracts, hooks, the registry, specs and freezing."""
+"""What a plugin sees: contracts, hooks and the registry."""

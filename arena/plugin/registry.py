@@ -14,7 +14,7 @@ import pluggy
 
 from arena.errors import InputError, suggest
 from arena.plugin import hooks
-from arena.plugin.syntax import fold
+from arena.plugin.names import fold
 
 Kind = Literal["game", "policy", "evaluator", "objective", "exporter"]
 PLURALS: dict[Kind, str] = {

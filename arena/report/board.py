@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from arena.evidence.replays import Replay
-from arena.evidence.seeds import spell
 from arena.plugin.drawing import Tile
 from arena.report.document import number, visible
+from arena.results.replays import Replay
+from arena.seeds.ranges import spell
 
 
 def title_of(replay: Replay) -> Text:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from arena.evidence.gates import GateResult
-from arena.evidence.seeds import spell
-from arena.evidence.summary import Delta, Failure, MatchSummary, Setting, Side
 from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
+from arena.results.summary import Delta, Failure, MatchSummary, Setting, Side
+from arena.running.gates import GateResult
+from arena.seeds.ranges import spell
 from arena.stats.elo import Elo
 
 _VERDICTS = {

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from arena.evidence.leaderboard import Exhibits, Highlight
-from arena.evidence.seeds import spell
-from arena.evidence.standings import Standings
 from arena.report.axes import short
 from arena.report.document import Block, Heading, Intervals, counted, number, span
 from arena.report.match import measured_text, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
 from arena.report.standings import METHOD, notes_of, rank_range, shows_raw_score
+from arena.results.leaderboard import Exhibits, Highlight
+from arena.results.standings import Standings
+from arena.seeds.ranges import spell
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.evidence.leaderboard import Exhibits
-from arena.evidence.standings import Standing, Standings
 from arena.plugin.drawing import Bars, Scatter
 from arena.report.axes import Axis
 from arena.report.document import Interval, number, span
+from arena.results.leaderboard import Exhibits
+from arena.results.standings import Standing, Standings
 
 Array = NDArray[np.float64]
 _BINS = 40

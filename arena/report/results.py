@@ -8,17 +8,17 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from arena.evidence.leaderboard import Exhibits
-from arena.evidence.standings import Standings
-from arena.evidence.study import StudySummary
-from arena.evidence.summary import MatchSummary, TournamentSummary
-from arena.evidence.tuning import TuningSummary
+from arena.experiments.study import StudySummary
+from arena.experiments.tuning import TuningSummary
 from arena.report.document import Block, Line
 from arena.report.files import to_json
 from arena.report.match import failure_blocks, match_blocks
 from arena.report.standings import standings_blocks
 from arena.report.study import study_blocks
 from arena.report.tuning import tuning_blocks
+from arena.results.leaderboard import Exhibits
+from arena.results.standings import Standings
+from arena.results.summary import MatchSummary, TournamentSummary
 
 
 class Printable:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from arena.evidence.entries import ADJUSTED
-from arena.evidence.standings import Standing, Standings
 from arena.report.document import Block, Grid, Heading, Line, counted, number, span
 from arena.report.match import measured_text, setting_text, work_text
+from arena.results.standings import Standing, Standings
+from arena.specs.entries import ADJUSTED
 
 _SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget", "luck_model")
 CSV_COLUMNS = (*Standing.__struct_fields__, "by", *_SETTING_COLUMNS)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from arena.evidence.study import StageSummary, StudySummary
-from arena.evidence.summary import MatchSummary
+from arena.experiments.study import StageSummary, StudySummary
 from arena.report.document import (
     Block,
     Facts,
@@ -20,6 +19,7 @@ from arena.report.document import (
 )
 from arena.report.match import failure_blocks, match_blocks, work_text
 from arena.report.standings import standings_blocks
+from arena.results.summary import MatchSummary
 
 
 def study_blocks(study: StudySummary) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from arena.evidence.tuning import TuningSummary
+from arena.experiments.tuning import TuningSummary
 from arena.report.document import Block, Facts, Grid, Heading, Line, number
 from arena.report.match import bounded_text, failure_blocks, gates_grid
 

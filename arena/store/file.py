@@ -48,7 +48,7 @@ class StoreFile:
 
     def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
         self.path = _checked(_named(path))
-        self.shelf = self.path.with_name(f"{self.path.name}.frozen")
+        self.frozen_folder = self.path.with_name(f"{self.path.name}.frozen")
         self._notify = notify
         self._on_disk = False
         if self.path.exists() and self.path.stat().st_size:

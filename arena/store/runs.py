@@ -9,7 +9,7 @@ from importlib.metadata import version
 import msgspec
 
 from arena.errors import InputError, suggest
-from arena.plugin.recipe import digest
+from arena.specs.recipe import digest
 from arena.store.file import StoreFile, now
 
 _RUNS = """

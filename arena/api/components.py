@@ -1,0 +1,84 @@
+"""Loading, checking and freezing one component."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from arena.errors import InputError, suggest
+from arena.experiments import checking
+from arena.plugin.registry import PLURALS, Kind
+from arena.report.document import Block, Code, Grid, Heading, Line, counted
+from arena.report.results import Printable
+from arena.running import freeze as freezing
+from arena.running.workspace import Execution, PathLike, Workspace, tell
+
+
+def load(kind: Kind, spec: str, *, db: PathLike | None = None) -> Any:
+    """Build a game, policy, evaluator or objective in this process. `db` supplies frozen names."""
+    if kind not in PLURALS:
+        raise InputError(f"Unknown kind {kind!r}. {suggest(kind, PLURALS)}")
+    with Workspace.open(db) as workspace:
+        return workspace.build(workspace.resolver.resolve(kind, spec)).component
+
+
+class Frozen(Struct, Printable, frozen=True):
+    name: str
+    kind: str
+    spec: str
+    fingerprint: str
+    files: int
+
+    def _blocks(self) -> Iterator[Block]:
+        copied = f", with copies of {counted(self.files, 'file')}" if self.files else ""
+        yield Line(
+            f"{self.name} is frozen as {self.spec}{copied}. Fingerprint: {self.fingerprint[:12]}"
+        )
+
+
+def freeze(name: str, spec: str, *, kind: Kind | None = None, db: PathLike | None = None) -> Frozen:
+    """Copy a policy's or evaluator's files beside the store, under a name that plays the copies."""
+    with Workspace.open(db, Execution(workers=1)) as workspace:
+        entry = freezing.freeze(workspace, name, spec, kind)
+    for warning in entry.traits.warnings:
+        tell(f"Warning: {entry.label}: {warning}")
+    recipe = entry.recipe
+    return Frozen(
+        name.strip(), recipe.kind, entry.label, entry.fingerprint, len(recipe.all_files())
+    )
+
+
+class CheckResult(checking.CheckReport, Printable, frozen=True):
+    def _blocks(self) -> Iterator[Block]:
+        yield Heading(self.spec)
+        yield Line(
+            f"{self.kind} {self.fingerprint[:12]} · checked in {self.game} (see --game)", "quiet"
+        )
+        rows = [
+            [each.component, each.check, each.status, each.detail.partition("\n")[0]]
+            for each in self.checks
+        ]
+        yield Grid(["component", "check", "result", ""], rows, "llll")
+        for each in self.checks:
+            if more := each.detail.partition("\n")[2]:
+                yield Code(more)
+        yield (
+            Line("Every check passed.", "pass") if self.passed else Line("A check failed.", "fail")
+        )
+
+
+def check(
+    spec: str,
+    *,
+    kind: Kind | None = None,
+    game: str | None = None,
+    work: int | None = None,
+    timeout: float | None = None,
+    memory: int | None = None,
+    db: PathLike | None = None,
+) -> CheckResult:
+    """Test a policy, evaluator, game or objective against its contract. Nothing is stored."""
+    with Workspace.open(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
+        return CheckResult._of(checking.check(workspace, spec, kind, game, work))

@@ -1,0 +1,102 @@
+"""Planning: how many games it takes to see an effect."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from arena.errors import InputError
+from arena.experiments import planning
+from arena.report.document import Block, Facts, number
+from arena.report.results import Printable
+from arena.results.history import played_runs
+from arena.running.workspace import Execution, PathLike, open_store
+from arena.workers.pool import usable_cores
+
+
+class PlanResult(planning.Sizing, Printable, frozen=True):
+    def _blocks(self) -> Iterator[Block]:
+        source = f"from run {self.pilot}" if self.pilot else "as given"
+        facts = [
+            (
+                "Spread",
+                f"{number(self.spread)} for the paired difference in {self.metric}, {source}",
+            )
+        ]
+        if self.pairs:
+            facts.append(
+                (
+                    "Needed",
+                    (
+                        f"{self.pairs:,} pairs ({self.games:,} games), to see {number(self.effect)}"
+                        f" {self.unit} with power {self.power:.0%}"
+                    ),
+                )
+            )
+        if self.seconds and self.thinking_seconds:
+            facts.append(
+                (
+                    "Time",
+                    (
+                        f"about {_duration(self.seconds)} of thinking on {self.workers} workers"
+                        f" ({_duration(self.thinking_seconds)} on one)"
+                    ),
+                )
+            )
+        seen = (
+            f"{self.cohort_pairs:,} pairs can see {number(self.smallest_effect)} {self.unit} or"
+            f" more with power {self.power:.0%}"
+        )
+        facts.append(("Cohort", seen))
+        if self.cohort_power is not None:
+            facts.append(
+                ("", f"and have a {self.cohort_power:.0%} chance of seeing {number(self.effect)}")
+            )
+        yield Facts([*facts, *(("Warning", each) for each in self.warnings)])
+
+
+def _duration(seconds: float) -> str:
+    size, unit = next(
+        (
+            each
+            for each in ((86_400, "days"), (3_600, "hours"), (60, "minutes"))
+            if seconds >= 2 * each[0]
+        ),
+        (1, "seconds"),
+    )
+    return f"{float(f'{seconds / size:.2g}'):,g} {unit}"
+
+
+def plan(
+    run: str | None = None,
+    *,
+    effect: float | str | None = None,
+    spread: float | None = None,
+    power: float = 0.8,
+    pairs: int | None = None,
+    workers: int | None = None,
+    db: PathLike | None = None,
+) -> PlanResult:
+    """The pairs needed to see `effect` with the default gate, and the least that `pairs` can see.
+
+    The spread of the paired difference is `spread`, or that of a pilot match: by default the last.
+    """
+    workers = Execution(workers).workers or usable_cores()
+    if spread is not None and run is None:
+        pilot = planning.Pilot(spread)
+    else:
+        with open_store(db) as store:
+            runs = played_runs(store, [store.runs.find(run)] if run else store.runs.all())
+            matches = [
+                each
+                for each in runs
+                if each.row.kind == "match" and store.runs.verdict(each.row.id)
+            ]
+            if not matches:
+                raise InputError(
+                    "Planning needs a finished match as its pilot. Run `arena match`, or give"
+                    " --spread."
+                )
+            pilot = planning.Pilot.of(store, matches[-1])
+        pilot = pilot if spread is None else replace(pilot, spread=spread)
+    return PlanResult._of(planning.size(pilot, effect, power, pairs, workers))

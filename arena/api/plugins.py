@@ -1,0 +1,177 @@
+"""What is installed, and changing that."""
+
+from __future__ import annotations
+
+import inspect
+import shutil
+import subprocess
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.errors import InputError, suggest
+from arena.plugin.names import fold
+from arena.plugin.registry import PLURALS, Component, Registry, clash
+from arena.report.document import Block, Code, Grid, Heading, Line
+from arena.report.results import Printable
+from arena.running.workspace import PathLike, Workspace
+from arena.specs.parameters import parameters_of
+from arena.specs.sources import is_file
+
+DISTRIBUTION = "probe-arena"
+
+
+class PluginLine(Struct, frozen=True):
+    name: str
+    distribution: str
+    version: str
+    error: str | None
+    supplies: dict[str, list[str]]
+
+
+class PluginList(Struct, Printable, frozen=True):
+    plugins: list[PluginLine]
+    clashes: list[str]
+
+    def _blocks(self) -> Iterator[Block]:
+        rows = [
+            [
+                each.name,
+                f"{each.distribution} {each.version}",
+                "failed" if each.error else "ok",
+                each.error
+                or "; ".join(
+                    f"{kind}: {', '.join(names)}" for kind, names in each.supplies.items()
+                ),
+            ]
+            for each in self.plugins
+        ]
+        yield Grid(["plugin", "distribution", "status", "supplies"], rows, "llll")
+        yield from (Line(each, "warning") for each in self.clashes)
+
+
+def plugins() -> PluginList:
+    registry = Registry()
+    lines = []
+    for plugin in registry.plugins:
+        supplies = {PLURALS[kind]: list(names) for kind, names in plugin.factories.items()}
+        supplies["commands"] = [command.name for command in plugin.commands]
+        supplies = {kind: names for kind, names in supplies.items() if names}
+        lines.append(
+            PluginLine(plugin.name, plugin.distribution, plugin.version, plugin.error, supplies)
+        )
+    claims = (
+        registry.claims(kind, each.name) for kind in PLURALS for each in registry.components(kind)
+    )
+    return PluginList(lines, list(dict.fromkeys(clash(each) for each in claims if len(each) > 1)))
+
+
+class ComponentLine(Struct, frozen=True):
+    kind: str
+    name: str
+    plugin: str | None  # None for a frozen name
+    parameters: list[str]
+    help: str
+
+
+class ComponentList(Struct, Printable, frozen=True):
+    components: list[ComponentLine]
+
+    def _blocks(self) -> Iterator[Block]:
+        for kind, plural in PLURALS.items():
+            entries = []
+            for each in (each for each in self.components if each.kind == kind):
+                # Non-breaking spaces keep each parameter on one line.
+                parameters = ", ".join(
+                    parameter.replace(" ", "\xa0") for parameter in each.parameters
+                )
+                call = f"{each.name}({parameters})" if parameters else each.name
+                lines = textwrap.wrap(call, 96, subsequent_indent=" " * 8, break_long_words=False)
+                text = each.help if len(self.components) <= 2 else each.help.partition("\n\n")[0]
+                entries += ["\n".join(lines).replace("\xa0", " "), textwrap.indent(text, "    ")]
+            if entries:
+                yield Heading(plural.capitalize())
+                yield Code("\n".join(filter(None, entries)))
+
+
+def components(topic: str | None = None, *, db: PathLike | None = None) -> ComponentList:
+    """All components and frozen names; or those of one kind, or of one name."""
+    with Workspace.open(db) as workspace:
+        lines = [_line(each) for kind in PLURALS for each in workspace.registry.components(kind)]
+        for row in workspace.store.frozen():
+            text = f"Frozen as {row.spec} ({row.fingerprint[:12]})."
+            lines.append(ComponentLine(row.kind, row.name, None, [], text))
+    if topic is None:
+        return ComponentList(lines)
+    kinds = [kind for kind, plural in PLURALS.items() if fold(topic) in (kind, plural)]
+    found = [each for each in lines if each.kind in kinds or fold(each.name) == fold(topic)]
+    if not (found or kinds):
+        hint = suggest(topic, [*PLURALS.values(), *(each.name for each in lines)])
+        raise InputError(f"No kind or component {topic!r}. {hint}")
+    return ComponentList(found)
+
+
+def _line(component: Component) -> ComponentLine:
+    factory, plugin = component.factory, component.plugin.name
+    if isinstance(factory, str):
+        return ComponentLine(component.kind, component.name, plugin, [], f"Short for {factory}")
+    parameters = [str(each) for each in parameters_of(factory).values()]
+    return ComponentLine(
+        component.kind, component.name, plugin, parameters, inspect.getdoc(factory) or ""
+    )
+
+
+def install(packages: Sequence[str], editable: Sequence[str], upgrade: bool) -> None:
+    if not (packages or editable):
+        raise InputError("Name a package, a folder or a URL to install.")
+    options = [*(["--upgrade"] if upgrade else []), *(f"--editable={each}" for each in editable)]
+    # A bare word that names a folder here means that folder, and not a stranger's package.
+    words = [f"./{each}" if _is_project(each) and "/" not in each else each for each in packages]
+    _installer("install", [*options, *(["--", *words] if words else [])])
+
+
+def uninstall(names: Sequence[str]) -> list[str]:
+    """Takes the names of plugins or of their distributions, and returns the distributions."""
+    installed = {
+        fold(name): each.distribution
+        for each in Registry().plugins
+        for name in (each.name, each.distribution)
+    }
+    removable = {name: each for name, each in installed.items() if fold(each) != fold(DISTRIBUTION)}
+    for name in names:
+        if fold(name) not in removable:
+            if fold(name) in installed:
+                raise InputError(
+                    f"{name} is part of Arena itself. Remove Arena with the tool that installed it."
+                )
+            raise InputError(
+                f"No plugin {name!r} is installed. {suggest(name, set(removable.values()))}"
+            )
+    distributions = sorted({removable[fold(name)] for name in names})
+    _installer("uninstall", distributions)
+    return distributions
+
+
+def _is_project(text: str) -> bool:
+    return any(is_file(Path(text, name)) for name in ("pyproject.toml", "setup.py"))
+
+
+def _installer(verb: str, arguments: list[str]) -> None:
+    """Work on Arena's own environment. One that uv made has no pip."""
+    pip = [sys.executable, "-m", "pip", verb, *(["--yes"] if verb == "uninstall" else [])]
+    if find_spec("pip"):
+        command = pip
+    elif uv := shutil.which("uv"):
+        command = [uv, "pip", verb, "--python", sys.executable]
+    elif subprocess.run([sys.executable, "-m", "ensurepip"], capture_output=True).returncode == 0:
+        command = pip
+    else:
+        raise InputError(
+            "Arena's environment has no pip, and uv is not on the PATH. Install either."
+        )
+    if subprocess.run([*command, *arguments], stdout=2).returncode:
+        raise InputError(f"Could not {verb}. The installer's message is above.")

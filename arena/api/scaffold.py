@@ -1,0 +1,51 @@
+"""Writes a new plugin's package."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from arena.errors import InputError
+from arena.plugin.registry import Registry
+
+
+def new_plugin(folder: Path) -> str:
+    """Returns the name of the plugin and its policy, which comes from the folder's."""
+    name = (
+        re.sub(r"[^a-z0-9]+", "_", folder.resolve().name.lower()).strip("_").removeprefix("arena_")
+    )
+    if not name.isidentifier() or keyword.iskeyword(name):
+        raise InputError(
+            f"Cannot name a plugin after {folder}. Start the folder's name with a letter."
+        )
+    if folder.exists() and (
+        not folder.is_dir() or any(each.name != ".git" for each in folder.iterdir())
+    ):
+        raise InputError(f"{folder} exists and is not empty. Name a new folder.")
+    if Registry().claims("policy", name):
+        raise InputError(
+            f"A policy called {name} is installed already. Name the folder differently."
+        )
+    module = f"arena_{name}"
+    files = {
+        "pyproject.toml": "pyproject.toml",
+        "README.md": "README.md",
+        "gitignore": ".gitignore",
+        "plugin.py": f"{module}/__init__.py",
+        "test.py": f"tests/test_{name}.py",
+    }
+    # These are source files and not HTML, and the name is an identifier.
+    templates = Environment(
+        loader=PackageLoader("arena.api"), undefined=StrictUndefined, keep_trailing_newline=True
+    )
+    try:
+        for template, path in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            text = templates.get_template(f"{template}.jinja").render(name=name, module=module)
+            (folder / path).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {folder}: {error.strerror}.") from None
+    return name

@@ -1,1 +1,0 @@
-"""Cohorts, gates, runs, studies and verdicts."""

@@ -1,0 +1,1 @@
+"""The kinds of run, on one lifecycle: register, lock, play, judge."""

@@ -1,0 +1,1 @@
+"""From stored games to outcomes, verdicts and standings."""

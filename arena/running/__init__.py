@@ -1,0 +1,1 @@
+"""Sides, formats, gates and registration, and the runner with its events."""

@@ -1,0 +1,247 @@
+"""Cohorts, and the ledger of which seeds have been looked at. It goes by seeds, not by names."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from arena.errors import InputError, suggest
+from arena.plugin.names import fold
+from arena.seeds.files import SeedsLike, parse_seed, parse_seeds
+from arena.seeds.ranges import MAX_SEEDS, Seeds, Span, spell
+from arena.specs.entries import TRAIN_START, Entry, GameEntry
+from arena.specs.recipe import digest
+from arena.store.store import CohortRow, Store
+
+Role = Literal["train", "tune", "probe", "validation", "final"]
+ROLES: tuple[Role, ...] = get_args(Role)
+RESERVED = ("validation", "final")
+_ROOM = 2**24
+_PURPOSES = {
+    "look": "played by",
+    "training": "training seeds of a policy in",
+}
+
+
+@dataclass(frozen=True)
+class Cohort:
+    name: str
+    role: Role
+    seeds: Seeds
+    default_count: int
+
+
+BUNDLED = (
+    Cohort("train", "train", Seeds(((TRAIN_START, _ROOM),)), 64),
+    Cohort("tune", "tune", Seeds(((0x5D700000, _ROOM),)), 64),
+    Cohort("probe", "probe", Seeds(((0x4D700000, _ROOM),)), 64),
+    Cohort("validation", "validation", Seeds(((0x7D700000, _ROOM),)), 256),
+    Cohort("final", "final", Seeds(((0xD7000000, 256),)), 256),
+)
+
+
+class SeedRequest(Struct, frozen=True, omit_defaults=True):
+    """A request for seeds. One that is `open` takes whichever are unspent when it is registered.
+
+    A study's hash covers its draws, labels included.
+    """
+
+    label: str
+    pool: Seeds
+    count: int
+    open: bool
+
+    @property
+    def identity(self) -> object:
+        return [self.pool.spans, self.count] if self.open else self.pool.head(self.count).spans
+
+
+class Evidence(Struct, frozen=True):
+    label: Literal["confirmatory", "exploratory"]
+    reason: str
+
+
+class Ledger:
+    """What is spent is kept as marks: a seed's own number, or that of its opening in a short list.
+
+    `opening` gives the text of a numbered opening, so that it is known again in another list.
+    """
+
+    def __init__(self, store: Store, game: GameEntry, opening: Callable[[int], str] | None) -> None:
+        self._store, self._game, self._opening = store, game, opening
+
+    def cohorts(self) -> list[Cohort]:
+        defined = []
+        for row in self._store.cohorts(self._game.family):
+            seeds = Seeds.of(json.loads(row.seeds))
+            defined.append(Cohort(row.name, ROLES[ROLES.index(row.role)], seeds, len(seeds)))
+        return [*BUNDLED, *defined]
+
+    def cohort(self, name: str) -> Cohort:
+        cohorts = {cohort.name: cohort for cohort in self.cohorts()}
+        if fold(name) not in cohorts:
+            raise InputError(f"Unknown cohort {name!r}. {suggest(name, cohorts)}")
+        return cohorts[fold(name)]
+
+    def define(self, name: str, role: Role, seeds: Seeds) -> None:
+        if not fold(name).isidentifier():
+            raise InputError(f"Cannot call a cohort {name!r}. Use letters, digits, - and _.")
+        self._check_width(seeds)
+        for other in self.cohorts():
+            if other.name == fold(name):
+                if (other.role, other.seeds) == (role, seeds):
+                    return
+                raise InputError(
+                    f"The cohort {other.name} exists, and never changes. Use another name."
+                )
+            if other.role != role and {role, other.role} & set(RESERVED) and seeds & other.seeds:
+                raise InputError(
+                    f"Seeds {seeds & other.seeds} belong to the cohort {other.name}, whose role is "
+                    f"{other.role}. They cannot be {role} seeds too: choose others."
+                )
+        with self._store.writing():
+            self._store.add_cohort(
+                CohortRow(self._game.family, fold(name), role, json.dumps(seeds.spans))
+            )
+
+    def request(
+        self, cohort: str | None, seeds: SeedsLike | None, base: Path, sequential: bool = False
+    ) -> SeedRequest:
+        """What `--cohort` or `--seeds` asks for."""
+        if cohort is not None and seeds is not None:
+            raise InputError("Give a cohort or seeds, not both.")
+        if seeds is not None:
+            listed = parse_seeds(seeds, base)
+            self._check_width(listed)
+            return SeedRequest(str(listed), listed, len(listed), open=False)
+        name, colon, length = (cohort or ("tune:100000" if sequential else "probe")).partition(":")
+        chosen = self.cohort(name.strip())
+        count = parse_seed(length.strip()) if colon else chosen.default_count
+        most = min(len(chosen.seeds), MAX_SEEDS)
+        if not count or count > most:
+            raise InputError(
+                f"Malformed cohort {cohort!r}. Write {chosen.name}:COUNT, from 1 to {most:,}."
+            )
+        self._check_width(chosen.seeds.head(count))
+        takes_next = chosen.role == "validation" and (chosen in BUNDLED or bool(colon))
+        return SeedRequest(f"{chosen.name}:{count}", chosen.seeds, count, takes_next)
+
+    def take(self, draw: SeedRequest, policies: Sequence[Entry]) -> Seeds:
+        """The seeds themselves. A game with few openings gets each of them once."""
+        avoided = self.spent() | self.trained(policies) if draw.open else Seeds()
+        if (openings := self._game.openings) is None:
+            seeds = (draw.pool - avoided).head(draw.count)
+        else:
+            pool = draw.pool.head(openings if draw.open else draw.count)
+            seeds = Seeds.of((seed, 1) for seed in self._new_openings(pool, avoided)).head(
+                draw.count
+            )
+        if draw.open and len(seeds) < min(draw.count, openings or draw.count):
+            left = f"{len(seeds):,} unspent {'openings' if openings else 'seeds'}"
+            raise InputError(
+                f"{draw.label} has only {left} left. Ask for fewer, or bring new ones."
+            )
+        return seeds
+
+    def marks(self, seeds: Seeds) -> Seeds:
+        """In the order of the seeds."""
+        if self._game.openings is None:
+            return seeds
+        return Seeds.of((mark, 1) for mark in self._new_openings(seeds, Seeds()).values())
+
+    def trained(self, policies: Sequence[Entry]) -> Seeds:
+        spans = (span for policy in policies for span in policy.traits.trained_on)
+        return self.marks(Seeds.of(spans)).sorted()
+
+    def uses(self) -> dict[tuple[str, str], Seeds]:
+        """The marks of each (run, purpose)."""
+        spans: dict[tuple[str, str], list[Span]] = defaultdict(list)
+        for use in self._store.runs.seed_uses(self._game.family):
+            spans[use.run, use.purpose].append((use.first, use.count))
+        return {key: Seeds.of(each) for key, each in spans.items()}
+
+    def spent(self) -> Seeds:
+        return Seeds.of(span for marks in self.uses().values() for span in marks.spans).sorted()
+
+    def describe(self, marks: Seeds) -> str:
+        return f"{len(marks):,} openings" if self._game.openings else str(marks)
+
+    def with_role(self, *roles: str) -> Seeds:
+        cohorts = (cohort for cohort in self.cohorts() if cohort.role in roles)
+        return Seeds.of(span for cohort in cohorts for span in cohort.seeds.spans)
+
+    def admit(
+        self, seeds: Seeds, policies: Sequence[Entry], *, final_stage: bool = False
+    ) -> Evidence:
+        """The evidence that a first look at `seeds` gives. Refuses spent reserved seeds."""
+        reserved = seeds & self.with_role(*RESERVED)
+        if seeds & self.with_role("final"):
+            if not final_stage:
+                raise InputError(
+                    "Final seeds are opened once, by a study whose earlier stages have passed. "
+                    f"To confirm a result now, use --cohort validation:{len(seeds)}."
+                )
+            # One look spends a final cohort whole.
+            for cohort in self.cohorts():
+                if cohort.role == "final" and seeds & cohort.seeds:
+                    self._refuse_spent(cohort.seeds, [], len(seeds))
+        self._refuse_spent(reserved, policies, len(seeds))
+        if len(reserved) == len(seeds):
+            return Evidence(
+                "confirmatory", "nobody had seen these seeds when the run was registered"
+            )
+        for policy in policies:
+            if self.marks(seeds) & self.trained([policy]):
+                return Evidence("exploratory", f"{policy.label} was trained on some of these seeds")
+        if reserved:
+            return Evidence("exploratory", "only some of these seeds are reserved for confirming")
+        role = next((each.role for each in self.cohorts() if not seeds - each.seeds), "these")
+        return Evidence(
+            "exploratory", f"{role} seeds are reusable; only validation or final seeds confirm"
+        )
+
+    def refuse_fitted(self, seeds: Seeds, luck_model: Entry | None) -> None:
+        """A model that has seen a game's future would find luck where there is none."""
+        if luck_model and (seen := self.marks(seeds) & self.trained([luck_model])):
+            raise InputError(
+                f"The luck model {luck_model.label} was fitted on some of these seeds "
+                f"({self.describe(seen)}). Choose other seeds, or another --luck-model."
+            )
+
+    def _refuse_spent(self, reserved: Seeds, policies: Sequence[Entry], count: int) -> None:
+        users = {f"{_PURPOSES[why]} run {run}": seeds for (run, why), seeds in self.uses().items()}
+        users |= {f"used to train {each.label}": self.trained([each]) for each in policies}
+        marks = self.marks(reserved)
+        for user, theirs in users.items():
+            if spent := marks & theirs:
+                raise InputError(
+                    f"Some of these seeds are spent ({self.describe(spent)}): {user}. They cannot "
+                    f"confirm anything again. For fresh seeds, use the cohort validation:{count}."
+                )
+
+    def _new_openings(self, pool: Seeds, avoided: Seeds) -> dict[int, int]:
+        """Seeds and their marks, for the openings that are neither avoided nor given earlier."""
+        openings, seen, fresh = self._game.openings or 1, set(avoided.array().tolist()), {}
+        for first, count in pool.spans:
+            for seed in range(first, first + min(count, openings)):
+                mark = seed % openings
+                if self._opening:
+                    mark = int(digest(self._opening(mark))[:15], 16)
+                if mark not in seen:
+                    seen.add(mark)
+                    fresh[seed] = mark
+        return fresh
+
+    def _check_width(self, seeds: Seeds) -> None:
+        largest, bits = max(map(sum, seeds.spans)) - 1, self._game.seed_bits
+        if largest >> bits:
+            raise InputError(
+                f"Seed {spell(largest)} is too large: {self._game.label} takes up to"
+                f" {spell(2**bits - 1)}."
+            )

@@ -1,0 +1,177 @@
+"""Builds a recipe into a live component, and reads what that declares about itself."""
+
+from __future__ import annotations
+
+import contextlib
+import typing
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from arena.errors import InputError
+from arena.plugin.contracts import revision_of
+from arena.plugin.program import Command
+from arena.plugin.registry import Factory, Kind, Registry, read_hooks
+from arena.specs.isolation import Isolated, Isolation
+from arena.specs.parameters import parameters_of
+from arena.specs.recipe import Argv, Files, Items, Recipe, Table, Value
+from arena.specs.scope import Scope
+from arena.specs.syntax import one_or_many
+from arena.specs.target import Target
+
+_METHODS: dict[Kind, tuple[str, ...]] = {
+    "game": ("start",),
+    "policy": ("act",),
+    "evaluator": ("value", "values"),
+    "objective": ("__call__",),
+    "exporter": ("__call__",),
+}
+
+
+class Traits(Struct, frozen=True):
+    """What the parts of a policy or evaluator declare, combined."""
+
+    games: list[str]
+    deterministic: bool
+    metered: bool | None
+    reads_hidden: bool
+    trained_on: list[tuple[int, int]]  # (first seed, count)
+    training_known: bool
+    warnings: list[str]
+    needs_budget: bool
+
+
+class Built:
+    """A live component and its parts."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._parts: list[tuple[Kind, Any]] = []
+        self._scopes: list[Scope] = []
+        self._isolation = Isolation([], None)
+        try:
+            self.component: Any = self._build(recipe)
+        except BaseException:
+            self.close()
+            raise
+        folders = {part.cwd for part in recipe.parts() if not _plain(part)}
+        folder = folders.pop() if len(folders) == 1 and folders != {str(Path.cwd())} else None
+        if self._scopes or folder:
+            self._isolation = Isolation(self._scopes, folder)
+            if recipe.kind in ("policy", "evaluator"):
+                self.component = Isolated(self.component, self._isolation)
+
+    def close(self) -> None:
+        while self._parts:
+            if close := getattr(self._parts.pop()[1], "close", None):
+                self._isolation.around(close)()
+
+    def modules(self) -> list[str]:
+        """The files of the local modules that building it has run."""
+        return sorted({path for scope in self._scopes for path in scope.modules()})
+
+    @cached_property
+    def traits(self) -> Traits:
+        parts = [part for kind, part in self._parts if kind != "objective"]
+
+        def declared(name: str) -> list[Any]:
+            return [value for part in parts if (value := getattr(part, name, None)) is not None]
+
+        metered = getattr(self.component, "metered", None)
+        return Traits(
+            games=sorted({game for game in declared("game") if isinstance(game, str)}),
+            deterministic=all(declared("deterministic")),
+            metered=None if metered is None else bool(metered),
+            needs_budget=bool(getattr(self.component, "needs_budget", False)),
+            reads_hidden=any(declared("reads_hidden")),
+            trained_on=[span for seeds in declared("trained_on") for span in _spans(seeds)],
+            training_known=len(declared("trained_on")) == len(parts),
+            warnings=[str(each) for texts in declared("warnings") for each in one_or_many(texts)],
+        )
+
+    def _build(self, recipe: Recipe) -> Any:
+        factory = self._factory(recipe)
+        declared = parameters_of(factory)
+        # Parameters newer than the recipe take the values that preserve its behaviour.
+        arguments = dict(revision_of(factory)[1])
+        for name, value in recipe.parameters.items():
+            arguments[name] = self._argument(value, declared[name].type, recipe)
+        with contextlib.chdir(recipe.cwd if recipe.all_files() else "."):
+            component = factory(**arguments)
+        self._parts.append((recipe.kind, component))
+        methods = _METHODS[recipe.kind]
+        if not any(callable(getattr(component, method, None)) for method in methods):
+            raise InputError(
+                f"The {recipe.kind} {recipe.name} needs a method {' or '.join(methods)}."
+            )
+        return component
+
+    def _factory(self, recipe: Recipe) -> Factory:
+        code = recipe.code
+        from_copy = isinstance(code, Files) and not code.installed
+        with Scope(code) if isinstance(code, Files) and from_copy else contextlib.nullcontext():
+            factory = _supplied(recipe)
+        if not callable(factory):
+            raise InputError(f"{recipe.entry} no longer supplies the {recipe.kind} {recipe.name}.")
+        if isinstance(code, int) and (installed := revision_of(factory)[0]) != code:
+            raise InputError(
+                f"{recipe.name} is at revision {installed} here, but revision {code} is needed. "
+                "Install the version that has it."
+            )
+        return factory
+
+    def _argument(self, value: Value, annotation: Any, owner: Recipe) -> Any:
+        match value:
+            case Recipe():
+                return self._build(value)
+            case Files() if annotation is Target:
+                self._scopes.append(Scope(value))
+                return Target(value, self._scopes[-1])
+            case Files() if value.typed:
+                return Path(value.path)
+            case Files():
+                return value.prefix + (value.word or value.path)
+            case Argv():
+                words = (self._argument(item, str, owner) for item in value.items)
+                return Command(tuple(words), owner.cwd)
+            case Table():
+                return {key: self._argument(item, Any, owner) for key, item in value.items.items()}
+            case Items():
+                items = [self._argument(item, Any, owner) for item in value.items]
+                return tuple(items) if typing.get_origin(annotation) is tuple else items
+        return value
+
+
+def _supplied(recipe: Recipe) -> Factory | str | None:
+    """A revision outlives its plugin's layout, so one that has moved is looked up by its name."""
+    try:
+        factory = read_hooks(recipe.entry)[0][recipe.kind].get(recipe.name)
+    except (ImportError, AttributeError):
+        if not isinstance(recipe.code, int):
+            raise
+        factory = None
+    if factory is None and isinstance(recipe.code, int):
+        return Registry().find(recipe.kind, recipe.name).factory
+    return factory
+
+
+def _plain(recipe: Recipe) -> bool:
+    """Whether it runs none of a user's code in this process, leaving aside what is nested in it."""
+    targets = (
+        each for each in recipe.parameters.values() if isinstance(each, Files) and each.suffix
+    )
+    return isinstance(recipe.code, int) and not any(targets)
+
+
+def _spans(seeds: range | Iterable[object]) -> list[tuple[int, int]]:
+    spans = []
+    for each in [seeds] if isinstance(seeds, range) else seeds:
+        if not isinstance(each, range):
+            raise InputError(f"trained_on lists ranges, such as [range(0, 1000)], not {each!r}.")
+        if each.step == 1:
+            spans.append((each.start, len(each)))
+        else:
+            spans += [(seed, 1) for seed in each]
+    return spans

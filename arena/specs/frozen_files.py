@@ -1,0 +1,76 @@
+"""The content-addressed folder that holds copies of frozen policies' files."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.specs.recipe import File, Files, Recipe, digest, relocate, under
+
+_FROZEN_FOLDER = re.compile(r'"/[^"]*?\.frozen/(?=[0-9a-f]{16}/)')
+
+
+def home_of(recipe: Recipe, frozen_folder: Path) -> Path:
+    """Named by its files alone, so that a grid of settings shares one copy of its weights."""
+    files = sorted([file.path, file.sha256] for file in recipe.all_files())
+    return frozen_folder / digest([files, sorted({part.cwd for part in recipe.parts()})])[:16]
+
+
+def _copy(file: File, draft: Path) -> None:
+    shutil.copy(file.path, draft)
+
+
+def keep(recipe: Recipe, frozen_folder: Path, fetch: Callable[[File, Path], None] = _copy) -> None:
+    """Copy a recipe's files to `frozen_folder`. Each appears whole or not at all."""
+    if not recipe.all_files():
+        return
+    home = home_of(recipe, frozen_folder)
+    for part in recipe.parts():
+        Path(under(home, part.cwd)).mkdir(parents=True, exist_ok=True)
+    for file in recipe.all_files():
+        copy = Path(under(home, file.path))
+        if File(str(copy), file.sha256).unchanged():
+            continue
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=home) as scratch:
+            draft = Path(scratch, copy.name)
+            fetch(file, draft)
+            if not File(str(draft), file.sha256).unchanged():
+                raise InputError(f"{file.path} changed while it was being frozen. Try again.")
+            draft.chmod(draft.stat().st_mode & 0o555)
+            draft.replace(copy)
+
+
+def kept(recipe: Recipe, frozen_folder: Path) -> Recipe:
+    """The recipe that plays the copies."""
+
+    changed = [Path(file.path) for file in recipe.all_files() if not file.unchanged()]
+
+    def stays(files: Files) -> bool:
+        """In place, a program would also read whatever has changed around it."""
+        own, prefix = (
+            {Path(file.path) for file in files.members.values()},
+            Path(files.path).parent.parent,
+        )
+        return files.installed and not any(
+            each in own or prefix in each.parents for each in changed
+        )
+
+    moved = relocate(recipe, home_of(recipe, frozen_folder), stays)
+    for file in moved.all_files():
+        if not file.unchanged():
+            raise InputError(
+                f"The frozen copy {file.path} is missing or altered. "
+                f"Restore {frozen_folder}, which must travel with the store."
+            )
+    return moved
+
+
+def with_frozen_folder(document: str, frozen_folder: Path) -> str:
+    """JSON that names frozen copies, with their paths as they are now that the store has moved."""
+    return _FROZEN_FOLDER.sub(lambda _: json.dumps(f"{frozen_folder}/")[:-1], document)

@@ -1,0 +1,64 @@
+"""Gives a user's component its own modules, folder and randomness whenever it runs."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from arena.plugin.budget import Seat
+from arena.specs.scope import Scope
+
+_CALLS = ("act", "value", "values")
+
+
+class Isolation:
+    """In the copy of its folder, a frozen bot's relative paths reach the frozen files."""
+
+    def __init__(self, scopes: Sequence[Scope], folder: str | None) -> None:
+        # Several scopes may claim one module name. They then apply only during their own imports.
+        self._scope = scopes[0] if len(scopes) == 1 else None
+        self._folder = folder
+
+    def around(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        scope, folder = self._scope, self._folder
+
+        def isolated(*arguments: Any) -> Any:
+            outside = os.getcwd() if folder else ""  # noqa: PTH109
+            if folder:
+                os.chdir(folder)
+            try:
+                if scope is None:
+                    return function(*arguments)
+                with scope:
+                    return function(*arguments)
+            finally:
+                if folder:
+                    os.chdir(outside)
+
+        return isolated
+
+
+class Isolated:
+    """Stands in for the outermost component, so that evaluators inside it pay nothing a call."""
+
+    def __init__(self, component: Any, isolation: Isolation) -> None:
+        self._component = component
+        self._reset = isolation.around(component.reset) if hasattr(component, "reset") else None
+        for name in filter(lambda name: hasattr(component, name), _CALLS):
+            setattr(self, name, isolation.around(getattr(component, name)))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._component, name)
+
+    def reset(self, seat: Seat) -> None:
+        # Most bots draw from the global generators, and should still replay.
+        random.seed(seat.stream)
+        if numpy := sys.modules.get("numpy"):
+            numpy.random.seed(seat.stream % 2**32)
+        if torch := sys.modules.get("torch"):
+            torch.manual_seed(seat.stream)
+        if self._reset:
+            self._reset(seat)

@@ -1,0 +1,149 @@
+"""`python(target=...)`: a policy or evaluator straight from a file, with no packaging."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from msgspec.structs import replace
+
+from arena.errors import InputError, suggest
+from arena.plugin.budget import Budget
+from arena.plugin.contracts import revision
+from arena.specs import sources
+from arena.specs.recipe import Files
+from arena.specs.scope import Scope
+
+_RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The type of a parameter that names an object in a Python file or module."""
+
+    source: Files
+    scope: Scope
+
+
+def target_files(text: str, base: Path) -> Files:
+    where, _, name = text.rpartition(":")
+    if not where or not all(part.isidentifier() for part in name.split(".")):
+        raise InputError(f'The target {text!r} must name a file and an object: "bot.py:Bot".')
+    if where.endswith(".py") or "/" in where:
+        path: Path | None = sources.absolute(where, base)
+    else:
+        path = sources.locate(where, [base])
+    if path is None:
+        raise InputError(f"No module {where!r} here or installed. For a file, write {where}.py.")
+    if not sources.is_file(path):
+        raise sources.missing(path)
+    return replace(sources.python_files(path, [base]), suffix=f":{name}")
+
+
+@revision(1)
+def python_policy(target: Target, args: dict[str, Any] | None = None) -> object:
+    """A class, object or function from a Python file: target="bots/mine.py:Bot".
+
+    A class is built with `args`. A function takes the observation, and `budget` if it wants one.
+    """
+    return _AnyPolicy(_load(target, args or {}))
+
+
+@revision(1)
+def python_evaluator(target: Target, args: dict[str, Any] | None = None) -> object:
+    """A class, object or function from a Python file: target="bots/mine.py:Leaf".
+
+    A class is built with `args`. A function takes the position.
+    """
+    loaded = _load(target, args or {})
+    if hasattr(loaded, "value") or hasattr(loaded, "values") or not callable(loaded):
+        return loaded
+    return SimpleNamespace(value=loaded)
+
+
+class _AnyPolicy:
+    """Gives any callable the shape of a policy."""
+
+    def __init__(self, bot: Any) -> None:
+        self._bot = bot
+        act = getattr(bot, "act", bot)
+        if not callable(act):
+            raise InputError(f"{type(bot).__name__} needs a method act(observation, budget).")
+        self.act: Callable[[Any, Budget], Any] = act
+        if "budget" in _keywords(act):
+            self.act = lambda observation, budget: act(observation, budget=budget)
+        elif len(_required(act)) < 2:
+            self.act = lambda observation, budget: act(observation)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._bot, name)
+
+
+def _load(target: Target, args: dict[str, Any]) -> Any:
+    with target.scope:
+        found: Any = _import(target.source, target.scope)
+        for name in target.source.suffix[1:].split("."):
+            if not hasattr(found, name):
+                public = [each for each in dir(found) if not each.startswith("_")]
+                raise InputError(f"{target.source.path} has no {name!r}. {suggest(name, public)}")
+            found = getattr(found, name)
+        if not (inspect.isclass(found) or inspect.isroutine(found)):
+            if args:
+                raise InputError(f"{name} is an object, and takes no args. Name its class.")
+            return found
+        _check_args(found, args, name)
+        if inspect.isclass(found) or set(_required(found)) <= args.keys():
+            return found(**args)
+        return functools.partial(found, **args) if args else found
+
+
+def _import(source: Files, scope: Scope) -> ModuleType:
+    path = Path(source.path)
+    root = sources.root_of(path)
+    if root == path.parent and _RELATIVE_IMPORT.search(path.read_bytes()):
+        # A package with no __init__.py, which only a folder further out can name.
+        root = next((each for each in map(Path, source.roots) if each in root.parents), root)
+    if root != path.parent:
+        parts = path.relative_to(root).with_suffix("").parts
+        return importlib.import_module(".".join(parts).removesuffix(".__init__"))
+    taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names
+    spec = spec_from_file_location(f"{path.stem}_target" if taken else path.stem, path)
+    if spec is None:
+        raise InputError(f"{path} is not a Python file. Its name must end in .py.")
+    module = sys.modules[spec.name] = module_from_spec(scope.adopt(spec))
+    assert spec.loader
+    spec.loader.exec_module(module)
+    return module
+
+
+def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    try:
+        return list(inspect.signature(function).parameters.values())
+    except ValueError:  # built-in functions may have no signature
+        return [inspect.Parameter("observation", inspect.Parameter.POSITIONAL_ONLY)]
+
+
+def _keywords(function: Callable[..., Any]) -> list[str]:
+    parameters = _parameters(function)
+    return [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+
+
+def _required(function: Callable[..., Any]) -> list[str]:
+    parameters = _parameters(function)
+    return [p.name for p in parameters if p.default is p.empty and p.kind != p.VAR_KEYWORD]
+
+
+def _check_args(function: Callable[..., Any], args: dict[str, Any], name: str) -> None:
+    if any(each.kind == each.VAR_KEYWORD for each in _parameters(function)):
+        return
+    for key in args.keys() - _keywords(function):
+        raise InputError(f"{name} has no parameter {key!r}. {suggest(key, _keywords(function))}")

@@ -1,0 +1,216 @@
+"""The executor interface, and the pool of local worker processes that implements it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from multiprocessing.connection import wait
+from typing import Any, Protocol
+
+import psutil
+from msgspec.structs import replace
+
+from arena.play.records import Fault
+from arena.play.tasks import Played, Task
+from arena.workers.process import WorkerProcess
+
+_POLL_SECONDS = 0.05
+_MEMORY_POLL_SECONDS = 0.2
+_SHOWN_OUTPUT_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class Watchdog:
+    """When a worker is given up on."""
+
+    timeout: float
+    memory_mb: int | None = None
+
+    @property
+    def to_build(self) -> float:
+        """Loading libraries and weights may take longer than any move."""
+        return max(15.0, 3 * self.timeout)
+
+
+class Executor(Protocol):
+    @property
+    def slots(self) -> int:
+        """How many tasks it runs at once."""
+
+    @property
+    def batch_seconds(self) -> float:
+        """How long a task should last, for the cost of sending it not to count."""
+
+    @property
+    def uniform(self) -> bool:
+        """Whether its workers are on like machines, so that a time budget means one thing."""
+
+    def submit(self, task: Task, watchdog: Watchdog) -> None: ...
+
+    def collect(self) -> list[tuple[Task, Any]]:
+        """Wait a moment, and return the tasks that have finished, each with its result or Fault."""
+
+    def cancel(self) -> None:
+        """Drop every unfinished task."""
+
+    def close(self) -> None: ...
+
+
+def run_all(executor: Executor, tasks: Sequence[Task], watchdog: Watchdog) -> list[Any]:
+    """The results of `tasks`, in order. One whose worker a signal kills gets a second try."""
+    for task in tasks:
+        executor.submit(task, watchdog)
+    results: dict[int, Any] = {}
+    retried: set[int] = set()
+    while len(results) < len(tasks):
+        for task, result in executor.collect():
+            if isinstance(result, Fault) and result.kind == "killed" and id(task) not in retried:
+                retried.add(id(task))
+                executor.submit(task, watchdog)
+            else:
+                results[id(task)] = result
+    return [results[id(task)] for task in tasks]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class LocalPool:
+    """Starts workers as tasks need them, and replaces one that has had a fault."""
+
+    batch_seconds = 0.1
+    uniform = True
+
+    def __init__(self, slots: int) -> None:
+        self.slots = slots
+        self._workers: list[WorkerProcess] = []
+        self._watchdogs: dict[WorkerProcess, Watchdog] = {}
+        self._queue: deque[tuple[Task, Watchdog]] = deque()
+        self._looked = self._weighed = time.monotonic()
+        self._shown = 0
+
+    def submit(self, task: Task, watchdog: Watchdog) -> None:
+        self._queue.append((task, watchdog))
+        self._dispatch()
+
+    def collect(self) -> list[tuple[Task, Any]]:
+        busy = [worker for worker in self._workers if worker.task is not None]
+        sources: list[Any] = [each for w in busy for each in (w.connection, w.output)]
+        ready = wait(sources, _POLL_SECONDS)
+        now = time.monotonic()
+        # A pause of the coordinator, as under Ctrl-Z, is not held against the workers.
+        elapsed, self._looked = min(now - self._looked, 0.5), now
+        weigh = now - self._weighed > _MEMORY_POLL_SECONDS
+        if weigh:
+            self._weighed = now
+        finished = []
+        for worker in busy:
+            if worker.output in ready:
+                self._show(worker.read_output())
+            if worker.connection in ready:
+                result = self._receive(worker)
+            elif (result := self._inspect(worker, elapsed, weigh)) is None:
+                continue
+            assert worker.task is not None
+            finished.append((worker.task, result))
+            worker.task = None
+            if isinstance(result, Fault) or (isinstance(result, Played) and result.fault):
+                self._dismiss(worker)
+        self._dispatch()
+        return finished
+
+    def cancel(self) -> None:
+        self._queue.clear()
+        for worker in [worker for worker in self._workers if worker.task is not None]:
+            self._dismiss(worker)
+
+    def close(self) -> None:
+        self.cancel()
+        try:
+            for worker in self._workers:
+                worker.send(None)
+            deadline = time.monotonic() + 1
+            for worker in self._workers:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    worker.process.wait(max(0, deadline - time.monotonic()))
+                self._show(worker.read_output())
+        finally:
+            for worker in self._workers[:]:
+                self._dismiss(worker)
+
+    def _dispatch(self) -> None:
+        while self._queue:
+            worker = next((each for each in self._workers if each.task is None), None)
+            if worker is None:
+                if len(self._workers) >= self.slots:
+                    return
+                worker = WorkerProcess()
+                self._workers.append(worker)
+            task, self._watchdogs[worker] = self._queue.popleft()
+            worker.send(task)
+
+    def _receive(self, worker: WorkerProcess) -> Any:
+        try:
+            result = worker.connection.recv()
+        except (EOFError, OSError):
+            return worker.death()
+        self._show(worker.read_output())
+        if isinstance(result, Played) and result.fault:
+            result.fault = _with_output(result.fault, worker.tail)
+        return _with_output(result, worker.tail) if isinstance(result, Fault) else result
+
+    def _inspect(self, worker: WorkerProcess, elapsed: float, weigh: bool) -> Fault | None:
+        watchdog = self._watchdogs[worker]
+        if worker.process.poll() is not None:
+            return worker.death()
+        deadline = watchdog.to_build if worker.building else watchdog.timeout
+        if worker.still_for(elapsed) > deadline:
+            return worker.fault("hang", f"gave no answer within {deadline:g} s (see --timeout)")
+        if weigh and (used := self._excess_memory(worker, watchdog)):
+            return worker.fault("memory", f"took {used >> 20:,} MB of memory (see --memory)")
+        return None
+
+    def _excess_memory(self, worker: WorkerProcess, watchdog: Watchdog) -> int | None:
+        if watchdog.memory_mb is not None:
+            limit = watchdog.memory_mb << 20
+        else:
+            # With no limit given, act only when the machine is about to run out.
+            machine = psutil.virtual_memory()
+            if machine.available > machine.total // 10:
+                return None
+            limit = machine.total // (2 * self.slots)
+        try:
+            leader = psutil.Process(worker.process.pid)
+            used = sum(
+                each.memory_info().rss for each in (leader, *leader.children(recursive=True))
+            )
+        except psutil.Error:
+            return None
+        return used if used > limit else None
+
+    def _dismiss(self, worker: WorkerProcess) -> None:
+        self._workers.remove(worker)
+        self._watchdogs.pop(worker, None)
+        worker.kill()
+
+    def _show(self, output: bytes) -> None:
+        """Pass on the start of what policies print, since people debug that way."""
+        if not output or self._shown > _SHOWN_OUTPUT_BYTES:
+            return
+        self._shown += len(output)
+        sys.stderr.write(output.decode(errors="replace"))
+        if self._shown > _SHOWN_OUTPUT_BYTES:
+            sys.stderr.write("\n(Further output from the workers is not shown.)\n")
+
+
+def _with_output(fault: Fault, tail: bytes) -> Fault:
+    if not tail:
+        return fault
+    return replace(fault, detail=f"{fault.detail}Last output:\n{tail.decode(errors='replace')}")

@@ -1,0 +1,130 @@
+"""One worker process, as the coordinator sees it: from outside."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import mmap
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from multiprocessing.connection import Pipe
+
+from arena.play.component_cache import fault_at
+from arena.play.records import Fault, FaultKind
+from arena.play.referee import BEAT, SEED
+from arena.play.tasks import Task
+
+_START = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "from arena.workers.main import serve; serve(*map(int, sys.argv[2:]))"
+)
+# Workers fill the cores already; and the order of a set must not differ between them.
+_DEFAULT_ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+}
+_TAIL_BYTES = 4000
+_PULSE_BYTES = 16
+
+
+class WorkerProcess:
+    """Leads a process group of its own, which its engines and their children join."""
+
+    def __init__(self) -> None:
+        self.connection, far_end = Pipe()
+        lifeline, self._lifeline = os.pipe()
+        self.output, output = os.pipe()
+        os.set_blocking(self.output, False)
+        pulse = _shared_memory()
+        self._pulse = memoryview(mmap.mmap(pulse, _PULSE_BYTES)).cast("q")
+        handed = [far_end.fileno(), lifeline, pulse]
+        self.process = subprocess.Popen(
+            [
+                sys.executable,
+                "-Pu",
+                "-c",
+                _START,
+                json.dumps(list(map(str, sys.path))),
+                *map(str, handed),
+            ],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            pass_fds=handed,
+            env=_DEFAULT_ENVIRONMENT | dict(os.environ),
+            start_new_session=True,
+        )
+        far_end.close()
+        for descriptor in (lifeline, output, pulse):
+            os.close(descriptor)
+        self.task: Task | None = None
+        self.tail = b""
+        self._seen = (0, 0)
+        self._still = 0.0
+
+    def send(self, task: Task | None) -> None:
+        self.task, self.tail, self._still = task, b"", 0.0
+        self._pulse[SEED], self._pulse[BEAT] = -1, 0
+        with contextlib.suppress(OSError):  # A dead worker is noticed when it is next read.
+            self.connection.send(task)
+
+    def read_output(self) -> bytes:
+        try:
+            data = os.read(self.output, 2**16)
+        except BlockingIOError:
+            return b""
+        self.tail = (self.tail + data)[-_TAIL_BYTES:]
+        return data
+
+    @property
+    def building(self) -> bool:
+        return self._pulse[SEED] < 0
+
+    def still_for(self, elapsed: float) -> float:
+        """How long the pulse has not moved, given the time since the last look."""
+        seen = (self._pulse[SEED], self._pulse[BEAT])
+        self._still = self._still + elapsed if seen == self._seen else 0.0
+        self._seen = seen
+        return self._still
+
+    def fault(self, kind: FaultKind, message: str) -> Fault:
+        if kind == "hang":
+            self.process.send_signal(signal.SIGUSR1)
+            time.sleep(0.05)
+        self.read_output()
+        return fault_at(self._pulse, kind, message, self.tail.decode(errors="replace"))
+
+    def death(self) -> Fault:
+        try:
+            status = self.process.wait(1)
+        except subprocess.TimeoutExpired:
+            return self.fault("crash", "closed its worker's connection")
+        if status >= 0:
+            return self.fault("crash", f"ended its worker with exit status {status}")
+        return self.fault(
+            "killed", f"lost its worker to signal {-status} ({signal.strsignal(-status)})"
+        )
+
+    def kill(self) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        self.connection.close()
+        os.close(self.output)
+        os.close(self._lifeline)
+
+
+def _shared_memory() -> int:
+    if sys.platform == "linux":
+        descriptor = os.memfd_create("arena-pulse")
+    else:
+        descriptor, path = tempfile.mkstemp()
+        os.unlink(path)  # noqa: PTH108
+    os.write(descriptor, bytes(_PULSE_BYTES))
+    return descriptor
