@@ -8,8 +8,21 @@ class InputError(ValueError):
     """Bad usage or input. The message names the cause and the fix; commands exit with 2."""
 
 
+class MissingMethod(InputError):
+    """A component lacks the method that its kind needs, and so may be of another kind."""
+
+
 class IllegalAction(ValueError):
-    """Raised by an episode for an action that its rules do not allow."""
+    """Raised by an episode for an action that its rules do not allow.
+
+    Where several seats move at once, `seat` says whose action it was.
+    """
+
+    seat: int | None = None
+
+    def __init__(self, *args: object, seat: int | None = None) -> None:
+        super().__init__(*args)
+        self.seat = seat
 
 
 class Interrupted(KeyboardInterrupt):

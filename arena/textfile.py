@@ -1,6 +1,5 @@
 """Text files: read as editors, Windows and spreadsheets save them; written whole or not at all."""
 
-import codecs
 import os
 import shutil
 from collections.abc import Iterable
@@ -9,6 +8,7 @@ from pathlib import Path
 from arena.errors import InputError
 
 MAX_TEXT_BYTES = 256 * 2**20
+_ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # in order, where there is no byte-order mark
 _ARCHIVES = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip or spreadsheet", b"\x28\xb5\x2f\xfd": "zstd"}
 
 
@@ -24,19 +24,13 @@ def read_text(path: str | os.PathLike[str]) -> str:
     for magic, kind in _ARCHIVES.items():
         if data.startswith(magic):
             raise InputError(f"{path} is a {kind} file. Unpack it, or save it as plain text.")
-    text = _decode(data)
+    # Imported here, because every command and worker imports this module and few read a file.
+    from bs4 import UnicodeDammit
+
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "" if data else ""
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as UTF-8.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def write_text(path: str | os.PathLike[str], chunks: Iterable[str]) -> None:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from harness import dask_cluster, measure
 
+from arena.api.opening import open_workspace
+from arena.play.component_cache import Seated
 from arena.play.records import Limits
 from arena.play.tasks import Play
-from arena.plugin.registry import Registry
-from arena.specs.resolve import Resolver
 from arena.workers.cluster import Cluster
 from arena.workers.pool import Watchdog, run_all
 
@@ -21,12 +21,13 @@ QUICK_SEEDS = 200_000
 
 def cpu_a_batch(address: str, batches: int = 300) -> float:
     """What it costs this process to send a batch of no games, and to collect it."""
-    resolver = Resolver(Registry(), Path.cwd())
-    game, policy = resolver.resolve("game", "drop7"), resolver.resolve("policy", "fair_d3")
+    with open_workspace(None) as workspace:
+        game, policy = workspace.game_for("drop7"), workspace.resolver.resolve("policy", "fair_d3")
+    seated = (Seated(policy, Limits(1)),)
     with contextlib.closing(Cluster(address, print)) as cluster:
         started = time.process_time()
         for _ in range(batches):
-            run_all(cluster, [Play(0, "", game, (policy,), Limits(1), [])], Watchdog(60))
+            run_all(cluster, [Play(game=game, seated=seated, seeds=[])], Watchdog(60))
         return (time.process_time() - started) / batches
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import arena
 from arena.api.calculator import sprt
-from arena.stats.elo import ELO_LIMITS, elo_of, llr_of
+from arena.stats.elo import ELO_LIMITS, Counts, elo_of, llr_of
 
 FIGURES = {"elo": "elo", "elo_lo": "elo_lower", "elo_hi": "elo_upper"} | {
     name: name for name in ("elo95", "los", "nelo", "nelo95")
@@ -43,8 +43,8 @@ def test_every_reference_case_matches(shared):
 )
 def test_no_counts_give_nan_or_hang(counts, model, shares):
     bounds = tuple(share * ELO_LIMITS[model] for share in shares)
-    assert math.isfinite(llr_of(counts, bounds, model))
-    figures = elo_of(counts)
+    assert math.isfinite(llr_of(Counts.of(counts), bounds, model))
+    figures = elo_of(Counts.of(counts))
     assert all(
         each is None or math.isfinite(each)
         for each in (getattr(figures, n) for n in figures.__struct_fields__)
@@ -75,13 +75,18 @@ def test_the_pair_is_the_unit(toys):
     ]
     assert result.pentanomial == [points.count(each / 2) for each in range(5)]
     by_game = [row["score"] for row in rows[:400]] + [1 - row["score"] for row in rows[400:]]
-    assert result.elo.elo95 < elo_of([by_game.count(each / 2) for each in range(3)]).elo95 / 3
+    assert (
+        result.elo.elo95
+        < elo_of(Counts.of([by_game.count(each / 2) for each in range(3)])).elo95 / 3
+    )
 
 
 def test_a_sequential_test_in_elo(toys):
     result = arena.match("bid(level=1)", "bid", game="duel", sprt=(0, 50))
     assert (result.verdict, result.sprt.model) == ("pass", "normalized")
-    assert result.sprt.llr == pytest.approx(llr_of(result.pentanomial, (0, 50), "normalized"))
+    assert result.sprt.llr == pytest.approx(
+        llr_of(Counts.of(result.pentanomial), (0, 50), "normalized")
+    )
     assert len(list(arena.export())) == 2 * result.pairs
     assert (
         arena.match("bid", "bid(level=1)", game="duel", sprt=(0, 50), model="logistic").verdict

@@ -198,7 +198,7 @@ def test_a_leaf_on_the_wrong_scale_draws_a_warning(write):
         (["random", "centre", "--cohort", "final"], "by a study"),
         (["random", "centre", "--workers", "0"], "above 0"),
         (["random", "centre", "--time", "nan"], "above 0"),
-        (["random", "centre", "--clock", "8+0.08"], "two seats"),
+        (["random", "centre", "--clock", "8+0.08"], "no score_range"),
         (["random", "centre", "--sprt", "5,0"], "H0 below H1"),
         (['python(target="bot.py:Bot")', "centre"], "SyntaxError"),
     ],

@@ -88,12 +88,11 @@ def test_plugins_add_commands_objectives_and_exporters(install, cli):
     assert arena.leaderboard(format="names", by="best").text == "lowest,centre"
 
 
-def test_the_plugin_in_the_design_works_as_it_stands(shared, install):
-    install("flat", (shared / "DESIGN.md").read_text().split("```python")[1].split("```")[0])
-    assert (
-        arena.match("expectimax(depth=2, leaf=flat(weight=50))", "fair_d2", seeds=range(16)).pairs
-        == 16
-    )
+def test_the_plugin_in_the_manual_works_as_it_stands(install):
+    manual = (Path(__file__).parents[1] / "docs/plugins.md").read_text()
+    install("flat", manual.split("```python")[1].split("```")[0])
+    result = arena.match("expectimax(depth=2, leaf=flat(weight=50))", "fair_d2", seeds=range(16))
+    assert result.pairs == 16
 
 
 def test_plugins_install_where_uv_made_the_environment(environment):

@@ -8,7 +8,7 @@ from arena.errors import InputError
 from arena.report.document import Block, Facts
 from arena.report.match import elo_facts
 from arena.report.results import Printable
-from arena.stats.elo import Elo, Model, elo_of, llr_of
+from arena.stats.elo import Counts, Elo, Model, elo_of, llr_of
 from arena.stats.sequential import ERROR_RATE, Sprt
 
 _MAX_COUNT = 10**12
@@ -49,10 +49,10 @@ def sprt(
         bounds, model, ERROR_RATE if alpha is None else alpha, ERROR_RATE if beta is None else beta
     )
     test.check()
-    llr = llr_of(counts, bounds, model)
+    llr = llr_of(Counts.of(counts), bounds, model)
     accepted = {True: "H1", False: "H0", None: None}[test.decide(llr)]
     return SprtFigures._of(
-        elo_of(counts),
+        elo_of(Counts.of(counts)),
         llr=llr,
         model=model,
         bounds=bounds,

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from arena.api.opening import open_workspace
 from arena.report.document import Block, Grid, Heading, number
 from arena.report.results import Printable
 from arena.results.history import played_runs
-from arena.running.registration import Run
-from arena.running.workspace import PathLike, Workspace
+from arena.running.registration import candidates_of
+from arena.running.runs import Run
+from arena.running.workspace import PathLike
 from arena.seeds.files import parse_seeds
 from arena.seeds.ledger import Cohort, Ledger, Role
 
@@ -64,7 +66,7 @@ def cohorts(
     name: str | None, role: Role | None, seeds: str | None, game: str | None, db: PathLike | None
 ) -> CohortList:
     """All of a game's cohorts, or one. With a role and seeds, that one is defined first."""
-    with Workspace.open(db) as workspace:
+    with open_workspace(db) as workspace:
         store, entry = workspace.store, workspace.game_for(game)
         ledger = workspace.ledger(entry)
         if name and role and seeds:
@@ -82,10 +84,14 @@ def _line(ledger: Ledger, cohort: Cohort, runs: list[Run]) -> CohortLine:
         if (shared := marks & theirs)
     ]
     lookers = {use.run for use in uses if use.purpose == "look"}
-    tried = {
-        each for run in runs if run.row.name in lookers for each in run.registration.candidates
-    }
+    tried = {each for run in runs if run.row.name in lookers for each in candidates_of(run.details)}
     spent = len(marks & ledger.spent())
     return CohortLine(
-        cohort.name, cohort.role, str(cohort.seeds), len(cohort.seeds), spent, len(tried), uses
+        name=cohort.name,
+        role=cohort.role,
+        seeds=str(cohort.seeds),
+        size=len(cohort.seeds),
+        spent=spent,
+        candidates_tried=len(tried),
+        uses=uses,
     )

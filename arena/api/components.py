@@ -7,20 +7,22 @@ from typing import Any
 
 from msgspec import Struct
 
+from arena.api.opening import open_workspace
 from arena.errors import InputError, suggest
 from arena.experiments import checking
 from arena.plugin.registry import PLURALS, Kind
 from arena.report.document import Block, Code, Grid, Heading, Line, counted
 from arena.report.results import Printable
 from arena.running import freeze as freezing
-from arena.running.workspace import Execution, PathLike, Workspace, tell
+from arena.running.events import Caution
+from arena.running.workspace import Execution, PathLike
 
 
 def load(kind: Kind, spec: str, *, db: PathLike | None = None) -> Any:
     """Build a game, policy, evaluator or objective in this process. `db` supplies frozen names."""
     if kind not in PLURALS:
         raise InputError(f"Unknown kind {kind!r}. {suggest(kind, PLURALS)}")
-    with Workspace.open(db) as workspace:
+    with open_workspace(db) as workspace:
         return workspace.build(workspace.resolver.resolve(kind, spec)).component
 
 
@@ -40,13 +42,17 @@ class Frozen(Struct, Printable, frozen=True):
 
 def freeze(name: str, spec: str, *, kind: Kind | None = None, db: PathLike | None = None) -> Frozen:
     """Copy a policy's or evaluator's files beside the store, under a name that plays the copies."""
-    with Workspace.open(db, Execution(workers=1)) as workspace:
+    with open_workspace(db, Execution(workers=1)) as workspace:
         entry = freezing.freeze(workspace, name, spec, kind)
-    for warning in entry.traits.warnings:
-        tell(f"Warning: {entry.label}: {warning}")
+        for warning in entry.traits.warnings:
+            workspace.emit(Caution(f"{entry.label}: {warning}"))
     recipe = entry.recipe
     return Frozen(
-        name.strip(), recipe.kind, entry.label, entry.fingerprint, len(recipe.all_files())
+        name=name.strip(),
+        kind=recipe.kind,
+        spec=entry.label,
+        fingerprint=entry.fingerprint,
+        files=len(recipe.all_files()),
     )
 
 
@@ -80,5 +86,5 @@ def check(
     db: PathLike | None = None,
 ) -> CheckResult:
     """Test a policy, evaluator, game or objective against its contract. Nothing is stored."""
-    with Workspace.open(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
-        return CheckResult._of(checking.check(workspace, spec, kind, game, work))
+    with open_workspace(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
+        return CheckResult._of(checking.check(workspace, spec, kind=kind, game=game, work=work))

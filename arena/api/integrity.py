@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from arena.api.opening import open_workspace
 from arena.errors import InputError
 from arena.experiments.verify import Verification, Verifier
 from arena.report.document import Block, Facts, Grid, Line, counted
 from arena.report.results import Printable
-from arena.running.workspace import Execution, PathLike, Workspace
+from arena.running.workspace import Execution, PathLike
 
 _SHOWN_PROBLEMS = 50
 
@@ -43,5 +44,5 @@ def verify(
     """
     if sample < 0:
         raise InputError(f"sample is a number of games, not {sample}.")
-    with Workspace.open(db, Execution(workers)) as workspace, workspace.store.reading():
+    with open_workspace(db, Execution(workers=workers)) as workspace, workspace.store.reading():
         return VerifyResult._of(Verifier(workspace, sample).verify(run))

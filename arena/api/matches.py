@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from arena.api.opening import open_workspace
 from arena.errors import InputError
-from arena.experiments.lifecycle import conduct, match_summary, tournament_summary
+from arena.experiments.matches import play_proposal
 from arena.experiments.terms import gates_for, limits_for, sprt_for
 from arena.report.results import MatchResult, TournamentResult
-from arena.report.terminal import progress_bar
-from arena.results.leaderboard import tables_of
-from arena.running.gates import DEFAULT_GATE, DEFAULT_LUCK_GATE
-from arena.running.luck import luck_model_for
-from arena.running.registration import MAX_POLICIES, Proposal, Run
+from arena.results.leaderboard import standings_of_run
+from arena.results.summary import match_summary, tournament_summary
+from arena.running.events import Caution
+from arena.running.formats import check_format
+from arena.running.gates import default_gate
+from arena.running.luck import with_luck
+from arena.running.naming import MAX_POLICIES, participants_of, sides_of
+from arena.running.runs import Proposal, Run
+from arena.running.sides import Odds, Participants, without_repeats
 from arena.running.spot_check import check_twins
-from arena.running.workspace import Execution, PathLike, Workspace, tell
+from arena.running.workspace import Execution, PathLike, Workspace
 from arena.seeds.files import SeedsLike
-from arena.specs.entries import Entry
 from arena.specs.syntax import one_or_many
 
 
@@ -30,6 +34,8 @@ def match(
     alpha: float | None = None,
     beta: float | None = None,
     game: str | None = None,
+    field: str | Sequence[str] = (),
+    odds: Odds = (),
     cohort: str | None = None,
     seeds: SeedsLike | None = None,
     max_moves: int | None = None,
@@ -47,39 +53,42 @@ def match(
     retry: bool = False,
     db: PathLike | None = None,
 ) -> MatchResult:
-    """Play two specs on one cohort, and judge the result by gates that are registered first.
+    """Play two sides on one cohort, and judge the result by gates that are registered first.
 
     The arguments are those of `arena match`; `seeds` may also be a range or a list. Bad input
     raises `InputError` before any game is played.
     """
-    execution = Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
-    texts = one_or_many(gates)
-    with Workspace.open(db, execution) as workspace:
-        policies = workspace.entries([candidate, baseline])
-        entry = workspace.game_for(game, policies)
-        limits = limits_for(entry, policies, max_moves, work, time, clock)
-        test = sprt_for(entry, sprt, model, alpha, beta)
-        luck_entry = luck_model_for(workspace, entry, policies, luck, luck_model)
-        if not (texts or test):
-            texts = [DEFAULT_LUCK_GATE if luck_entry else DEFAULT_GATE]
+    execution = Execution(
+        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
+    )
+    with open_workspace(db, execution) as workspace:
+        sides = sides_of(workspace, [candidate, baseline], ["candidate", "baseline"])
+        participants = participants_of(workspace, sides, game=game, field=field, odds=odds)
+        check_format(participants)
+        limits = limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock)
+        test = sprt_for(participants, sprt, model=model, alpha=alpha, beta=beta)
+        participants = with_luck(workspace, participants, luck, luck_model)
+        texts = one_or_many(gates) or ([] if test else [default_gate(participants.main_metric)])
+        ledger = workspace.ledger(participants.game)
         proposal = Proposal(
-            "match",
-            entry,
-            policies,
-            workspace.ledger(entry).request(cohort, seeds, workspace.base, test is not None),
-            limits,
-            gates_for(texts, workspace.resolver, entry, limits, luck_entry),
-            test,
+            kind="match",
+            participants=participants,
+            seeds=ledger.request(cohort, seeds, workspace.base, sequential=test is not None),
+            limits=limits,
+            gates=gates_for(texts, workspace.resolver, participants, limits),
+            sprt=test,
             trust_work=trust_work,
-            luck_model=luck_entry,
         )
-        return MatchResult._of(match_summary(workspace.store, conduct(workspace, proposal, fresh)))
+        run = play_proposal(workspace, proposal, fresh)
+        return MatchResult._of(match_summary(workspace.store, run))
 
 
 def tournament(
     *policies: str,
     gauntlet: bool = False,
     game: str | None = None,
+    field: str | Sequence[str] = (),
+    odds: Odds = (),
     cohort: str | None = None,
     seeds: SeedsLike | None = None,
     max_moves: int | None = None,
@@ -97,44 +106,42 @@ def tournament(
     retry: bool = False,
     db: PathLike | None = None,
 ) -> TournamentResult:
-    """Play many specs on one cohort. The arguments are those of `arena tournament`."""
+    """Play many sides on one cohort. The arguments are those of `arena tournament`."""
     if not 0 < len(policies) <= MAX_POLICIES:
         raise InputError(
             f"A tournament takes 1 to {MAX_POLICIES:,} policies, not {len(policies):,}."
         )
-    execution = Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
-    with Workspace.open(db, execution) as workspace:
-        given = workspace.entries(policies)
-        entry = workspace.game_for(game, given)
-        limits = limits_for(entry, given, max_moves, work, time, clock)
-        check_twins(workspace, entry, given, limits)
-        entries: dict[str, Entry] = {}
-        for each in given:
-            if (first := entries.setdefault(each.fingerprint, each)) is not each:
-                tell(
-                    f"Warning: {each.label} has the fingerprint of {first.label}, so it is entered"
-                    " once."
-                )
-        if len(entries) < entry.seats:
-            raise InputError(f"{entry.label} has two seats. Name at least two different policies.")
-        if gauntlet and entry.seats == 1:
-            raise InputError(
-                f"{entry.label} has one seat, so nobody meets anybody. Leave out --gauntlet."
-            )
+    execution = Execution(
+        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
+    )
+    with open_workspace(db, execution) as workspace:
+        sides = sides_of(workspace, policies, "entrant")
+        participants = participants_of(workspace, sides, game=game, field=field, odds=odds)
+        limits = limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock)
+        check_twins(workspace, participants, limits)
+        participants = _entered_once(workspace, participants)
+        check_format(participants, gauntlet)
         proposal = Proposal(
-            "tournament",
-            entry,
-            list(entries.values()),
-            workspace.ledger(entry).request(cohort, seeds, workspace.base),
-            limits,
+            kind="tournament",
+            participants=with_luck(workspace, participants, luck, luck_model),
+            seeds=workspace.ledger(participants.game).request(cohort, seeds, workspace.base),
+            limits=limits,
             gauntlet=gauntlet,
             trust_work=trust_work,
-            luck_model=luck_model_for(workspace, entry, given, luck, luck_model),
         )
-        return tournament_result(workspace, conduct(workspace, proposal, fresh))
+        return tournament_result(workspace, play_proposal(workspace, proposal, fresh))
+
+
+def _entered_once(workspace: Workspace, participants: Participants) -> Participants:
+    kept = without_repeats(participants.sides)
+    firsts, entered = {each.player: each for each in reversed(kept)}, set(map(id, kept))
+    for side in participants.sides:
+        if id(side) not in entered:
+            text = f"{side.title} has the fingerprint of {firsts[side.player].title}"
+            workspace.emit(Caution(f"{text}, so it is entered once."))
+    return participants.with_sides(kept)
 
 
 def tournament_result(workspace: Workspace, run: Run) -> TournamentResult:
     summary = tournament_summary(workspace.store, run)
-    [(standings, _)] = tables_of(workspace, [run])
-    return TournamentResult._of(summary, standings=standings)
+    return TournamentResult._of(summary, standings=standings_of_run(workspace, run))

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from arena.api.opening import open_store
 from arena.errors import InputError
 from arena.experiments import planning
 from arena.report.document import Block, Facts, number
 from arena.report.results import Printable
 from arena.results.history import played_runs
-from arena.running.workspace import Execution, PathLike, open_store
+from arena.results.summary import block_noun
+from arena.running.workspace import Execution, PathLike
 from arena.workers.pool import usable_cores
 
 
 class PlanResult(planning.Sizing, Printable, frozen=True):
     def _blocks(self) -> Iterator[Block]:
+        noun = block_noun(self.block_games)
         source = f"from run {self.pilot}" if self.pilot else "as given"
         facts = [
             (
@@ -28,8 +31,8 @@ class PlanResult(planning.Sizing, Printable, frozen=True):
                 (
                     "Needed",
                     (
-                        f"{self.pairs:,} pairs ({self.games:,} games), to see {number(self.effect)}"
-                        f" {self.unit} with power {self.power:.0%}"
+                        f"{self.pairs:,} {noun}s ({self.games:,} games), to see"
+                        f" {number(self.effect)} {self.unit} with power {self.power:.0%}"
                     ),
                 )
             )
@@ -44,7 +47,7 @@ class PlanResult(planning.Sizing, Printable, frozen=True):
                 )
             )
         seen = (
-            f"{self.cohort_pairs:,} pairs can see {number(self.smallest_effect)} {self.unit} or"
+            f"{self.cohort_pairs:,} {noun}s can see {number(self.smallest_effect)} {self.unit} or"
             f" more with power {self.power:.0%}"
         )
         facts.append(("Cohort", seen))
@@ -81,9 +84,9 @@ def plan(
 
     The spread of the paired difference is `spread`, or that of a pilot match: by default the last.
     """
-    workers = Execution(workers).workers or usable_cores()
+    workers = Execution(workers=workers).workers or usable_cores()
     if spread is not None and run is None:
-        pilot = planning.Pilot(spread)
+        pilot = planning.Pilot(spread=spread)
     else:
         with open_store(db) as store:
             runs = played_runs(store, [store.runs.find(run)] if run else store.runs.all())
@@ -99,4 +102,6 @@ def plan(
                 )
             pilot = planning.Pilot.of(store, matches[-1])
         pilot = pilot if spread is None else replace(pilot, spread=spread)
-    return PlanResult._of(planning.size(pilot, effect, power, pairs, workers))
+    return PlanResult._of(
+        planning.size(pilot, effect=effect, power=power, pairs=pairs, workers=workers)
+    )

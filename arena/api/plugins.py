@@ -13,12 +13,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from arena.api.opening import open_workspace
 from arena.errors import InputError, suggest
 from arena.plugin.names import fold
 from arena.plugin.registry import PLURALS, Component, Registry, clash
 from arena.report.document import Block, Code, Grid, Heading, Line
 from arena.report.results import Printable
-from arena.running.workspace import PathLike, Workspace
+from arena.running.workspace import PathLike
 from arena.specs.parameters import parameters_of
 from arena.specs.sources import is_file
 
@@ -100,7 +101,7 @@ class ComponentList(Struct, Printable, frozen=True):
 
 def components(topic: str | None = None, *, db: PathLike | None = None) -> ComponentList:
     """All components and frozen names; or those of one kind, or of one name."""
-    with Workspace.open(db) as workspace:
+    with open_workspace(db) as workspace:
         lines = [_line(each) for kind in PLURALS for each in workspace.registry.components(kind)]
         for row in workspace.store.frozen():
             text = f"Frozen as {row.spec} ({row.fingerprint[:12]})."

@@ -12,20 +12,22 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.api.matches import tournament_result
+from arena.api.opening import open_store, open_workspace
 from arena.errors import InputError
-from arena.experiments.lifecycle import match_summary
-from arena.experiments.study import summarise
 from arena.experiments.study_design import Study
+from arena.experiments.study_summary import summarise
 from arena.play.records import Fault
 from arena.plugin.drawing import Tile
+from arena.plugin.members import ExporterMembers, read_members
 from arena.report.document import Block, Facts, Grid, Heading, Line
 from arena.report.files import SUFFIXES
 from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
 from arena.results import history, replays
-from arena.results.leaderboard import choose_runs, tables_of
-from arena.results.summary import Failure
-from arena.running.registration import Run
-from arena.running.workspace import Execution, PathLike, Workspace, open_store
+from arena.results.export import game_rows
+from arena.results.leaderboard import choose_runs, rank_runs
+from arena.results.summary import Failure, match_summary
+from arena.running.runs import Run
+from arena.running.workspace import Execution, PathLike, Workspace
 from arena.seeds.files import parse_seed
 from arena.specs.syntax import one_or_many
 from arena.textfile import write_text
@@ -90,7 +92,7 @@ class Unfinished(history.RunLine, Printable, frozen=True):
 
 def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
     """The result of a run, as the function that played it returned it: by default the latest."""
-    with Workspace.open(db) as workspace, workspace.store.reading():
+    with open_workspace(db) as workspace, workspace.store.reading():
         store = workspace.store
         row = store.runs.find(run)
         if row.kind == "study":
@@ -116,7 +118,7 @@ def export(run: str | None = None, *, db: PathLike | None = None) -> Iterator[di
 
 def _rows(db: PathLike, run: str) -> Iterator[dict[str, Any]]:
     with open_store(db) as store, store.reading():
-        yield from history.game_rows(store, history.played_runs(store, [store.runs.find(run)]))
+        yield from game_rows(store, history.played_runs(store, [store.runs.find(run)]))
 
 
 def leaderboard(
@@ -133,12 +135,13 @@ def leaderboard(
 
     `format` is an exporter's spec; without it, the suffix of `output` decides.
     """
-    with Workspace.open(db) as workspace, workspace.store.reading():
+    with open_workspace(db) as workspace, workspace.store.reading():
         recipe = workspace.resolver.resolve("exporter", format or format_for(workspace, output))
         exporter = workspace.build(recipe).component
         chosen = choose_runs(workspace, runs, game, cohort)
-        tables = tables_of(
-            workspace, chosen, one_or_many(policies), by, getattr(exporter, "exhibits", False)
+        exhibits = read_members(ExporterMembers, exporter).exhibits
+        tables = rank_runs(
+            workspace, chosen, policies=one_or_many(policies), by=by, exhibits=exhibits
         )
         board = Leaderboard([table for table, _ in tables], [each for _, each in tables if each])
         try:
@@ -177,7 +180,7 @@ def replay(
         raise InputError(
             f"Malformed seed {seed_text!r}. Write a whole number, in decimal or as 0x..."
         )
-    with Workspace.open(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
+    with open_workspace(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
         store = workspace.store
         played = history.played_runs(store, [store.runs.find(run)])
         found, lineup = replays.find_lineup(store, played, policies, seed)
@@ -185,16 +188,17 @@ def replay(
             record = replays.stored_game(store, found, lineup, seed)
         elif seed is None:
             raise InputError("--live plays one game. Say which, with --seed.")
-        elif isinstance(result := replays.live_game(workspace, found, lineup, seed), Fault):
-            policy = (
-                None
-                if result.seat is None
-                else found.details.policies[lineup.policies[result.seat]].label
+        elif isinstance(result := replays.play_again(workspace, found, lineup, seed), Fault):
+            failure = Failure(
+                policy=None if result.seat is None else found.seated(lineup)[result.seat].title,
+                seed=seed,
+                move=result.move,
+                kind=result.kind,
+                message=result.message,
+                detail=result.detail,
             )
-            return Failure(
-                policy, seed, result.move, result.kind, result.message, result.detail, "", False
-            ), {}
+            return failure, {}
         else:
             record = result
-        tiles = getattr(workspace.game(found.details.game.recipe), "tiles", {})
+        tiles = workspace.game(found.details.game).members.tiles
         return replays.replay_of(workspace, found, lineup, record), dict(tiles)

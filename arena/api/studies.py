@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from arena.api.opening import open_workspace
 from arena.experiments import study
-from arena.experiments import study_checks as enrolment
-from arena.experiments import study_design as design
+from arena.experiments.study_design import Study, draft_study
 from arena.experiments.study_file import StageFile, StudyFile, read_study
+from arena.experiments.study_summary import summarise
 from arena.report.results import StudyResult
-from arena.report.terminal import progress_bar
-from arena.running.workspace import Execution, PathLike, Workspace, tell
+from arena.running.sides import Odds, parse_odds
+from arena.running.workspace import Execution, PathLike
 from arena.seeds.files import SeedsLike, parse_seeds
 from arena.specs.syntax import one_or_many
 
@@ -22,11 +25,12 @@ def register_study(file: PathLike, *, db: PathLike | None = None) -> StudyResult
     """Check a study file, freeze its policies and record it. No game is played."""
     path = Path(file)
     parsed = read_study(path)
-    with Workspace.open(db) as workspace:
+    with open_workspace(db) as workspace:
         workspace.base = path.resolve().parent
-        draft = design.draft_study(workspace, parsed, path)
-        registered = enrolment.register_study(workspace, draft, parsed.name or path.stem)
-        return StudyResult._of(study.summarise(workspace, registered))
+        row = study.register_study(
+            workspace, draft_study(workspace, parsed, path, parsed.name or path.stem)
+        )
+        return StudyResult._of(summarise(workspace, Study.load(row)))
 
 
 def run_study(
@@ -43,18 +47,13 @@ def run_study(
     """Register a study if that is still to do, and carry on from where it stopped."""
     path = Path(file)
     parsed = read_study(path)
-    with Workspace.open(
-        db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
-    ) as workspace:
+    execution = Execution(
+        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
+    )
+    with open_workspace(db, execution) as workspace:
         workspace.base = path.resolve().parent
-        registered = enrolment.study_to_run(workspace, parsed, path)
-        if isinstance(registered, design.Draft):
-            registered = enrolment.register_study(workspace, registered, parsed.name or path.stem)
-        if not workspace.store.runs.children(registered.row.id):
-            tell(f"Study {registered.row.name} is registered as {registered.row.hash}")
-            for warning in registered.details.warnings:
-                tell(f"Warning: {warning}")
-        return StudyResult._of(study.run_study(workspace, registered))
+        chosen = study.study_to_run(workspace, parsed, path, parsed.name or path.stem)
+        return StudyResult._of(summarise(workspace, study.run_study(workspace, chosen)))
 
 
 def ladder(
@@ -64,6 +63,8 @@ def ladder(
     work: int | Sequence[int],
     time: float | Sequence[float] = (),
     game: str | None = None,
+    field: str | Sequence[str] = (),
+    odds: Odds = (),
     cohort: str | None = None,
     seeds: SeedsLike | None = None,
     max_moves: int | None = None,
@@ -80,37 +81,28 @@ def ladder(
 ) -> StudyResult:
     """Measure one pair at several work budgets, and at equal time: by default 10 ms a move."""
     cohort = "probe" if cohort is None and seeds is None else cohort
-    budgets = [(f"work {each}", each, None) for each in sorted(set(one_or_many(work)))]
-    timed = [
-        (f"{each:g} ms", None, each) for each in sorted(set(one_or_many(time) or [_LADDER_MS]))
-    ]
     listed = (
         seeds
         if seeds is None or isinstance(seeds, str)
         else parse_seeds(seeds, Path()).array().tolist()
     )
-    stages = [
-        StageFile(name, cohort, listed, max_moves, amount, ms, trust_work=trust_work)
-        for name, amount, ms in (*budgets, *timed)
-    ]
+    rung = StageFile(cohort=cohort, seeds=listed, max_moves=max_moves, trust_work=trust_work)
+    stages = [replace(rung, name=f"work {it}", work=it) for it in sorted(set(one_or_many(work)))]
+    times = sorted(set(one_or_many(time) or [_LADDER_MS]))
     file = StudyFile(
-        "The difference between the two depends on their budget.",
-        baseline,
-        candidate,
-        stages,
+        hypothesis="The difference between the two depends on their budget.",
+        baseline=baseline,
+        candidates=candidate,
+        stages=stages + [replace(rung, name=f"{each:g} ms", time=each) for each in times],
         game=game,
+        field=one_or_many(field),
+        odds=parse_odds(odds),
         luck=luck,
         luck_model=luck_model,
     )
-    with Workspace.open(
-        db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
-    ) as workspace:
-        title = "Ladder of " + " against ".join(map(workspace.label, (candidate, baseline)))
-        return StudyResult._of(
-            study.run_study(
-                workspace,
-                enrolment.register_study(
-                    workspace, design.draft_study(workspace, file, None), title
-                ),
-            )
-        )
+    execution = Execution(
+        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
+    )
+    with open_workspace(db, execution) as workspace:
+        draft = draft_study(workspace, file, source=None, title=None)
+        return StudyResult._of(summarise(workspace, study.run_study(workspace, draft)))

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from arena.api.opening import open_workspace
 from arena.errors import InputError
 from arena.experiments import tuning
 from arena.experiments.terms import limits_for
+from arena.experiments.tuning_space import choose_tunables
 from arena.report.results import TuningResult
-from arena.report.terminal import progress_bar
+from arena.running.formats import check_format
 from arena.running.gates import parse_formula, parse_gate
-from arena.running.luck import luck_model_for
-from arena.running.registration import MAX_POLICIES
-from arena.running.workspace import Execution, PathLike, Workspace
+from arena.running.luck import with_luck
+from arena.running.naming import MAX_POLICIES, participants_of, sides_of
+from arena.running.workspace import Execution, PathLike
 from arena.specs.syntax import one_or_many
 
 
@@ -27,6 +29,7 @@ def tune(
     games: int = 64,
     name: str | None = None,
     game: str | None = None,
+    field: str | Sequence[str] = (),
     cohort: str = "tune",
     max_moves: int | None = None,
     work: int | None = None,
@@ -49,25 +52,29 @@ def tune(
             "Tuning needs 1 or more generations and games, and a population of 4 to"
             f" {MAX_POLICIES - 1}."
         )
-    with Workspace.open(
-        db, Execution(workers, cluster, timeout, memory, fresh, retry, progress_bar)
-    ) as workspace:
-        [start] = workspace.entries([spec])
-        entry, resolver = workspace.game_for(game, [start]), workspace.resolver
-        luck_entry = luck_model_for(workspace, entry, [start], luck, luck_model)
-        metrics = entry.all_metrics(luck_entry)
+    execution = Execution(
+        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
+    )
+    with open_workspace(db, execution) as workspace:
+        [start] = sides = sides_of(workspace, [spec], "baseline")
+        participants = participants_of(workspace, sides, game=game, field=field)
+        check_format(participants.with_sides([start, start]))
+        participants = with_luck(workspace, participants, luck, luck_model)
+        resolver, metrics = workspace.resolver, participants.metrics
+        ledger = workspace.ledger(participants.game)
         task = tuning.Tuning(
-            start,
-            entry,
-            tuning.choose_tunables(workspace, spec, one_or_many(vary)),
-            parse_formula(objective, resolver, metrics),
-            [parse_gate(text, resolver, metrics, sided=False) for text in one_or_many(constraints)],
-            tuning.tuning_seeds(workspace.ledger(entry), cohort, games, generations),
-            games,
-            generations,
-            population,
-            limits_for(entry, [start], max_moves, work, time, clock),
-            trust_work,
-            luck_entry,
+            participants=participants,
+            tunables=choose_tunables(resolver, start.spec, one_or_many(vary)),
+            objective=parse_formula(objective, resolver, metrics),
+            constraints=[
+                parse_gate(text, resolver, metrics, sided=False)
+                for text in one_or_many(constraints)
+            ],
+            seeds=tuning.tuning_seeds(ledger, cohort, games, generations),
+            games=games,
+            generations=generations,
+            population=population,
+            limits=limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock),
+            trust_work=trust_work,
         )
         return TuningResult._of(tuning.tune(workspace, task, name))

@@ -26,7 +26,9 @@ from arena.cli.output import Output
     help="An equal time a move. Repeatable. [default: 10]",
 )
 @options.trust_work
+@options.odds
 @options.cohort
+@options.field
 @options.luck
 @options.execution
 def command(as_json: bool, **arguments: Any) -> int:

@@ -21,18 +21,20 @@ from arena.cli.output import Output
     "--sprt",
     type=options.BOUNDS,
     metavar="H0,H1",
-    help="Stop as soon as a sequential test decides: points for one seat, Elo for two.",
+    help="Stop as soon as a sequential test decides: in the game's points, or in Elo.",
 )
 @click.option("--model", type=options.MODELS, help="The Elo model of --sprt. [default: normalized]")
 @options.rates
 @options.cohort
+@options.field
 @options.budget
+@options.odds
 @options.luck
 @options.execution
 def command(as_json: bool, **arguments: Any) -> int:
     """Play a candidate against a baseline, and give a verdict.
 
-    Exits with 0 for pass, 1 for fail, 3 for invalid and 4 for inconclusive. Repeating the command
-    resumes its run, or reprints it.
+    Each is SPEC or NAME=SPEC. Exits with 0 for pass, 1 for fail, 3 for invalid and 4 for
+    inconclusive. Repeating the command resumes its run, or reprints it.
     """
     return Output().report(arena.match(**arguments), as_json)

@@ -86,6 +86,15 @@ cohort = together(
     click.option("--seeds", metavar="START:COUNT|FILE", help="The seeds, by number."),
     max_moves,
 )
+field = click.option(
+    "--field",
+    multiple=True,
+    metavar="SPEC|self",
+    help="Each side plays among these others, in place of meeting its rivals. Repeatable.",
+)
+odds = click.option(
+    "--odds", multiple=True, metavar="SIDE=FACTOR", help="Multiply one side's budget. Repeatable."
+)
 trust_work = click.option(
     "--trust-work", is_flag=True, help="Skip the budget audit's timing check. This goes on record."
 )

@@ -12,7 +12,7 @@ from arena.cli.output import Output
 @click.option(
     "--effect",
     metavar="N|N%",
-    help="The gain to see: points or a share of the baseline's mean; Elo for two seats.",
+    help="The gain to see: points or a share of the baseline's mean; Elo for a game of outcomes.",
 )
 @click.option(
     "--spread",

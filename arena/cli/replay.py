@@ -12,7 +12,7 @@ from arena.cli.output import Output
     "--policy",
     "policies",
     multiple=True,
-    help="Whose game; twice for two seats. [default: the first]",
+    help="Whose game; repeat it for each further seat. [default: the first]",
 )
 @click.option("--seed", metavar="SEED", help="Which game. [default: the best]")
 @click.option(

@@ -22,7 +22,7 @@ def command(
 ) -> None:
     """Print the report of a run: the latest, or one named by the start of its hash."""
     from arena.report.files import SUFFIXES
-    from arena.report.results import render
+    from arena.report.render import render
 
     stdout = Output()
     result = arena.show(run, db=db)

@@ -9,16 +9,17 @@ from arena.cli.output import Output
 
 @click.command("tournament")
 @click.argument("policies", metavar="POLICY...", nargs=-1, required=True)
-@click.option(
-    "--gauntlet", is_flag=True, help="With two seats: only the first policy meets the others."
-)
+@click.option("--gauntlet", is_flag=True, help="Only the first policy meets the others.")
 @options.cohort
+@options.field
 @options.budget
+@options.odds
 @options.luck
 @options.execution
 def command(policies: tuple[str, ...], as_json: bool, **arguments: Any) -> int:
     """Play many policies on one cohort, for the leaderboard.
 
-    Adding a policy plays only the missing games. Exits with 3 if a policy failed.
+    Each is SPEC or NAME=SPEC. Adding one plays only the missing games. Exits with 3 if a policy
+    failed.
     """
     return Output().report(arena.tournament(*policies, **arguments), as_json)

@@ -39,6 +39,7 @@ from arena.cli.output import Output
 @click.option("--games", type=int, default=64, show_default=True, help="Seeds a generation.")
 @click.option("--name", help="Freeze the result under this name. [default: tuned_HASH]")
 @options.game
+@options.field
 @click.option(
     "--cohort",
     default="tune",

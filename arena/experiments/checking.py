@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arena.play.audit import Audit
 from arena.play.checks import CHECKS, Check, Finding
@@ -17,7 +15,6 @@ from arena.running.workspace import Workspace
 from arena.seeds.ranges import spell
 from arena.specs.entries import Entry, GameEntry
 from arena.specs.recipe import Recipe
-from arena.workers.pool import run_all
 
 _MOVES = 60
 _WORK = 2_000
@@ -40,7 +37,7 @@ class CheckReport(Struct, frozen=True):
 
 
 def check(
-    workspace: Workspace, spec: str, kind: Kind | None, game: str | None, work: int | None
+    workspace: Workspace, spec: str, *, kind: Kind | None, game: str | None, work: int | None
 ) -> CheckReport:
     """A policy is checked with the evaluators inside it."""
     kind = kind or kind_of_spec(workspace, spec, tuple(CHECKS))
@@ -52,17 +49,32 @@ def check(
     if kind == "policy":
         subjects += [part for part in entry.recipe.parts() if _is_leaf(part, entry.recipe)]
     limits = Limits(min(_MOVES, game_entry.max_moves), work=work)
-    results = [
-        result for subject in subjects for result in _run(workspace, subject, game_entry, limits)
+    partner = workspace.resolver.resolve("policy", "random")
+    tasks = [
+        Check(name=name, subject=subject, game=game_entry, partner=partner, limits=limits)
+        for subject in subjects
+        for name in CHECKS[subject.kind]
     ]
+    names = [(task.subject.name, task.name) for task in tasks]
+    results: list[Finding | Fault] = workspace.run_tasks(tasks)
     if kind == "policy":
+        names.append((entry.recipe.name, "budget audit"))
         results.append(_audit(workspace, entry, game_entry))
-    results = list(_without_repeats(results))
-    results += [
+    lines = [
+        CheckLine(component, name, finding.status, finding.detail)
+        for (component, name), finding in zip(names, _findings(results), strict=True)
+    ]
+    lines += [
         CheckLine(entry.recipe.name, "declared", "warning", text) for text in entry.traits.warnings
     ]
-    passed = all(result.status != "failed" for result in results)
-    return CheckReport(entry.label, kind, game_entry.label, entry.fingerprint, passed, results)
+    return CheckReport(
+        spec=entry.label,
+        kind=kind,
+        game=game_entry.label,
+        fingerprint=entry.fingerprint,
+        passed=all(line.status != "failed" for line in lines),
+        checks=lines,
+    )
 
 
 def _is_leaf(part: Recipe, whole: Recipe) -> bool:
@@ -73,42 +85,24 @@ def _is_leaf(part: Recipe, whole: Recipe) -> bool:
     )
 
 
-def _run(
-    workspace: Workspace, subject: Recipe, game: GameEntry, limits: Limits
-) -> Iterator[CheckLine]:
-    partner = workspace.resolver.resolve("policy", "random")
-    seed = game.practice_seed
-    tasks = [
-        Check(name, subject, game.recipe, partner, limits, seed) for name in CHECKS[subject.kind]
-    ]
-    results = run_all(workspace.executor, tasks, workspace.execution.watchdog())
-    for task, result in zip(tasks, results, strict=True):
-        finding = _failed(result) if isinstance(result, Fault) else result
-        yield CheckLine(subject.name, task.name, finding.status, finding.detail)
-
-
-def _without_repeats(results: list[CheckLine]) -> Iterator[CheckLine]:
+def _findings(results: list[Finding | Fault]) -> Iterator[Finding]:
     """A crash stops every check that plays, and needs telling once."""
     told = set()
     for result in results:
-        cause = re.sub(r"^seed \w+, move \d+: ", "", result.detail).partition("\n")[0]
-        if result.status == "failed" and cause in told:
-            yield replace(result, status="skipped", detail="the same failure")
-        else:
+        if isinstance(result, Finding):
             yield result
-        told.add(cause)
+        elif result.message in told:
+            yield Finding("skipped", "the same failure")
+        else:
+            told.add(result.message)
+            yield _failed(result)
 
 
-def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> CheckLine:
-    audit = Audit(game.recipe, policy.recipe, game.practice_seed)
-    [result] = run_all(workspace.executor, [audit], workspace.execution.watchdog())
-    if isinstance(result, Fault):
-        finding = _failed(result)
-    elif result is None:
-        finding = Finding("skipped", "unmetered: it reports no work")
-    else:
-        finding = Finding("ok", result)
-    return CheckLine(policy.recipe.name, "budget audit", finding.status, finding.detail)
+def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> Finding | Fault:
+    [result] = workspace.run_tasks([Audit(game=game, policy=policy.recipe)])
+    if result is None:
+        return Finding("skipped", "unmetered: it reports no work")
+    return result if isinstance(result, Fault) else Finding("ok", result)
 
 
 def _failed(fault: Fault) -> Finding:

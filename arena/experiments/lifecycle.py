@@ -1,93 +1,74 @@
-"""Takes a proposal through registration and play to its verdict."""
+"""What every kind of run goes through: it is registered, locked, played and judged."""
 
 from __future__ import annotations
 
-import contextlib
-import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Protocol
 
 import msgspec
+from msgspec import Struct
 
-from arena.errors import InputError, Interrupted
-from arena.results.judge import judge_match, judge_tournament, warnings_before_play
-from arena.results.summary import MatchSummary, TournamentSummary
-from arena.running.luck import try_out
-from arena.running.registration import Proposal, Run, register
-from arena.running.runner import Runner
-from arena.running.spot_check import check_twins, spot_check
-from arena.running.workspace import Workspace, tell
+from arena.errors import Interrupted
+from arena.running.sides import Participants
+from arena.running.workspace import Workspace
+from arena.specs.recipe import digest
 from arena.store.runs import RunRow, VerdictRow
-from arena.store.store import Store
 
 
-def conduct(workspace: Workspace, proposal: Proposal, fresh: bool) -> Run:
+class Experiment(Protocol):
+    def register(self) -> RunRow:
+        """The run that an earlier command began, or else a new one."""
+
+    def play(self, row: RunRow) -> None:
+        """Whatever games the run still lacks."""
+
+    def judge(self, row: RunRow) -> VerdictRow:
+        """From the stored games alone."""
+
+
+def run_experiment(workspace: Workspace, experiment: Experiment) -> RunRow:
     """Start the run, carry it on, or leave it be if it has its verdict."""
-    store = workspace.store
-    workspace.executor.cancel()  # A cluster that cannot be reached shows now, with nothing spent.
-    check_twins(workspace, proposal.game, proposal.policies, proposal.limits)
-    try_out(workspace, proposal)
-    if not fresh:
-        spot_check(workspace, proposal)
-    run = register(store, workspace.ledger(proposal.game), proposal, fresh)
-    with holding(workspace, run.row):
-        if store.runs.verdict(run.row.id) is None:
-            for warning in warnings_before_play(proposal.policies):
-                tell(f"Warning: {warning}")
-            Runner(workspace, run, proposal).play()
-            summary = (
-                judge_match(store, run, proposal.gates)
-                if proposal.kind == "match"
-                else judge_tournament(store, run)
-            )
-            with store.writing():
-                store.runs.add_verdict(run.row.id, verdict_row(summary))
-    return run
-
-
-def conduct_part(workspace: Workspace, parent: RunRow, name: str, proposal: Proposal) -> Run:
-    """A stage of a study, or a generation of tuning. A later attempt's parts reuse nothing."""
-    proposal = dataclasses.replace(proposal, stage=(parent.name, name), parent=parent.id)
-    begun = workspace.store.runs.latest(request=proposal.request) is not None
-    return conduct(
-        workspace, proposal, fresh=not begun and (workspace.execution.fresh or parent.attempt > 1)
-    )
-
-
-@contextlib.contextmanager
-def holding(workspace: Workspace, run: RunRow) -> Iterator[None]:
-    """Be the only runner of a run, and reopen it if it failed and `--retry` was given."""
-    store = workspace.store
-    with store.claim(run.name):
-        verdict = store.runs.verdict(run.id)
-        failed = not all(each.retried for each in store.runs.failures(run.id))
-        if workspace.execution.retry and (failed or (verdict and verdict.verdict == "invalid")):
-            with store.writing():
-                store.runs.add_retry(run.id)
+    store, row = workspace.store, experiment.register()
+    with store.claim(row.name):
         try:
-            yield
+            if workspace.execution.retry:
+                _reopen_if_failed(workspace, row)
+            if store.runs.verdict(row.id) is None:
+                experiment.play(row)
+                verdict = experiment.judge(row)
+                with store.writing():
+                    store.runs.add_verdict(row.id, verdict)
         except KeyboardInterrupt:
             raise Interrupted from None
+    return row
 
 
-def verdict_row(summary: MatchSummary | TournamentSummary) -> VerdictRow:
-    used = (
-        summary.pairs + summary.repeats
-        if isinstance(summary, MatchSummary) and summary.sprt
-        else None
-    )
-    return VerdictRow(summary.verdict, used, msgspec.json.encode(summary).decode())
+def register_parent(
+    workspace: Workspace,
+    kind: str,
+    document: Struct,
+    details: Callable[[], Participants],
+    request: str | None = None,
+) -> RunRow:
+    """Register a run whose games are played by its parts. Only a new one calls for `details`."""
+    store, plain = workspace.store, msgspec.to_builtins(document)
+
+    def earlier() -> RunRow | None:
+        return None if workspace.execution.fresh else store.runs.latest(hash=digest(plain))
+
+    if row := earlier():
+        return row
+    known = details()
+    with store.writing():  # Another command may have registered it meanwhile.
+        return earlier() or store.runs.add(
+            kind, plain, known, request=request or digest(plain), family=known.game.family
+        )
 
 
-def match_summary(store: Store, run: Run) -> MatchSummary:
-    return msgspec.json.decode(_document(store, run), type=MatchSummary)
-
-
-def tournament_summary(store: Store, run: Run) -> TournamentSummary:
-    return msgspec.json.decode(_document(store, run), type=TournamentSummary)
-
-
-def _document(store: Store, run: Run) -> str:
-    verdict = store.runs.verdict(run.row.id)
-    if verdict is None:
-        raise InputError(f"Run {run.row.name} is unfinished. Repeat its command to carry it on.")
-    return verdict.document
+def _reopen_if_failed(workspace: Workspace, row: RunRow) -> None:
+    store = workspace.store
+    verdict = store.runs.verdict(row.id)
+    failed = not all(each.retried for each in store.runs.failures(row.id))
+    if failed or (verdict and verdict.verdict == "invalid"):
+        with store.writing():
+            store.runs.add_retry(row.id)

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from msgspec import Struct
 
 from arena.errors import InputError
-from arena.experiments.lifecycle import match_summary
+from arena.experiments.terms import block_games
 from arena.play.records import Limits
-from arena.running.registration import Run, lineup_key
-from arena.specs.entries import ADJUSTED, Entry, GameEntry
+from arena.results.outcomes import columns_of
+from arena.results.scoring import Points, Scoring, scoring_of
+from arena.results.summary import block_noun, match_summary
+from arena.running.runs import Run, lineup_key
+from arena.running.sides import Participants
 from arena.stats.power import pairs_needed, power_of, smallest_effect
 from arena.store.store import Store
 
 _SMALL_EFFECT = 0.25  # in standard deviations: about the most that one change usually brings
-_PAIR_SPREAD = 0.55  # of the difference in score between two seats, as in balanced chess
 _FEWEST_GAMES = 8
 
 
 class Sizing(Struct, frozen=True):
-    """Effects are in the game's points for one seat, and in logistic Elo for two."""
+    """Effects are in the game's points, or in logistic Elo. `pairs` count blocks of any size."""
 
     pilot: str | None
     metric: str
@@ -39,14 +41,16 @@ class Sizing(Struct, frozen=True):
     smallest_effect: float | None  # that `cohort_pairs` can see
     cohort_power: float | None  # to see `effect`
     warnings: list[str]
+    block_games: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Pilot:
     spread: float
-    seats: int = 1
-    baseline_mean: float | None = None
-    seconds_a_pair: float | None = None
+    scoring: Scoring = field(default_factory=Points)
+    block_games: int = 2
+    baseline_mean: float | None = None  # where an effect may be given as a share of it
+    seconds_a_block: float | None = None
     pairs: int | None = None
     run: str | None = None
     metric: str = "score"
@@ -59,19 +63,15 @@ class Pilot:
             raise InputError(
                 f"Run {match.run} shows no spread to plan from. Name another, or give --spread."
             )
-        sides = (match.candidate, match.baseline)
-        ms = (
-            ((side.ms_per_move or 0) + (side.luck_ms_per_move or 0)) * (side.mean_moves or 0)
-            for side in sides
-        )
         return cls(
-            spread,
-            match.setting.seats,
-            match.baseline.mean_score,
-            sum(ms) / 1000,
-            match.pairs,
-            match.run,
-            ADJUSTED if match.adjusted_delta else "score",
+            spread=spread,
+            scoring=scoring_of(run.details.game.scoring),
+            block_games=match.block_games,
+            baseline_mean=None if match.elo else match.baseline.mean_score,
+            seconds_a_block=_seconds_a_block(store, run),
+            pairs=match.pairs,
+            run=match.run,
+            metric=run.details.main_metric,
         )
 
     def amount(self, effect: float | str) -> float:
@@ -87,24 +87,25 @@ class Pilot:
             )
         if not text.endswith("%"):
             return amount
-        if self.seats == 2 or not self.baseline_mean:
+        if not self.baseline_mean:
             raise InputError(
-                "A percentage needs a one-seat pilot whose baseline scores. Give the effect as a"
+                "A percentage needs a pilot in points whose baseline scores. Give the effect as a"
                 " number."
             )
         return amount / 100 * abs(self.baseline_mean)
 
-    def difference(self, effect: float) -> float:
-        return effect if self.seats == 1 else math.tanh(effect * math.log(10) / 800)
 
-    def effect(self, difference: float) -> float | None:
-        if self.seats == 1:
-            return difference
-        return 800 / math.log(10) * math.atanh(difference) if difference < 1 else None
+def _seconds_a_block(store: Store, run: Run) -> float:
+    """The thinking of every seat, and the time that adjusting the scores took."""
+    used, total = len(run.seeds_used(store)), 0.0
+    for games in (columns_of(store, run, slot, used) for slot in range(len(run.lineups))):
+        total += sum(float(np.nansum(seat["seconds"])) for seat in games.seats)
+        total += float(np.nansum(games.shared.get("adjustment_seconds", 0.0)))
+    return total / used
 
 
 def size(
-    pilot: Pilot, effect: float | str | None, power: float, pairs: int | None, workers: int
+    pilot: Pilot, *, effect: float | str | None, power: float, pairs: int | None, workers: int
 ) -> Sizing:
     if not 0.5 <= power < 1:
         raise InputError(f"power is a chance from 0.5 to below 1, such as 0.8, not {power}.")
@@ -114,8 +115,12 @@ def size(
     if cohort < 2:
         raise InputError("A cohort needs at least 2 pairs to give a bound.")
     amount = None if effect is None else pilot.amount(effect)
-    needed = None if amount is None else pairs_needed(pilot.difference(amount), pilot.spread, power)
-    thinking = needed * pilot.seconds_a_pair if needed and pilot.seconds_a_pair else None
+    needed = (
+        None
+        if amount is None
+        else pairs_needed(pilot.scoring.difference(amount), pilot.spread, power)
+    )
+    thinking = needed * pilot.seconds_a_block if needed and pilot.seconds_a_block else None
     warnings = []
     if pilot.pairs and pilot.pairs < 32:
         warnings.append(
@@ -124,69 +129,79 @@ def size(
     return Sizing(
         pilot=pilot.run,
         metric=pilot.metric,
-        unit="points" if pilot.seats == 1 else "Elo",
+        unit=pilot.scoring.unit,
         spread=pilot.spread,
         power=power,
         effect=amount,
         pairs=needed,
-        games=needed and 2 * needed,
+        games=needed and pilot.block_games * needed,
         thinking_seconds=thinking,
         seconds=thinking and thinking / workers,
         workers=workers,
         cohort_pairs=cohort,
-        smallest_effect=pilot.effect(smallest_effect(pilot.spread, cohort, power)),
+        smallest_effect=pilot.scoring.effect(smallest_effect(pilot.spread, cohort, power)),
         cohort_power=(
-            None if amount is None else power_of(pilot.difference(amount), pilot.spread, cohort)
+            None
+            if amount is None
+            else power_of(pilot.scoring.difference(amount), pilot.spread, cohort)
         ),
         warnings=warnings,
+        block_games=pilot.block_games,
     )
 
 
 def power_warning(
     store: Store,
-    game: GameEntry,
-    baseline: Entry,
+    participants: Participants,
     limits: Limits,
+    *,
     pairs: int,
     effect: float | str | None,
     spread: float | None,
     power: float,
     adjusted: bool,
 ) -> str | None:
-    """Why a test of so many pairs is too small, if it is."""
-    pilot = (
-        Pilot(_PAIR_SPREAD, 2) if game.seats == 2 else _from_baseline(store, game, baseline, limits)
-    )
+    """Why a test of so many blocks is too small, if it is."""
+    scoring, noun = scoring_of(participants.game.scoring), block_noun(block_games(participants))
+    if scoring.usual_spread:
+        pilot: Pilot | None = Pilot(spread=scoring.usual_spread, scoring=scoring)
+    else:
+        pilot = _from_baseline(store, participants, limits)
     if adjusted and not spread:
         pilot = None  # Raw scores say nothing of the adjusted spread.
     if spread:
-        pilot = Pilot(spread, game.seats, pilot.baseline_mean if pilot else None)
+        pilot = Pilot(
+            spread=spread, scoring=scoring, baseline_mean=pilot.baseline_mean if pilot else None
+        )
     if effect is None and pilot and pilot.baseline_mean:
         effect = "10%"
     if pilot and effect and (pilot.baseline_mean or not str(effect).endswith("%")):
-        sizing = size(pilot, effect, power, max(pairs, 2), 1)
+        sizing = size(pilot, effect=effect, power=power, pairs=max(pairs, 2), workers=1)
         if sizing.pairs and sizing.pairs > pairs:
             return (
-                f"its {pairs:,} pairs have a {sizing.cohort_power:.0%} chance of seeing an effect"
+                f"its {pairs:,} {noun}s have a {sizing.cohort_power:.0%} chance of seeing an effect"
                 f" of {sizing.effect:,.6g} {sizing.unit}. A power of {power:.0%} needs"
                 f" {sizing.pairs:,}."
             )
         return None
-    Pilot(1, baseline_mean=1).amount(effect or 1)  # A malformed effect is still an error.
+    Pilot(spread=1, baseline_mean=1).amount(effect or 1)  # A malformed effect is still an error.
     if (smallest := smallest_effect(1, max(pairs, 2), power)) > _SMALL_EFFECT:
         return (
-            f"its {pairs:,} pairs can see only an effect of {smallest:.2f} standard deviations or "
-            "more. Size it with `arena plan`, and state its `effect` and `spread`."
+            f"its {pairs:,} {noun}s can see only an effect of {smallest:.2f} standard deviations"
+            " or more. Size it with `arena plan`, and state its `effect` and `spread`."
         )
     return None
 
 
-def _from_baseline(store: Store, game: GameEntry, baseline: Entry, limits: Limits) -> Pilot | None:
-    """Shared seeds cancel little, so a difference has about twice the variance of a score."""
-    lineup = store.runs.shared_lineup(lineup_key(game.fingerprint, [baseline.fingerprint], limits))
+def _from_baseline(store: Store, participants: Participants, limits: Limits) -> Pilot | None:
+    """From games that it has played alone, where a difference has about twice their variance."""
+    key = lineup_key(participants.game.fingerprint, participants.sides[-1:], limits)
+    lineup = store.runs.shared_lineup(key)
     scores = np.array(
         [record.score for record in store.games.some(lineup, 1_000)] if lineup else []
     )
     if len(scores) < _FEWEST_GAMES or not scores.std():
         return None
-    return Pilot(math.sqrt(2) * float(scores.std(ddof=1)), baseline_mean=float(scores.mean()))
+    return Pilot(
+        spread=math.sqrt(2) * float(scores.std(ddof=1)), baseline_mean=float(scores.mean())
+    )

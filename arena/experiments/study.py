@@ -1,229 +1,138 @@
-"""Runs a registered study stage by stage, and says where it stands."""
+"""Registers a study, and plays it stage by stage."""
 
 from __future__ import annotations
 
 import dataclasses
-import math
+from pathlib import Path
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from arena.errors import InputError
-from arena.experiments.lifecycle import conduct_part, holding, match_summary
-from arena.experiments.study_design import Stage, Study
+from arena.experiments.lifecycle import register_parent, run_experiment
+from arena.experiments.matches import against_baseline, play_part
+from arena.experiments.study_checks import check_study
+from arena.experiments.study_design import (
+    Draft,
+    Stage,
+    Study,
+    StudyDetails,
+    draft_study,
+    request_of,
+)
+from arena.experiments.study_file import StudyFile
+from arena.experiments.study_summary import OPENS_THE_NEXT, judge_study, same_objectives, winner_of
 from arena.experiments.terms import gates_for
-from arena.results.leaderboard import tables_of
-from arena.results.standings import Standings
-from arena.results.summary import Failure, Identity, MatchSummary, failures_of
-from arena.running.freeze import frozen_copy
-from arena.running.gates import parse_objective
-from arena.running.registration import Proposal, Run, objectives_of
-from arena.running.tally import field_sheets
+from arena.running.events import Caution, Notice
+from arena.running.freeze import frozen_copy, keep_copies
+from arena.running.gates import objectives_of
+from arena.running.runs import Proposal
+from arena.running.sides import Participants
 from arena.running.workspace import Workspace
 from arena.specs import frozen_files
-from arena.specs.entries import Entry
-from arena.store.runs import VerdictRow
-
-_OPENS_THE_NEXT = ("pass", "complete")
+from arena.store.runs import RunRow, VerdictRow
 
 
-class StageSummary(Struct, frozen=True):
-    name: str
-    purpose: str
-    cohort: str
-    max_moves: int
-    budget: str
-    select: str | None
-    registered_gates: list[str]
-    verdict: str = "unopened"  # or `unfinished`
-    run: str | None = None
-    evidence: str | None = None
-    match: MatchSummary | None = None
-    standings: Standings | None = None
-    failures: list[Failure] = []
+def study_to_run(workspace: Workspace, file: StudyFile, source: Path, title: str) -> RunRow | Draft:
+    """What was registered from this text plays, even if the files that it names have changed."""
+    runs = workspace.store.runs
+    earlier = None if workspace.execution.fresh else runs.latest(request=request_of(file))
+    try:
+        draft = draft_study(workspace, file, source, title)
+    except InputError:
+        if earlier is None:
+            raise
+    else:
+        if earlier is None or runs.latest(hash=draft.hash):
+            return draft
+    text = (
+        f"files that {source} names have changed since it was registered as {earlier.name}. The"
+        " registered seeds and frozen copies play. `arena study register` makes a new study."
+    )
+    workspace.emit(Caution(text))
+    return earlier
 
 
-class Winner(Struct, frozen=True):
-    """Being chosen flatters the tuning score. The held-out one is from the next stage."""
+def register_study(workspace: Workspace, draft: Draft) -> RunRow:
+    """The study that is registered already; or else it is checked, frozen and registered now."""
 
-    spec: str
-    fingerprint: str
-    tuning_score: float
-    held_out_score: float | None = None
+    def details() -> StudyDetails:
+        warnings, participants = check_study(workspace, draft), draft.participants
+        for entry in participants.components:
+            keep_copies(workspace, entry)
+        frozen_files.keep(participants.game.recipe, workspace.store.frozen_folder)
+        predecessor = _predecessor(workspace, draft)
+        return StudyDetails(
+            **asdict(participants), title=draft.title, predecessor=predecessor, warnings=warnings
+        )
 
-
-class StudySummary(Struct, frozen=True, kw_only=True):
-    run: str
-    verdict: str  # or `unfinished`
-    evidence: str
-    name: str
-    hypothesis: str
-    registration: str
-    registered: str
-    predecessor: str | None
-    game: str
-    luck_model: str | None
-    baseline: Identity
-    candidates: list[Identity]
-    winner: Winner | None
-    stages: list[StageSummary]
-    warnings: list[str]
+    return register_parent(workspace, "study", draft.design, details, request_of(draft.file))
 
 
-def run_study(workspace: Workspace, study: Study) -> StudySummary:
-    store, details = workspace.store, study.details
-    with holding(workspace, study.row):
-        if store.runs.verdict(study.row.id) is not None:
-            return summarise(workspace, study)
-        *menu, baseline = (frozen_copy(workspace, policy) for policy in details.policies)
+def run_study(workspace: Workspace, study: RunRow | Draft) -> Study:
+    return Study.load(run_experiment(workspace, _Stages(workspace, study)))
+
+
+def _predecessor(workspace: Workspace, draft: Draft) -> str | None:
+    """The last study of the same name and another design."""
+    rows = (it for it in workspace.store.runs.all() if it.kind == "study" and it.hash != draft.hash)
+    namesakes = [row.name for row in rows if Study.load(row).details.title == draft.title]
+    return namesakes[-1] if namesakes else None
+
+
+class _Stages:
+    def __init__(self, workspace: Workspace, study: RunRow | Draft) -> None:
+        self._workspace, self._study = workspace, study
+
+    def register(self) -> RunRow:
+        study = self._study
+        return register_study(self._workspace, study) if isinstance(study, Draft) else study
+
+    def play(self, row: RunRow) -> None:
+        workspace, study = self._workspace, Study.load(row)
+        if not workspace.store.runs.children(row.id):
+            workspace.emit(Notice(f"Study {row.name} is registered as {row.hash}"))
+            for warning in study.details.warnings:
+                workspace.emit(Caution(warning))
+        participants = self._frozen(study.details)
         for index, stage in enumerate(study.design.stages):
-            proposal = _proposal(workspace, study, stage, menu, baseline)
             tested = any(each.purpose == "test" for each in study.design.stages[:index])
-            run = conduct_part(
-                workspace, study.row, stage.name, dataclasses.replace(proposal, final_stage=tested)
-            )
-            verdict = store.runs.verdict(run.row.id)
-            if verdict is None or verdict.verdict not in _OPENS_THE_NEXT:
-                break
+            proposal = dataclasses.replace(self._proposal(stage, participants), final_stage=tested)
+            run = play_part(workspace, row, stage.name, proposal)
+            verdict = workspace.store.runs.verdict(run.row.id)
+            if verdict is None or verdict.verdict not in OPENS_THE_NEXT:
+                return
             if stage.select:
-                chosen = _winner(workspace, study, stage, run).fingerprint
-                menu = [policy for policy in menu if policy.fingerprint == chosen]
-        summary = summarise(workspace, study)
-        with store.writing():
-            store.runs.add_verdict(study.row.id, verdict_row(summary))
-        return summary
+                chosen, _ = winner_of(workspace, study, stage, run)
+                sides = participants.sides
+                participants = participants.with_sides([sides[chosen], sides[-1]])
 
+    def judge(self, row: RunRow) -> VerdictRow:
+        return judge_study(self._workspace, Study.load(row))
 
-def verdict_row(summary: StudySummary) -> VerdictRow:
-    outcome = {
-        "winner": summary.winner.fingerprint if summary.winner else None,
-        "stages": [[stage.run, stage.verdict] for stage in summary.stages],
-    }
-    return VerdictRow(summary.verdict, None, msgspec.json.encode(outcome).decode())
+    def _frozen(self, details: Participants) -> Participants:
+        recipe = frozen_files.kept(details.game.recipe, self._workspace.store.frozen_folder)
+        return details.with_components(
+            replace(details.game, recipe=recipe), lambda entry: frozen_copy(self._workspace, entry)
+        )
 
-
-def _proposal(
-    workspace: Workspace, study: Study, stage: Stage, menu: list[Entry], baseline: Entry
-) -> Proposal:
-    game = replace(
-        study.details.game,
-        recipe=frozen_files.kept(study.details.game.recipe, workspace.store.frozen_folder),
-    )
-    luck_model = study.details.luck_model and frozen_copy(workspace, study.details.luck_model)
-    if stage.select or len(menu) > 1:
-        field = list({each.fingerprint: each for each in (baseline, *menu)}.values())
+    def _proposal(self, stage: Stage, participants: Participants) -> Proposal:
+        *menu, baseline = participants.sides
+        if stage.select or len(menu) > 1:
+            return against_baseline(
+                participants,
+                [baseline, *menu],
+                seeds=stage.seeds,
+                limits=stage.limits,
+                trust_work=stage.trust_work,
+            )
+        gates = gates_for(stage.gates, self._workspace.resolver, participants, stage.limits)
+        same_objectives(stage, objectives_of(gates))
         return Proposal(
-            "tournament",
-            game,
-            field,
-            stage.draw,
-            stage.limits,
-            gauntlet=game.seats == 2,
+            kind="match",
+            participants=participants,
+            seeds=stage.seeds,
+            limits=stage.limits,
+            gates=gates,
+            sprt=stage.sprt,
             trust_work=stage.trust_work,
-            luck_model=luck_model,
         )
-    gates = gates_for(stage.gates, workspace.resolver, game, stage.limits, luck_model)
-    _same_objectives(stage, objectives_of(gates))
-    return Proposal(
-        "match",
-        game,
-        [*menu, baseline],
-        stage.draw,
-        stage.limits,
-        gates,
-        stage.sprt,
-        trust_work=stage.trust_work,
-        luck_model=luck_model,
-    )
-
-
-def _same_objectives(stage: Stage, fingerprints: list[str]) -> None:
-    if fingerprints != stage.objectives:
-        raise InputError(
-            f"An objective of the stage {stage.name!r} has changed since the study was registered. "
-            "Restore its plugin, or register the study again."
-        )
-
-
-def _winner(workspace: Workspace, study: Study, stage: Stage, run: Run) -> Winner:
-    """The best of the menu; among equals, the first."""
-    measure = parse_objective(stage.select or "", workspace.resolver, run.metrics)
-    _same_objectives(stage, [measure.recipe.fingerprint])
-    sheets = field_sheets(workspace.store, run, [measure.metric])
-
-    def merit(policy: Entry) -> float:
-        value = measure(sheets[policy.fingerprint][measure.metric])
-        return -math.inf if math.isnan(value) else value
-
-    best = max(study.details.policies[:-1], key=merit)
-    return Winner(best.label, best.fingerprint, float(sheets[best.fingerprint]["score"].mean()))
-
-
-def summarise(workspace: Workspace, study: Study) -> StudySummary:
-    store, details = workspace.store, study.details
-    children = (Run.load(store, row) for row in store.runs.children(study.row.id))
-    runs = {run.registration.stage[1]: run for run in children if run.registration.stage}
-    stages, winner = [], None
-    for stage in study.design.stages:
-        stages.append(summary := _stage_summary(workspace, stage, runs.get(stage.name)))
-        if stage.select and summary.verdict == "complete":
-            winner = _winner(workspace, study, stage, runs[stage.name])
-        elif winner and winner.held_out_score is None and summary.match:
-            winner = replace(winner, held_out_score=summary.match.candidate.mean_score)
-    tests = [stage for stage in stages if stage.purpose == "test" and stage.match]
-    stopped = next(
-        (stage.verdict for stage in stages if stage.verdict not in _OPENS_THE_NEXT), None
-    )
-    return StudySummary(
-        run=study.row.name,
-        verdict="unfinished"
-        if stopped == "unopened"
-        else stopped or ("pass" if tests else "complete"),
-        evidence="confirmatory"
-        if any(stage.evidence == "confirmatory" for stage in tests)
-        else "exploratory",
-        name=details.title,
-        hypothesis=study.design.hypothesis,
-        registration=study.row.hash,
-        registered=study.row.created,
-        predecessor=details.predecessor,
-        game=details.game.label,
-        luck_model=details.luck_model.label if details.luck_model else None,
-        baseline=Identity.of(details.policies[-1]),
-        candidates=[Identity.of(policy) for policy in details.policies[:-1]],
-        winner=winner,
-        stages=stages,
-        warnings=details.warnings,
-    )
-
-
-def _stage_summary(workspace: Workspace, stage: Stage, run: Run | None) -> StageSummary:
-    gates = ([str(stage.sprt)] if stage.sprt else []) + stage.gates
-    summary = StageSummary(
-        stage.name,
-        stage.purpose,
-        stage.draw.label,
-        stage.limits.max_moves,
-        stage.limits.budget,
-        stage.select,
-        gates,
-    )
-    if run is None:
-        return summary
-    verdict = workspace.store.runs.verdict(run.row.id)
-    summary = replace(
-        summary,
-        verdict=verdict.verdict if verdict else "unfinished",
-        run=run.row.name,
-        evidence=run.details.evidence.label,
-        failures=failures_of(workspace.store, run),
-    )
-    if verdict is None:
-        return summary
-    if run.row.kind == "match":
-        return replace(summary, match=match_summary(workspace.store, run))
-    [(standings, _)] = tables_of(
-        workspace, [run], by=stage.select if run.details.game.seats == 1 else None
-    )
-    return replace(summary, standings=standings)

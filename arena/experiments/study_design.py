@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,25 +9,28 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from arena.errors import InputError
 from arena.experiments.study_file import StageFile, StudyFile, at
 from arena.experiments.terms import gates_for, limits_for, sprt_for
 from arena.play.records import Limits
-from arena.running.gates import parse_objective
-from arena.running.luck import luck_model_for
-from arena.running.registration import objectives_of
+from arena.running.formats import check_format
+from arena.running.gates import objectives_of, parse_objective
+from arena.running.luck import with_luck
+from arena.running.naming import sides_of, with_field
+from arena.running.sides import Participants, Registered, Side, check_names, labels_of, with_odds
 from arena.running.workspace import Workspace
 from arena.seeds.ledger import SeedRequest
-from arena.specs.entries import Entry, GameEntry
 from arena.specs.recipe import digest
+from arena.specs.syntax import one_or_many
 from arena.stats.sequential import MIN_PAIRS, Sprt
 from arena.store.runs import RunRow
 
 
-class Stage(Struct, frozen=True, omit_defaults=True):
+class Stage(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
-    draw: SeedRequest
+    seeds: SeedRequest = msgspec.field(name="draw")
     limits: Limits
     select: str | None = None
     gates: list[str] = []
@@ -41,24 +43,18 @@ class Stage(Struct, frozen=True, omit_defaults=True):
         return "select" if self.select else "test" if self.gates or self.sprt else "measure"
 
 
-class Design(Struct, frozen=True, omit_defaults=True):
-    """The document that is hashed. A field added later must default to the old behaviour."""
+class Design(Registered, frozen=True, kw_only=True, omit_defaults=True):
+    """The document that is hashed. Its sides are the menu, and then the baseline."""
 
     kind: Literal["study"]
     hypothesis: str
-    game: str
-    policies: list[str]  # the menu, and then the baseline
     stages: list[Stage]
-    luck_model: str | None = None
 
 
-class StudyDetails(Struct, frozen=True):
+class StudyDetails(Participants, frozen=True, kw_only=True):
     title: str
-    game: GameEntry
-    policies: list[Entry]
     predecessor: str | None
     warnings: list[str]
-    luck_model: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -69,11 +65,9 @@ class Study:
 
     @classmethod
     def load(cls, row: RunRow) -> Study:
-        return cls(
-            row,
-            msgspec.json.decode(row.document, type=Design),
-            msgspec.json.decode(row.details, type=StudyDetails),
-        )
+        details = msgspec.json.decode(row.details, type=StudyDetails)
+        details = details.with_roles(baseline=len(details.sides) - 1)
+        return cls(row, msgspec.json.decode(row.document, type=Design), details)
 
 
 def request_of(file: StudyFile) -> str:
@@ -93,72 +87,77 @@ def request_of(file: StudyFile) -> str:
     return digest(plain(msgspec.to_builtins(worded)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Draft:
     """A study file, with its policies as they now stand."""
 
     file: StudyFile
     source: Path | None
+    title: str
     design: Design
-    game: GameEntry
-    policies: list[Entry]
-    luck_model: Entry | None
+    participants: Participants
 
     @property
     def hash(self) -> str:
         return digest(msgspec.to_builtins(self.design))
 
 
-def draft_study(workspace: Workspace, file: StudyFile, source: Path | None) -> Draft:
+def draft_study(
+    workspace: Workspace, file: StudyFile, source: Path | None, title: str | None
+) -> Draft:
+    """With no title, it is a ladder, which is named after its sides."""
     with at(source, "hypothesis"):
         if not file.hypothesis.strip():
             raise InputError("Say in a sentence what the study expects.")
-    policies = _policies(workspace, file, source)
+    participants = _participants(workspace, file, source)
+    design = Design(
+        **asdict(participants.registered()),
+        kind="study",
+        hypothesis=" ".join(file.hypothesis.split()),
+        stages=[
+            _stage(workspace, participants, stage, source, number)
+            for number, stage in enumerate(file.stages, 1)
+        ],
+    )
+    title = title or "Ladder of " + " against ".join(labels_of(participants.sides))
+    return Draft(file=file, source=source, title=title, design=design, participants=participants)
+
+
+def _participants(workspace: Workspace, file: StudyFile, source: Path | None) -> Participants:
+    with at(source, "candidates"):
+        menu = sides_of(workspace, file.menu(), "candidate")
+    with at(source, "baseline"):
+        sides = [*menu, *sides_of(workspace, [file.baseline], "baseline")]
+    with at(source, "field"):
+        policies, field = with_field(workspace, sides, file.field)
+    with at(source, "odds"):
+        policies = with_odds(policies, file.odds)
+    with at(source, "candidates"):
+        check_names(policies)
+        _check_distinct(policies[: len(menu)])
     with at(source, "game"):
         game = workspace.game_for(file.game, policies)
+        participants = Participants(game=game, policies=policies, field=field)
+        check_format(participants)
     with at(source, "luck" if file.luck_model is None else "luck_model"):
-        luck = luck_model_for(workspace, game, policies, file.luck, file.luck_model)
-    stages = [
-        _stage(
-            workspace, each, f"stage {number}", game, policies, luck, source, f"stages[{number}]"
-        )
-        for number, each in enumerate(file.stages, 1)
-    ]
-    fingerprints = [policy.fingerprint for policy in policies]
-    design = Design(
-        "study",
-        " ".join(file.hypothesis.split()),
-        game.fingerprint,
-        fingerprints,
-        stages,
-        luck.fingerprint if luck else None,
-    )
-    return Draft(file, source, design, game, policies, luck)
+        return with_luck(workspace, participants, file.luck, file.luck_model)
 
 
-def _policies(workspace: Workspace, file: StudyFile, source: Path | None) -> list[Entry]:
-    with at(source, "candidates"):
-        menu = workspace.entries(file.menu())
-        for one, other in itertools.combinations(menu, 2):
-            if one.fingerprint == other.fingerprint:
-                raise InputError(
-                    f"{one.label} and {other.label} are the same policy. List it once."
-                )
-    with at(source, "baseline"):
-        return [*menu, *workspace.entries([file.baseline])]
+def _check_distinct(menu: list[Side]) -> None:
+    firsts: dict[object, Side] = {}
+    for side in menu:
+        if (first := firsts.setdefault(side.player, side)) is not side:
+            raise InputError(f"{first.title} and {side.title} are the same policy. List it once.")
 
 
 def _stage(
     workspace: Workspace,
+    participants: Participants,
     file: StageFile,
-    name: str,
-    game: GameEntry,
-    policies: list[Entry],
-    luck_model: Entry | None,
     source: Path | None,
-    key: str,
+    number: int,
 ) -> Stage:
-    resolver = workspace.resolver
+    resolver, key = workspace.resolver, f"stages[{number}]"
     with at(source, key):
         if file.cohort is None and file.seeds is None:
             raise InputError('Give it a cohort, such as cohort = "tune:256", or seeds.')
@@ -166,42 +165,34 @@ def _stage(
             raise InputError(
                 "A stage selects or tests, not both: a winner's own games flatter it. Split it."
             )
-        limits = limits_for(game, policies, file.max_moves, file.work, file.time, file.clock)
+        limits = limits_for(
+            participants, max_moves=file.max_moves, work=file.work, time=file.time, clock=file.clock
+        )
     with at(source, f"{key}.{'cohort' if file.seeds is None else 'seeds'}"):
-        draw = workspace.ledger(game).request(file.cohort, file.seeds, workspace.base)
+        seeds = workspace.ledger(participants.game).request(file.cohort, file.seeds, workspace.base)
     with at(source, f"{key}.gates"):
         if file.gates == []:
             raise InputError("The list is empty. Add a gate, or remove the key to only measure.")
-        gates = gates_for(
-            [file.gates] if isinstance(file.gates, str) else file.gates or [],
-            resolver,
-            game,
-            limits,
-            luck_model,
-        )
-        if draw.count < 2 and any(gate.error_control for gate in gates):
+        gates = gates_for(one_or_many(file.gates or []), resolver, participants, limits)
+        if seeds.count < 2 and any(gate.error_control for gate in gates):
             raise InputError("A bound is impossible with one seed. Give the stage more.")
     with at(source, f"{key}.sprt"):
-        sprt = sprt_for(game, file.sprt, file.model, file.alpha, file.beta)
-        if sprt and game.seats == 1 and draw.count < MIN_PAIRS:
+        sprt = sprt_for(participants, file.sprt, model=file.model, alpha=file.alpha, beta=file.beta)
+        if sprt and sprt.model == "points" and seeds.count < MIN_PAIRS:
             raise InputError(
                 f"It is impossible to decide on fewer than {MIN_PAIRS} seeds. Give the stage more."
             )
+    select = None
     with at(source, f"{key}.select"):
-        select = (
-            None
-            if file.select is None
-            else parse_objective(file.select, resolver, game.all_metrics(luck_model))
-        )
-    objectives = [select.recipe.fingerprint] if select else objectives_of(gates)
-    texts = [gate.text for gate in gates]
+        if file.select is not None:
+            select = parse_objective(file.select, resolver, participants.metrics)
     return Stage(
-        file.name or name,
-        draw,
-        limits,
-        select.text if select else None,
-        texts,
-        objectives,
-        sprt,
-        file.trust_work,
+        name=file.name or f"stage {number}",
+        seeds=seeds,
+        limits=limits,
+        select=select.text if select else None,
+        gates=[gate.text for gate in gates],
+        objectives=[select.recipe.fingerprint] if select else objectives_of(gates),
+        sprt=sprt,
+        trust_work=file.trust_work,
     )

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from arena.errors import InputError, suggest
-from arena.running.registration import MAX_POLICIES
+from arena.running.naming import MAX_POLICIES
 from arena.specs.syntax import write
 from arena.textfile import read_text
 
@@ -31,7 +31,7 @@ class GridFile(Struct, frozen=True):
     grid: dict[str, list[bool | int | float | str]]
 
 
-class StageFile(Struct, frozen=True, omit_defaults=True):
+class StageFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str | None = None
     cohort: str | None = None
     seeds: str | list[int] | None = None
@@ -51,13 +51,15 @@ class StageFile(Struct, frozen=True, omit_defaults=True):
     power: Annotated[float, Meta(ge=0.5, lt=1)] = 0.8
 
 
-class StudyFile(Struct, frozen=True, omit_defaults=True):
+class StudyFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     hypothesis: str
     baseline: str
     candidates: str | GridFile | list[str | GridFile]
     stages: Annotated[list[StageFile], Meta(min_length=1, max_length=MAX_STAGES)]
     name: str | None = None
     game: str | None = None
+    field: str | list[str] = []
+    odds: dict[str, float] = {}
     luck: bool = False
     luck_model: str | None = None
 

@@ -1,4 +1,4 @@
-"""Checks the terms of a run against its game: limits, gates and a sequential test."""
+"""Checks the terms of a run against its participants: limits, gates and a sequential test."""
 
 from __future__ import annotations
 
@@ -7,39 +7,48 @@ from numbers import Real
 
 from arena.errors import InputError
 from arena.play.records import Limits
+from arena.results.scoring import scoring_of
+from arena.running.formats import format_of
 from arena.running.gates import Gate, parse_gate
-from arena.specs.entries import Entry, GameEntry
+from arena.running.sides import Participants
 from arena.specs.resolve import Resolver
 from arena.stats.sequential import ERROR_RATE, Sprt
 
 
 def limits_for(
-    game: GameEntry,
-    policies: list[Entry],
+    participants: Participants,
+    *,
     max_moves: int | None,
     work: int | None,
     time: float | None,
     clock: str | None,
 ) -> Limits:
-    if sum(each is not None for each in (work, time, clock)) > 1:
+    game, budgets = participants.game, sum(each is not None for each in (work, time, clock))
+    if budgets > 1:
         raise InputError("Give one budget: work, time or clock.")
-    for policy in policies:
-        if policy.traits.needs_budget and (work, time, clock) == (None, None, None):
-            raise InputError(f"{policy.label} needs a budget. Give --work, --time or --clock.")
+    for policy in participants.policies if not budgets else ():
+        if policy.traits.needs_budget:
+            raise InputError(f"{policy.title} needs a budget. Give --work, --time or --clock.")
+        if policy.odds != 1:
+            raise InputError(
+                f"The odds for {policy.title} multiply a budget, and there is none. Give --work,"
+                " --time or --clock."
+            )
     for name, value in {"max_moves": max_moves, "work": work, "time": time}.items():
         if value is not None and not (isinstance(value, Real) and 0 < value < 2**40):
             raise InputError(f"{name} must be a number above 0 and below 2^40, not {value!r}.")
         if name != "time" and value is not None and value % 1:
             raise InputError(f"{name} must be a whole number, not {value}.")
-    if clock is not None and game.seats == 1:
+    if clock is not None and game.score_range is None:
         raise InputError(
-            f"A clock needs two seats, and {game.label} has one. Limit the time a move."
+            f"A seat whose clock runs out gets the worst score, and {game.label} declares no"
+            " score_range. Limit the time a move, with --time."
         )
     return Limits(
-        int(max_moves or game.max_moves),
-        None if work is None else int(work),
-        None if time is None else float(time),
-        None if clock is None else _clock(clock),
+        max_moves=int(max_moves or game.max_moves),
+        work=None if work is None else int(work),
+        time_ms=None if time is None else float(time),
+        clock=None if clock is None else _clock(clock),
     )
 
 
@@ -54,9 +63,16 @@ def _clock(text: str) -> tuple[float, float]:
     raise InputError(f"Malformed clock {text!r}. Write seconds and an increment, such as 8+0.08.")
 
 
+def block_games(participants: Participants) -> int:
+    """The games on each seed of a match between two of these sides."""
+    pair = participants.with_sides([participants.sides[0], participants.sides[-1]])
+    return len(format_of(pair, gauntlet=False, tables=[]).seatings)
+
+
 def sprt_for(
-    game: GameEntry,
+    participants: Participants,
     bounds: tuple[float, float] | None,
+    *,
     model: str | None,
     alpha: float | None,
     beta: float | None,
@@ -67,31 +83,25 @@ def sprt_for(
                 "model, alpha and beta set up a sequential test. Give its bounds too: sprt."
             )
         return None
-    if game.seats == 1 and model is not None:
-        raise InputError(
-            f"{game.label} has one seat, so the bounds are points. Leave out the Elo model."
-        )
-    if model not in (None, "logistic", "normalized"):
-        raise InputError(f"The Elo model is logistic or normalized, not {model!r}.")
     if isinstance(bounds, str) or len(bounds) != 2:
         raise InputError(f"sprt is a pair of numbers, such as (0, 5000), not {bounds!r}.")
     sprt = Sprt(
-        (float(bounds[0]), float(bounds[1])),
-        "points" if game.seats == 1 else "logistic" if model == "logistic" else "normalized",
-        ERROR_RATE if alpha is None else float(alpha),
-        ERROR_RATE if beta is None else float(beta),
+        bounds=(float(bounds[0]), float(bounds[1])),
+        model=scoring_of(participants.game.scoring).sprt_model(model),
+        alpha=ERROR_RATE if alpha is None else float(alpha),
+        beta=ERROR_RATE if beta is None else float(beta),
     )
-    sprt.check()
+    sprt.check(block_games(participants))
     return sprt
 
 
 def gates_for(
-    texts: list[str], resolver: Resolver, game: GameEntry, limits: Limits, luck_model: Entry | None
+    texts: list[str], resolver: Resolver, participants: Participants, limits: Limits
 ) -> list[Gate]:
-    gates = [parse_gate(text, resolver, game.all_metrics(luck_model)) for text in texts]
-    ranges = {"moves": (0.0, float(limits.max_moves))} | (
-        {"score": (0.0, 1.0)} if game.seats == 2 else {}
-    )
+    gates = [parse_gate(text, resolver, participants.metrics) for text in texts]
+    ranges = {"moves": (0.0, float(limits.max_moves))}
+    if participants.game.score_range:
+        ranges["score"] = participants.game.score_range
     for gate in gates:
         if not gate.possible(ranges):
             known = "; ".join(

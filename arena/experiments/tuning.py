@@ -2,43 +2,46 @@
 
 from __future__ import annotations
 
-import dataclasses
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 import msgspec
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from arena.errors import InputError, suggest
-from arena.experiments.lifecycle import conduct_part, holding, match_summary
+from arena.errors import InputError
+from arena.experiments.lifecycle import register_parent, run_experiment
+from arena.experiments.matches import against_baseline, play_part
+from arena.experiments.tuning_space import first_spread
 from arena.play.records import Limits
 from arena.plugin.contracts import Policy
-from arena.plugin.names import fold
-from arena.results.summary import Failure, Identity, MatchSummary, failures_of
+from arena.results.judge import verdict_row
+from arena.results.outcomes import own_outcomes
+from arena.results.summary import (
+    Failure,
+    Identity,
+    MatchSummary,
+    failures_of,
+    identities_of,
+    match_summary,
+)
 from arena.running.freeze import freeze, name_is_free
-from arena.running.gates import Formula, Gate, GateResult, finite
-from arena.running.registration import Proposal
-from arena.running.tally import field_sheets
+from arena.running.gates import Formula, Gate, GateResult, finite, objectives_of
+from arena.running.runs import Proposal
+from arena.running.sides import Participants, Registered, Side
 from arena.running.workspace import Workspace
 from arena.seeds.ledger import Ledger, SeedRequest
-from arena.seeds.ranges import Seeds
-from arena.specs.entries import Entry, GameEntry
+from arena.seeds.ranges import Seeds, Span
 from arena.specs.labels import label_of
-from arena.specs.recipe import digest
-from arena.specs.syntax import Term, parse_spec, write
-from arena.specs.tunables import Tunable, assign, tunables_of
+from arena.specs.syntax import Term, write
+from arena.specs.tunables import Tunable, assign
 from arena.stats.crossentropy import Array, CrossEntropy
 from arena.store.runs import RunRow, VerdictRow
 
-_RELATIVE_SPREAD = 0.3
-_HELD_OUT_BLOCKS = 4  # the last comparison has as many seeds as this many generations
+_HELD_OUT_GENERATIONS = 4  # the last comparison has as many seeds as this many generations
 
 
-class Generation(Struct, frozen=True):
+class Generation(Struct, frozen=True, kw_only=True):
     run: str
     best: float  # of the objective
     mean: float
@@ -57,19 +60,38 @@ class TuningSummary(Struct, frozen=True, kw_only=True):
     parameters: dict[str, tuple[float, float]] = {}  # before and after
     generations: list[Generation]
     held_out: MatchSummary | None = None
-    start_value: float | None = None  # of the objective on the held-out seeds; one seat only
+    start_value: float | None = None  # of the objective, held out; None where the two met
     tuned_value: float | None = None
     constraints: list[GateResult] = []
     failures: list[Failure] = []
 
 
-@dataclass(frozen=True)
-class Tuning:
-    """`start` plays in every generation. With two seats, every candidate meets it."""
+class _Document(Registered, frozen=True, kw_only=True, omit_defaults=True):
+    """What is hashed. A field added later must default to the old behaviour."""
 
-    start: Entry
-    game: GameEntry
-    knobs: list[Tunable]
+    kind: str
+    method: int  # raise it with any change to the candidates that are tried
+    knobs: list[tuple[str, float | None, float | None, float]]  # name, limits and first spread
+    objective: str
+    constraints: list[str]
+    objectives: list[str]
+    seeds: tuple[Span, ...]
+    sizes: tuple[int, int, int]
+    limits: Limits
+    trust_work: bool
+
+
+class _Details(Participants, frozen=True, kw_only=True):
+    title: str
+    cohort: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    """The one side of `participants` is the start, which is the baseline of every generation."""
+
+    participants: Participants
+    tunables: list[Tunable]
     objective: Formula
     constraints: list[Gate]
     seeds: Seeds
@@ -78,80 +100,37 @@ class Tuning:
     population: int
     limits: Limits
     trust_work: bool
-    luck_model: Entry | None
 
-    def document(self) -> dict[str, object]:
-        measures = [
-            *self.objective.measures,
-            *(m for gate in self.constraints for m in gate.measures),
-        ]
-        return {
-            "kind": "tuning",
-            "method": 1,  # raise it with any change to the candidates that are tried
-            "game": self.game.fingerprint,
-            "policies": [self.start.fingerprint],
-            "knobs": [
-                [knob.name, finite(knob.low), finite(knob.high), _first_spread(knob)]
-                for knob in self.knobs
+    @property
+    def start(self) -> Side:
+        return self.participants.sides[0]
+
+    def document(self) -> _Document:
+        objectives = [measure.recipe.fingerprint for measure in self.objective.measures]
+        return _Document(
+            **asdict(self.participants.registered()),
+            kind="tuning",
+            method=1,
+            knobs=[
+                (it.name, finite(it.low), finite(it.high), first_spread(it)) for it in self.tunables
             ],
-            "objective": self.objective.text,
-            "constraints": [gate.text for gate in self.constraints],
-            "objectives": [measure.recipe.fingerprint for measure in measures],
-            "seeds": self.seeds.spans,
-            "sizes": [self.games, self.generations, self.population],
-            "limits": msgspec.to_builtins(self.limits),
-            "trust_work": self.trust_work,
-            **({"luck_model": self.luck_model.fingerprint} if self.luck_model else {}),
-        }
+            objective=self.objective.text,
+            constraints=[gate.text for gate in self.constraints],
+            objectives=objectives + objectives_of(self.constraints),
+            seeds=self.seeds.spans,
+            sizes=(self.games, self.generations, self.population),
+            limits=self.limits,
+            trust_work=self.trust_work,
+        )
 
-    def draw(self, block: int, blocks: int = 1) -> SeedRequest:
-        seeds = (self.seeds - self.seeds.head(block * self.games)).head(blocks * self.games)
+    def seeds_of(self, generation: int, generations: int = 1) -> SeedRequest:
+        unused = self.seeds - self.seeds.head(generation * self.games)
+        seeds = unused.head(generations * self.games)
         return SeedRequest(str(seeds), seeds, len(seeds), open=False)
 
 
-def choose_tunables(workspace: Workspace, spec: str, patterns: Sequence[str]) -> list[Tunable]:
-    """Each pattern is `PATH` or `PATH=LOW:HIGH`, with `*` for any text. None means all floats."""
-    frozen = workspace.resolver.frozen_name(spec)
-    knobs = [] if frozen else list(tunables_of(workspace.resolver, parse_spec(spec), Policy))
-    if not knobs:
-        raise InputError(
-            f"{spec} has no numeric parameters. Give a spec that has, and not a frozen name."
-        )
-    chosen = {} if patterns else {knob.name: knob for knob in knobs if not knob.integer}
-    for pattern in patterns:
-        path, equals, limits = pattern.partition("=")
-        found = [knob for knob in knobs if fnmatchcase(fold(knob.name), fold(path.strip()))]
-        if not found:
-            raise InputError(
-                f"No numeric parameter {path!r}. {suggest(path, (knob.name for knob in knobs))}"
-            )
-        chosen |= {knob.name: _within(knob, limits) if equals else knob for knob in found}
-    if not chosen:
-        raise InputError(
-            f"Say what to vary, with --vary: {', '.join(knob.name for knob in knobs)}."
-        )
-    return list(chosen.values())
-
-
-def _within(knob: Tunable, limits: str) -> Tunable:
-    try:
-        low, high = map(float, limits.split(":"))
-        low, high = max(low, knob.low), min(high, knob.high)
-        if low < high and math.isfinite(high - low):
-            return dataclasses.replace(knob, low=low, high=high, spread=(high - low) / 4)
-    except ValueError:
-        pass
-    raise InputError(
-        f"Write {knob.name}=LOW:HIGH, with LOW below HIGH and within {knob.low:g}:{knob.high:g}."
-    )
-
-
-def _first_spread(knob: Tunable) -> float:
-    return knob.spread or max(_RELATIVE_SPREAD * abs(knob.value), float(knob.integer)) or 1.0
-
-
 def tuning_seeds(ledger: Ledger, name: str, games: int, generations: int) -> Seeds:
-    cohort, needed = ledger.cohort(name), games * (generations + _HELD_OUT_BLOCKS)
+    cohort, needed = ledger.cohort(name), games * (generations + _HELD_OUT_GENERATIONS)
     if cohort.role != "tune":
         raise InputError(f"Tuning uses tune seeds, and the role of {cohort.name} is {cohort.role}.")
     if len(cohort.seeds) < needed:
@@ -162,156 +141,152 @@ def tuning_seeds(ledger: Ledger, name: str, games: int, generations: int) -> See
 
 
 def tune(workspace: Workspace, tuning: Tuning, name: str | None) -> TuningSummary:
-    store, document = workspace.store, tuning.document()
-    row = None if workspace.execution.fresh else store.runs.latest(hash=digest(document))
-    if name is not None and row is None:
-        name_is_free(workspace, name)
-    if row is None:
-        details = {
-            "title": tuning.start.label,
-            "game": tuning.game,
-            "policies": [tuning.start],
-            "cohort": str(tuning.seeds),
-            "luck_model": tuning.luck_model,
-        }
-        with store.writing():
-            row = None if workspace.execution.fresh else store.runs.latest(hash=digest(document))
-            row = row or store.runs.add(
-                "tuning", document, details, request=digest(document), family=tuning.game.family
-            )
-    with holding(workspace, row):
-        if name is None and (verdict := store.runs.verdict(row.id)):
-            return msgspec.json.decode(verdict.document, type=TuningSummary)
-        summary = _Tuner(workspace, tuning, row).run(name or f"tuned_{row.hash[:8]}_{row.attempt}")
-        if store.runs.verdict(row.id) is None:
-            with store.writing():
-                store.runs.add_verdict(
-                    row.id, VerdictRow(summary.verdict, None, msgspec.json.encode(summary).decode())
-                )
-    return summary
+    tuner = _Tuner(workspace, tuning, name)
+    row = run_experiment(workspace, tuner)
+    if tuner.summary is None and name is not None:
+        tuner.play(row)  # A finished run is retraced from its stored games, to freeze this name.
+    verdict = workspace.store.runs.verdict(row.id)
+    assert verdict
+    return tuner.summary or msgspec.json.decode(verdict.document, type=TuningSummary)
 
 
 class _Tuner:
-    def __init__(self, workspace: Workspace, tuning: Tuning, row: RunRow) -> None:
-        self._workspace, self._tuning, self._row = workspace, tuning, row
+    def __init__(self, workspace: Workspace, tuning: Tuning, name: str | None) -> None:
+        self._workspace, self._tuning, self._name = workspace, tuning, name
         self._resolver = workspace.resolver
         self._formulas = [tuning.objective, *(gate.violation for gate in tuning.constraints)]
-        self._metrics = sorted(
-            {measure.metric for each in self._formulas for measure in each.measures}
-        )
+        self._metrics = sorted({it.metric for each in self._formulas for it in each.measures})
         mean, spread, low, high = np.array(
-            [[k.setting(k.value), _first_spread(k), k.low, k.high] for k in tuning.knobs]
+            [[it.setting(it.value), first_spread(it), it.low, it.high] for it in tuning.tunables]
         ).T
         self._search = CrossEntropy(mean, spread, low, high, len(tuning.constraints))
         self._failures: list[Failure] = []
+        self.summary: TuningSummary | None = None
 
-    def run(self, name: str) -> TuningSummary:
+    def register(self) -> RunRow:
         tuning = self._tuning
-        summary = TuningSummary(
-            run=self._row.name,
+
+        def details() -> _Details:
+            if self._name is not None:
+                name_is_free(self._workspace, self._name)
+            known = asdict(tuning.participants)
+            return _Details(**known, title=tuning.start.title, cohort=str(tuning.seeds))
+
+        return register_parent(self._workspace, "tuning", tuning.document(), details)
+
+    def play(self, row: RunRow) -> None:
+        tuning = self._tuning
+        generations: list[Generation] = []
+        while len(generations) < tuning.generations:
+            if (generation := self._generation(row, len(generations))) is None:
+                break
+            generations.append(generation)
+        self.summary = TuningSummary(
+            run=row.name,
             verdict="invalid",
             objective=tuning.objective.text,
-            start=Identity.of(tuning.start),
-            generations=[],
+            start=identities_of([tuning.start])[0],
+            generations=generations,
+            failures=self._failures,
         )
-        for index in range(tuning.generations):
-            if (generation := self._generation(index)) is None:
-                return replace(summary, failures=self._failures)
-            summary.generations.append(generation)
-        tuned = freeze(self._workspace, name, self._spec(self._search.mean), "policy")
-        settings = zip(tuning.knobs, self._search.mean.tolist(), strict=True)
-        return self._compare(
-            tuned,
-            replace(
-                summary,
-                name=name,
-                spec=label_of(tuned.spec),
-                fingerprint=tuned.fingerprint,
-                parameters={
-                    knob.name: (knob.value, knob.setting(value)) for knob, value in settings
-                },
-                failures=self._failures,
-            ),
-        )
+        if len(generations) == tuning.generations:
+            self.summary = self._finish(row, self.summary)
 
-    def _generation(self, index: int) -> Generation | None:
+    def judge(self, row: RunRow) -> VerdictRow:
+        assert self.summary
+        return verdict_row(self.summary.verdict, self.summary)
+
+    def _generation(self, row: RunRow, index: int) -> Generation | None:
         """None if too few candidates finished. Failed ones are left out, and not scored."""
         tuning, store = self._tuning, self._workspace.store
         points = self._search.ask(tuning.population)
         candidates = [self._candidate(point) for point in points]
-        field = list({each.fingerprint: each for each in (tuning.start, *candidates)}.values())
-        proposal = Proposal(
-            "tournament",
-            tuning.game,
-            field,
-            tuning.draw(index),
-            tuning.limits,
-            gauntlet=tuning.game.seats == 2,
+        proposal = against_baseline(
+            tuning.participants,
+            [replace(tuning.start, name=None), *candidates],
+            seeds=tuning.seeds_of(index),
+            limits=tuning.limits,
             trust_work=tuning.trust_work,
-            luck_model=tuning.luck_model,
         )
-        run = conduct_part(
-            self._workspace, self._row, f"generation {index + 1} of {tuning.generations}", proposal
-        )
+        name = f"generation {index + 1} of {tuning.generations}"
+        run = play_part(self._workspace, row, name, proposal)
         failures = failures_of(store, run)
         self._failures += failures
-        sheets = field_sheets(store, run, self._metrics)
+        outcomes = own_outcomes(store, run, self._metrics)
         table = np.full((len(points), len(self._formulas)), np.nan)
-        for row, candidate in zip(table, candidates, strict=True):
-            if sheet := sheets.get(candidate.fingerprint):
-                row[:] = [formula(sheet.__getitem__) for formula in self._formulas]
+        for figures, candidate in zip(table, candidates, strict=True):
+            if own := outcomes.get(candidate.key):
+                figures[:] = [formula(own.__getitem__) for formula in self._formulas]
         usable = np.isfinite(table).all(axis=1)
         if usable.sum() < 2:
             return None
         values = table[usable, 0]
         self._search.tell(points[usable], values, table[usable, 1:])
         return Generation(
-            run.row.name,
-            float(values.max()),
-            float(values.mean()),
-            self._search.multipliers.tolist(),
-            len(failures),
+            run=run.row.name,
+            best=float(values.max()),
+            mean=float(values.mean()),
+            multipliers=self._search.multipliers.tolist(),
+            failure_count=len(failures),
         )
 
-    def _compare(self, tuned: Entry, summary: TuningSummary) -> TuningSummary:
+    def _finish(self, row: RunRow, summary: TuningSummary) -> TuningSummary:
+        """Freezes the result."""
+        name = self._name or f"tuned_{row.hash[:8]}_{row.attempt}"
+        tuned = freeze(self._workspace, name, self._spec(self._search.mean), "policy")
+        settings = zip(self._tuning.tunables, self._search.mean.tolist(), strict=True)
+        summary = replace(
+            summary,
+            name=name,
+            spec=tuned.label,
+            fingerprint=tuned.fingerprint,
+            parameters={it.name: (it.value, it.setting(value)) for it, value in settings},
+        )
+        return self._compare(row, Side.of(replace(tuned, label=name), "candidate"), summary)
+
+    def _compare(self, row: RunRow, tuned: Side, summary: TuningSummary) -> TuningSummary:
         """The result against the start, on tune seeds that no generation has used."""
         tuning, store = self._tuning, self._workspace.store
-        draw = tuning.draw(tuning.generations, _HELD_OUT_BLOCKS)
         proposal = Proposal(
-            "match",
-            tuning.game,
-            [replace(tuned, label=summary.name), tuning.start],
-            draw,
-            tuning.limits,
+            kind="match",
+            participants=tuning.participants.with_sides([tuned, tuning.start]),
+            seeds=tuning.seeds_of(tuning.generations, _HELD_OUT_GENERATIONS),
+            limits=tuning.limits,
             trust_work=tuning.trust_work,
-            luck_model=tuning.luck_model,
         )
-        run = conduct_part(self._workspace, self._row, "held out", proposal)
+        run = play_part(self._workspace, row, "held out", proposal)
         summary = replace(summary, held_out=match_summary(store, run))
-        sheets = field_sheets(store, run, self._metrics)
-        if (sheet := sheets.get(tuned.fingerprint)) is None:
+        outcomes = own_outcomes(store, run, self._metrics)
+        if (own := outcomes.get(tuned.key)) is None:
             return summary
-        results = [gate.judge(lambda _, metric: sheet[metric]) for gate in tuning.constraints]
-        start = sheets.get(tuning.start.fingerprint)
+        results = [gate.judge(lambda _, metric: own[metric]) for gate in tuning.constraints]
+        start = outcomes.get(tuning.start.key)
         return replace(
             summary,
             verdict="complete" if all(result.passed for result in results) else "fail",
             start_value=finite(tuning.objective(start.__getitem__)) if start else None,
-            tuned_value=finite(tuning.objective(sheet.__getitem__)),
+            tuned_value=finite(tuning.objective(own.__getitem__)),
             constraints=results,
         )
 
     def _spec(self, point: Array) -> str:
-        term: Term = parse_spec(self._tuning.start.spec)
-        for knob, value in zip(self._tuning.knobs, point.tolist(), strict=True):
-            term = assign(self._resolver, term, Policy, knob.path, knob.setting(value))
+        term: Term = self._resolver.parse("policy", self._tuning.start.spec)
+        for tunable, value in zip(self._tuning.tunables, point.tolist(), strict=True):
+            term = assign(self._resolver, term, Policy, tunable.path, tunable.setting(value))
         return write(term)
 
-    def _candidate(self, point: Array) -> Entry:
+    def _candidate(self, point: Array) -> Side:
         start, spec = self._tuning.start, self._spec(point)
         recipe = replace(self._resolver.resolve("policy", spec), files=start.recipe.files)
         if set(recipe.all_files()) != set(start.recipe.all_files()):
             raise InputError(
-                f"A file of {start.label} changed during tuning. Restore it, or start again."
+                f"A file of {start.title} changed during tuning. Restore it, or start again."
             )
-        return Entry(label_of(spec), spec, recipe.fingerprint, recipe, start.traits)
+        return Side(
+            label=label_of(spec),
+            spec=spec,
+            fingerprint=recipe.fingerprint,
+            recipe=recipe,
+            traits=start.traits,
+            role="candidate",
+        )

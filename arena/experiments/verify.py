@@ -12,28 +12,28 @@ import numpy as np
 from msgspec import Struct
 
 from arena.errors import InputError
-from arena.experiments import lifecycle as conduct
-from arena.experiments import study
 from arena.experiments.study_design import Study
-from arena.play.checks import replay_problem
+from arena.experiments.study_summary import judge_study
+from arena.play.episode import LiveGame
 from arena.play.records import Record
-from arena.play.tasks import Play
-from arena.results.judge import judge_match, judge_tournament
-from arena.running.gates import parse_gate
-from arena.running.luck import agrees, measure_again
-from arena.running.registration import PLAYED_KINDS, Run, lineup_key, objectives_of
+from arena.play.replay import replay_problem
+from arena.results.judge import METHOD, judge
+from arena.running.gates import objectives_of, parse_gate
+from arena.running.luck import adjustments_hold
+from arena.running.runs import PLAYED_KINDS, Run, lineup_key, longest_budget, play_task
+from arena.running.sides import Participants, Registered
 from arena.running.spot_check import difference_from
 from arena.running.workspace import Workspace
 from arena.seeds.ranges import Seeds, spell
 from arena.specs import frozen_files
-from arena.specs.entries import changed_files
+from arena.specs.entries import Entry, GameEntry, changed_files
 from arena.specs.recipe import Recipe, digest
+from arena.store.games import ADJUSTMENTS
 from arena.store.runs import Lineup, RunRow, VerdictRow
-from arena.workers.pool import run_all
 
 _MOST_PROBLEMS = 1_000
 # Wording and advice, which may change between releases.
-_ADVISORY = ("warnings", "budget", "seeds", "pairs_to_settle")
+_ADVISORY = ("warnings", "budget", "seeds", "label", "pairs_to_settle")
 _UNREADABLE = (ValueError, KeyError, IndexError, TypeError, msgspec.MsgspecError)
 
 
@@ -77,7 +77,12 @@ class Verifier:
                 )
         skipped = list(dict.fromkeys(self._skipped))
         return Verification(
-            not problems, len(rows), self._games, self._played, problems[:_MOST_PROBLEMS], skipped
+            passed=not problems,
+            runs=len(rows),
+            games=self._games,
+            played_again=self._played,
+            problems=problems[:_MOST_PROBLEMS],
+            skipped=skipped,
         )
 
     def _frozen(self) -> Iterator[Problem]:
@@ -98,24 +103,21 @@ class Verifier:
             yield Problem("registrations", row.hash[:12], "its document does not give its hash")
         if row.sealed() != row.seal:
             yield Problem("runs", row.name, "it has been altered")
-        entries, registered = (
-            [details["game"], *details["policies"]],
-            [document["game"], *document["policies"]],
-        )
-        if "luck_model" in document:
-            entries.append(details["luck_model"])
-            registered.append(document["luck_model"])
-        if [msgspec.convert(each["recipe"], Recipe).fingerprint for each in entries] != registered:
+        participants = msgspec.convert(details, Participants)
+        entries: list[Entry | GameEntry] = [participants.game, *participants.components]
+        if participants.registered() != msgspec.convert(document, Registered) or any(
+            each.recipe.fingerprint != each.fingerprint for each in entries
+        ):
             yield Problem("runs", row.name, "its recipes do not give the registered fingerprints")
         stored = self._store.runs.verdict(row.id)
+        if stored and stored.method > METHOD:
+            raise InputError("a newer Arena judged it. Upgrade Arena.")
         if row.kind in PLAYED_KINDS:
             run = Run.load(self._store, row)
             yield from self._played_run(run, stored)
             yield from self._verdict(row, stored, stored and self._judge(run))
         elif row.kind == "study" and stored:
-            yield from self._verdict(
-                row, stored, study.verdict_row(study.summarise(self._workspace, Study.load(row)))
-            )
+            yield from self._verdict(row, stored, judge_study(self._workspace, Study.load(row)))
 
     def _played_run(self, run: Run, verdict: VerdictRow | None) -> Iterator[Problem]:
         registration, name = run.registration, run.row.name
@@ -123,115 +125,93 @@ class Verifier:
             yield Problem("run_seeds", name, "they are not the registered seeds")
         if len(Seeds.of(self._store.runs.spans(run.row.id, "look"))) != len(run.seeds):
             yield Problem("run_seeds", name, "the ledger no longer holds all its seeds")
+        if [lineup.policies for lineup in run.lineups] != run.format.seatings:
+            yield Problem("run_lineups", name, "they are not the seatings of its format")
         used = run.seeds_used(self._store)
         for lineup in run.lineups:
-            policies = [registration.policies[index] for index in lineup.policies]
-            if lineup.key != lineup_key(registration.game, policies, registration.limits):
+            if lineup.key != lineup_key(registration.game, run.seated(lineup), registration.limits):
                 yield Problem(
                     "run_lineups", name, f"lineup {lineup.id} is not of the registered policies"
                 )
             if verdict and verdict.verdict != "invalid":
-                present = self._store.games.positions(run.row.id, lineup.id, len(used))
+                present = self._store.games.positions(run.selection(lineup, len(used)))
                 for seed in np.delete(used.array(), present)[:_MOST_PROBLEMS]:
                     yield Problem("games", self._name(run, lineup, int(seed)), "it is missing")
-            yield from self._luck(run, lineup, used)
+            yield from self._adjustments(run, lineup, used)
             if used - self._seen.get(lineup.id, Seeds()):
                 yield from self._lineup(run, lineup, used)
                 self._seen[lineup.id] = used | self._seen.get(lineup.id, Seeds())
 
     def _lineup(self, run: Run, lineup: Lineup, used: Seeds) -> Iterator[Problem]:
-        game = self._rules(run)
-        new = (
-            set((used - self._seen[lineup.id]).array().tolist())
-            if lineup.id in self._seen
-            else None
-        )
-        for _, record in self._store.games.records(run.row.id, lineup.id, len(used)):
+        game, seen = self._rules(run), self._seen.get(lineup.id)
+        new = None if seen is None else set((used - seen).array().tolist())
+        for _, record in self._store.games.records(run.selection(lineup, len(used))):
             if new is None or record.seed in new:
                 self._games += 1
                 problem = game and replay_problem(game, record, run.registration.limits.max_moves)
                 if problem or record.sealed(lineup.key) != record.seal:
-                    yield Problem(
-                        "games",
-                        self._name(run, lineup, record.seed),
-                        problem or "it has been altered",
-                    )
+                    name = self._name(run, lineup, record.seed)
+                    yield Problem("games", name, problem or "it has been altered")
         if self._sample:
             yield from self._play_again(run, lineup, used)
 
-    def _luck(self, run: Run, lineup: Lineup, used: Seeds) -> Iterator[Problem]:
-        """Every seal; and a sample of the luck is measured again."""
-        if (model := run.details.luck_model) is None:
+    def _adjustments(self, run: Run, lineup: Lineup, used: Seeds) -> Iterator[Problem]:
+        """Every seal; and a sample is measured again."""
+        if (model := run.details.adjuster) is None:
             return
-        luck = self._store.games.luck(run.row.id, lineup.id, len(used))
         sample: list[Record] = []
-        for _, game in self._store.games.records(run.row.id, lineup.id, len(used)):
-            if luck[game.seed].sealed(game, model.fingerprint) != luck[game.seed].seal:
-                yield Problem("luck", self._name(run, lineup, game.seed), "it has been altered")
+        for _, game in self._store.games.records(run.selection(lineup, len(used))):
+            assert game.adjustment
+            if game.adjustment.sealed(game, model.fingerprint) != game.adjustment.seal:
+                yield Problem(
+                    ADJUSTMENTS, self._name(run, lineup, game.seed), "it has been altered"
+                )
             if len(sample) < self._sample:
                 sample.append(game)
-        if sample and changed_files(run.details.game, [model]):
-            self._skipped.append(f"Measuring luck again: the files of {model.label} have changed.")
+        if sample and changed_files([run.details.game, model]):
+            self._skipped.append(f"Measuring again: the files of {model.label} have changed.")
             return
-        anew = measure_again(
-            self._workspace, run.details.game, model, run.registration.limits, sample
-        )
-        for game, result in zip(sample, anew, strict=True):
-            if not agrees(luck[game.seed], result):
-                yield Problem(
-                    "luck", self._name(run, lineup, game.seed), "measured again, it differs"
-                )
+        holding = adjustments_hold(self._workspace, run.details, run.registration.limits, sample)
+        for game, holds in zip(sample, holding, strict=True):
+            if not holds:
+                name = self._name(run, lineup, game.seed)
+                yield Problem(ADJUSTMENTS, name, "measured again, it differs")
 
-    def _rules(self, run: Run) -> Any:
+    def _rules(self, run: Run) -> LiveGame | None:
         entry = run.details.game
         try:
             if entry.deterministic:
-                return self._workspace.game(entry.recipe)
+                return self._workspace.game(entry)
             self._skipped.append(f"Moves of {entry.label}: the game is not deterministic.")
         except InputError as error:
             self._skipped.append(f"Moves of {entry.label}: {error}")
         return None
 
     def _play_again(self, run: Run, lineup: Lineup, used: Seeds) -> Iterator[Problem]:
-        entries, limits = (
-            [run.details.policies[index] for index in lineup.policies],
-            run.registration.limits,
-        )
-        labels = " against ".join(entry.label for entry in entries)
+        details, limits, seated = run.details, run.registration.limits, run.seated(lineup)
+        playing = f"Playing {' against '.join(side.title for side in seated)} again"
         if not lineup.shared:
-            self._skipped.append(
-                f"Playing {labels} again: its games are timed or not deterministic."
-            )
+            self._skipped.append(f"{playing}: its games are timed or not deterministic.")
             return
-        if changed_files(run.details.game, entries):
-            self._skipped.append(
-                f"Playing {labels} again: its files have changed. A frozen name keeps them."
-            )
+        if changed_files([details.game, *seated]):
+            self._skipped.append(f"{playing}: its files have changed. A frozen name keeps them.")
             return
-        seeds = used.array()[self._store.games.positions(run.row.id, lineup.id, len(used))]
+        seeds = used.array()[self._store.games.positions(run.selection(lineup, len(used)))]
         chosen = np.random.default_rng(0).permutation(seeds)[: self._sample].tolist()
-        recipes = tuple(entry.recipe for entry in entries)
-        tasks = [
-            Play(lineup.id, lineup.key, run.details.game.recipe, recipes, limits, [seed])
-            for seed in chosen
-        ]
-        results = run_all(
-            self._workspace.executor, tasks, self._workspace.execution.watchdog(limits)
-        )
-        for seed, result in zip(chosen, results, strict=True):
+        tasks = [play_task(details, lineup.policies, limits, [seed]) for seed in chosen]
+        results = self._workspace.run_tasks(tasks, longest_budget(details, limits))
+        for seed, task, result in zip(chosen, tasks, results, strict=True):
             self._played += 1
             stored = self._store.games.get(lineup.id, seed)
-            if stored and (difference := difference_from(stored, result, limits.max_moves)):
+            if stored and (difference := difference_from(stored, task, result)):
                 yield Problem("games", self._name(run, lineup, seed), f"played again, {difference}")
 
     def _judge(self, run: Run) -> VerdictRow:
-        if run.row.kind == "tournament":
-            return conduct.verdict_row(judge_tournament(self._store, run))
-        resolver, metrics = self._workspace.resolver, run.metrics
+        resolver, metrics = self._workspace.resolver, run.details.metrics
         gates = [parse_gate(text, resolver, metrics) for text in run.registration.gates]
         if objectives_of(gates) != run.registration.objectives:
             raise InputError("an objective of its gates has changed since it was registered.")
-        return conduct.verdict_row(judge_match(self._store, run, gates))
+        return judge(self._store, run, gates)
 
     def _verdict(
         self, row: RunRow, stored: VerdictRow | None, anew: VerdictRow | None
@@ -251,7 +231,7 @@ class Verifier:
             )
 
     def _name(self, run: Run, lineup: Lineup, seed: int) -> str:
-        labels = " against ".join(run.details.policies[index].label for index in lineup.policies)
+        labels = " against ".join(side.title for side in run.seated(lineup))
         shown = f"{seed} ({spell(seed)})" if spell(seed) != str(seed) else seed
         return f"lineup {lineup.id}, seed {shown}: {labels} in run {run.row.name}"
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec import Struct
 
-from arena.play.component_cache import ComponentCache
+from arena.play.component_cache import ComponentCache, player_of
+from arena.play.pulse import BEAT, MOVE, SEED
 from arena.play.records import Limits, RuleBroken
-from arena.play.referee import BEAT, GAME, SEED, Player
+from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
 
 TINY = 10
@@ -28,12 +29,11 @@ class _Probe:
     seconds: float
 
 
-class Audit(Struct):
+class Audit(Struct, kw_only=True):
     """Returns a sentence on what it measured, or None for an unmetered policy."""
 
-    game: Recipe
+    game: GameEntry
     policy: Recipe
-    seed: int
     trust_work: bool = False
 
     def run(self, components: ComponentCache) -> str | None:
@@ -71,18 +71,17 @@ class Audit(Struct):
         )
 
     def _probe(self, components: ComponentCache, asked: int) -> _Probe:
-        built = components.get(self.policy, 0)
-        player = Player(built.component, built.traits.reads_hidden, Limits(1, work=asked))
-        episode: Any = components.get(self.game, GAME).component.start(self.seed)
-        observation = episode.observe()
-        components.pulse[SEED], components.pulse[BEAT] = self.seed, 0
-        player.sit(episode, self.seed, getattr(episode, "seat", 0))
-        components.pulse[BEAT] = 4
-        started = time.perf_counter()
-        player.act(observation, player.budget)
-        seconds = time.perf_counter() - started
-        if hasattr(episode, "close"):
-            episode.close()
+        player = player_of(components.get(self.policy, 0), Limits(1, work=asked))
+        seed, pulse = self.game.practice_seed, components.pulse
+        with contextlib.closing(components.game(self.game).start(seed)) as episode:
+            seat = episode.to_act()[0]
+            observation = episode.observe(seat)
+            pulse[SEED], pulse[BEAT] = seed, 0
+            player.sit(episode, seed, seat)
+            pulse[BEAT] = MOVE
+            started = time.perf_counter()
+            player.act(observation, player.budget)
+            seconds = time.perf_counter() - started
         player.charge(seconds)
         return _Probe(player.budget.spent, seconds)
 

@@ -10,16 +10,27 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.play.component_cache import ComponentCache
+from arena.play.component_cache import ComponentCache, player_of
+from arena.play.pulse import BEAT, SEED
 from arena.play.records import Limits, Record, RuleBroken
-from arena.play.referee import BEAT, GAME, SEED, Player, Referee, metrics_of
+from arena.play.referee import Player, Referee
+from arena.play.replay import replay_problem
+from arena.plugin import members
 from arena.plugin.budget import Budget
+from arena.plugin.members import EvaluatorMembers, read_members
 from arena.plugin.registry import Kind
 from arena.specs.build import Built
+from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
 
 _GAMES = 4
 _NEGLIGIBLE = 0.005  # of the points that a move earns
+_OPTIONAL: dict[Kind, type[Struct]] = {
+    "policy": members.PolicyMembers,
+    "evaluator": EvaluatorMembers,
+    "game": members.GameMembers,
+    "objective": members.ObjectiveMembers,
+}
 
 
 class Finding(Struct, frozen=True):
@@ -27,15 +38,14 @@ class Finding(Struct, frozen=True):
     detail: str
 
 
-class Check(Struct):
+class Check(Struct, kw_only=True):
     """One named check of `subject`. `partner` is a policy that plays at random."""
 
     name: str
     subject: Recipe
-    game: Recipe
+    game: GameEntry
     partner: Recipe
     limits: Limits
-    first_seed: int
 
     def run(self, components: ComponentCache) -> Finding:
         result = CHECKS[self.subject.kind][self.name](_Bench(self, components))
@@ -45,8 +55,9 @@ class Check(Struct):
 class _Bench:
     def __init__(self, check: Check, components: ComponentCache) -> None:
         self.check, self.components = check, components
-        self.game = components.get(check.game, GAME).component
-        self.seeds = list(range(check.first_seed, check.first_seed + _GAMES))
+        self.game = components.game(check.game)
+        first = check.game.practice_seed
+        self.seeds = list(range(first, first + max(_GAMES, check.game.seats)))
 
     @contextlib.contextmanager
     def fresh(self, recipe: Recipe | None = None) -> Iterator[Built]:
@@ -56,61 +67,68 @@ class _Bench:
             yield built
 
     def play(self, seeds: list[int], seen: list[Any] | None = None) -> list[Record]:
-        """A new instance plays these seeds in turn; in the other seat, if any, is the partner."""
+        """A new instance plays these seeds in turn, in a seat that goes round with the seed."""
         check = self.check
+        partners = [
+            player_of(self.components.get(check.partner, 0, copy), check.limits)
+            for copy in range(1, self.game.seats)
+        ]
         with self.fresh(
             check.subject if check.subject.kind == "policy" else check.partner
         ) as built:
-            policy = built.component if seen is None else _Spy(built.component, seen)
-            players = [Player(policy, built.traits.reads_hidden, check.limits)]
-            if getattr(self.game, "seats", 1) == 2:
-                players.append(
-                    Player(self.components.get(check.partner, 1).component, False, check.limits)
-                )
-            referee = Referee(self.game, players, check.limits, self.components.pulse)
-            return [referee.play(seed) for seed in seeds]
+            player = player_of(built, check.limits)
+            if seen is not None:
+                _watch_observations(player, seen)
+            return [self._play_one(seed, player, partners) for seed in seeds]
+
+    def _play_one(self, seed: int, player: Player, partners: list[Player]) -> Record:
+        seat = (seed - self.seeds[0]) % self.game.seats
+        players = [*partners[:seat], player, *partners[seat:]]
+        referee = Referee(self.game, players, self.check.limits.max_moves, self.components.pulse)
+        return referee.play(seed)
 
     def positions(self) -> list[Any]:
         seen: list[Any] = []
         self.play(self.seeds, seen)
         return seen
 
-    def values(self, positions: list[Any], method: str | None = None) -> list[float]:
+    def values(self, positions: list[Any], in_a_batch: bool = False) -> list[float]:
         """What a new instance of the evaluator makes of the positions."""
         with self.fresh() as built:
-            evaluator = built.component
-            if method == "value" or (method is None and hasattr(evaluator, "value")):
-                return [float(evaluator.value(position)) for position in positions]
-            batch = getattr(self.game, "batch", list)(positions)
-            values = [float(value) for value in evaluator.values(batch)]
+            single = read_members(EvaluatorMembers, built.component).value
+            if single and not in_a_batch:
+                return [float(single(position)) for position in positions]
+            batch = self.game.members.batch(positions)
+            values = [float(value) for value in built.component.values(batch)]
         if len(values) != len(positions):
             raise RuleBroken("illegal", f"gave {len(values)} values for {len(positions)} positions")
         return values
 
-    def declares(self, trait: str, default: object = None) -> Any:
+    def evaluator(self) -> EvaluatorMembers:
         with self.fresh() as built:
-            return getattr(built.component, trait, default)
+            return read_members(EvaluatorMembers, built.component)
 
     def deterministic(self) -> bool:
         with self.fresh() as built:
             return built.traits.deterministic
 
 
-class _Spy:
-    def __init__(self, policy: Any, seen: list[Any]) -> None:
-        self._policy, self._seen = policy, seen
-        self.reset = getattr(policy, "reset", None)
+def _watch_observations(player: Player, seen: list[Any]) -> None:
+    act = player.act
 
-    def act(self, observation: Any, budget: Budget) -> Any:
-        self._seen.append(observation)
-        return self._policy.act(observation, budget)
+    def watched(observation: Any, budget: Budget) -> Any:
+        seen.append(observation)
+        return act(observation, budget)
+
+    player.act = watched
 
 
 _NOT_DETERMINISTIC = Finding("skipped", "it declares deterministic = False")
 
 
 def _legal(bench: _Bench) -> str:
-    return f"{sum(record.moves for record in bench.play(bench.seeds))} moves in {_GAMES} games"
+    records = bench.play(bench.seeds)
+    return f"{sum(record.moves for record in records)} moves in {len(records)} games"
 
 
 def _repeatable_play(bench: _Bench) -> str | Finding:
@@ -130,9 +148,14 @@ def _no_leak_in_play(bench: _Bench) -> str | Finding:
     return "the order of games made no difference"
 
 
+def _what_happened(record: Record) -> object:
+    """All but the time and work that it took."""
+    return record.actions, record.metrics, [(it.score, it.metrics) for it in record.by_seat(1)]
+
+
 def _same_games(first: list[Record], second: list[Record], when: str, advice: str) -> None:
     for one, other in zip(first, second, strict=True):
-        if (one.actions, one.score, one.metrics) != (other.actions, other.score, other.metrics):
+        if _what_happened(one) != _what_happened(other):
             raise RuleBroken("illegal", f"seed {one.seed} went differently {when}. {advice}")
 
 
@@ -143,33 +166,18 @@ def _replays(bench: _Bench) -> str:
     return "stored moves gave the same results"
 
 
-def replay_problem(game: Any, record: Record, max_moves: int) -> str | None:
-    """How a record differs from what its moves give under the rules, if it does."""
-    episode = game.start(record.seed)
-    try:
-        actions = record.decoded_actions()
-        for action in actions:
-            if episode.end is not None:
-                return "its moves go on after the game has ended"
-            episode.play(action)
-        end, score = episode.end, float(episode.score)
-        if end is None and record.end == "time":
-            end, score = "time", float(episode.seat)
-        elif end is None:
-            end = "cap" if len(actions) == max_moves else "unfinished"
-        metrics = metrics_of(episode, list(getattr(game, "metrics", ())))
-    except Exception as error:
-        return f"its moves do not replay: {type(error).__name__}: {error}"
-    finally:
-        if hasattr(episode, "close"):
-            episode.close()
-    replayed = {"score": score, "moves": len(actions), "end": end, "metrics": metrics}
-    wrong = [
-        f"{name} is {getattr(record, name)}, but its moves give {value}"
-        for name, value in replayed.items()
-        if getattr(record, name) != value
-    ]
-    return "; ".join(wrong) or None
+def _spelling(bench: _Bench) -> str | Finding:
+    """A misspelt optional member is simply not read, so nothing else would show it."""
+    kind = bench.check.subject.kind
+    with bench.fresh() as built:
+        misses = list(members.near_misses(built.parts[-1][1], _OPTIONAL[kind].__struct_fields__))
+    if kind == "game":
+        with contextlib.closing(bench.game.start(bench.seeds[0])) as episode:
+            misses += members.near_misses(episode.episode, members.EPISODE_MEMBERS)
+    if not misses:
+        return "no member looks misspelt"
+    texts = (f"Arena does not read `{name}`: did you mean `{meant}`?" for name, meant in misses)
+    return Finding("warning", " ".join(texts))
 
 
 def _finite(bench: _Bench) -> str:
@@ -207,31 +215,33 @@ def _no_leak_in_values(bench: _Bench) -> str | Finding:
 
 
 def _batch(bench: _Bench) -> str | Finding:
-    if not bench.declares("values"):
+    evaluator = bench.evaluator()
+    if not evaluator.values:
         return Finding("skipped", "it has no values()")
     positions = bench.positions()
-    if bench.declares("value"):
-        singles = bench.values(positions, "value")
+    if evaluator.value:
+        singles = bench.values(positions)
     else:
         with bench.fresh() as built:
-            batch = getattr(bench.game, "batch", list)
+            batch = bench.game.members.batch
             singles = [float(built.component.values(batch([each]))[0]) for each in positions]
-    _agree(positions, singles, bench.values(positions, "values"), "in a batch")
+    _agree(positions, singles, bench.values(positions, in_a_batch=True), "in a batch")
     return f"{len(positions)} positions"
 
 
 def _symmetry(bench: _Bench) -> str | Finding:
-    if not (bench.declares("symmetric") and hasattr(bench.game, "mirror")):
+    mirror = bench.game.members.mirror
+    if not (bench.evaluator().symmetric and mirror):
         return Finding("skipped", "it does not declare symmetric = True")
     positions = bench.positions()
-    mirrored = bench.values([bench.game.mirror(position) for position in positions])
+    mirrored = bench.values([mirror(position) for position in positions])
     _agree(positions, bench.values(positions), mirrored, "in the mirror")
     return f"{len(positions)} positions"
 
 
 def _scale(bench: _Bench) -> str | Finding:
     positions: list[Any] = []
-    points = abs(sum(record.score for record in bench.play(bench.seeds, positions))) / len(
+    points = sum(abs(record.score) for record in bench.play(bench.seeds, positions)) / len(
         positions
     )
     spread = statistics.pstdev(bench.values(positions))
@@ -259,6 +269,7 @@ CHECKS: dict[Kind, dict[str, Callable[[_Bench], str | Finding]]] = {
         "legal actions": _legal,
         "repeatable": _repeatable_play,
         "no leaking state": _no_leak_in_play,
+        "spelling": _spelling,
     },
     "evaluator": {
         "finite values": _finite,
@@ -267,12 +278,14 @@ CHECKS: dict[Kind, dict[str, Callable[[_Bench], str | Finding]]] = {
         "batch equals single": _batch,
         "mirror symmetry": _symmetry,
         "scale": _scale,
+        "spelling": _spelling,
     },
     "game": {
         "plays": _legal,
         "repeatable": _repeatable_play,
         "no leaking state": _no_leak_in_play,
         "replays": _replays,
+        "spelling": _spelling,
     },
-    "objective": {"finite value": _objective},
+    "objective": {"finite value": _objective, "spelling": _spelling},
 }

@@ -3,17 +3,32 @@
 from __future__ import annotations
 
 import os
-import traceback
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
-from arena.play.records import Fault, FaultKind, Limits, RuleBroken
-from arena.play.referee import BEAT, GAME, SEED, Player, Referee
+from msgspec import Struct
+
+from arena.play.episode import LiveGame
+from arena.play.games import live_game
+from arena.play.pulse import BEAT, GAME, SEED
+from arena.play.records import Limits, RuleBroken
+from arena.play.referee import Player, Referee
 from arena.specs.build import Built
+from arena.specs.entries import GameEntry
 from arena.specs.recipe import File, Recipe
 
 _KEPT = 8
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep  # noqa: PTH120
+
+
+class Seated(Struct, frozen=True):
+    """A policy, with the limits that it plays under."""
+
+    recipe: Recipe
+    limits: Limits
+
+
+def player_of(built: Built, limits: Limits) -> Player:
+    return Player(built.component.act, built.policy, limits, built.traits.reads_hidden)
 
 
 class ComponentCache:
@@ -21,6 +36,7 @@ class ComponentCache:
         self.pulse = pulse
         self._built: dict[object, Built] = {}
         self._stamps: dict[File, tuple[int, ...]] = {}
+        self._capacity = _KEPT
 
     def get(self, recipe: Recipe, actor: int, copy: int = 0) -> Built:
         """The component, built once. Each `copy` is a separate instance."""
@@ -29,19 +45,26 @@ class ComponentCache:
         key = (recipe.fingerprint, tuple(recipe.all_files()), copy)
         if key not in self._built:
             self.check_files(recipe, actor)
-            if len(self._built) >= _KEPT:
+            if len(self._built) >= self._capacity:
                 self._built.pop(next(iter(self._built))).close()
             self._built[key] = Built(recipe)
         self._built[key] = self._built.pop(key)  # now the most recently used
         return self._built[key]
 
-    def referee(self, game: Recipe, policies: Sequence[Recipe], limits: Limits) -> Referee:
-        players = []
-        for seat, recipe in enumerate(policies):
-            twin = seat > 0 and recipe.fingerprint == policies[0].fingerprint
-            built = self.get(recipe, seat, int(twin))
-            players.append(Player(built.component, built.traits.reads_hidden, limits))
-        return Referee(self.get(game, GAME).component, players, limits, self.pulse)
+    def game(self, entry: GameEntry) -> LiveGame:
+        # Room for every seat, the game and a model of its scores, so that none closes in play.
+        self._capacity = max(self._capacity, entry.seats + 2)
+        return live_game(self.get(entry.recipe, GAME).component, entry)
+
+    def referee(self, game: GameEntry, seated: Sequence[Seated]) -> Referee:
+        """A policy that holds several seats gets an instance for each, so they share no secrets."""
+        live, players = self.game(game), []
+        copies: Counter[str] = Counter()
+        for seat, each in enumerate(seated):
+            fingerprint = each.recipe.fingerprint
+            players.append(player_of(self.get(each.recipe, seat, copies[fingerprint]), each.limits))
+            copies[fingerprint] += 1
+        return Referee(live, players, seated[0].limits.max_moves, self.pulse)
 
     def check_files(self, recipe: Recipe, actor: int) -> None:
         """Hash again whatever has been touched since it was last seen whole."""
@@ -56,26 +79,9 @@ class ComponentCache:
                 )
             self._stamps[file] = stamp
 
-    def fault(self, error: BaseException) -> Fault:
-        if isinstance(error, RuleBroken):
-            return fault_at(self.pulse, error.kind, str(error))
-        kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
-        message = f"raised {type(error).__name__}: {error}".removesuffix(": ")
-        return fault_at(self.pulse, kind, message, _traceback(error))
-
     def close(self) -> None:
         while self._built:
             self._built.popitem()[1].close()
-
-
-def fault_at(pulse: memoryview, kind: FaultKind, message: str, detail: str = "") -> Fault:
-    move, actor = divmod(pulse[BEAT], 4)
-    seat, seed = None if actor == GAME else actor, None if pulse[SEED] < 0 else pulse[SEED]
-    return Fault(kind, _storable(message[:2000]), seat, seed, move, _storable(detail[-8000:]))
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
 
 
 def _stamp(path: str) -> tuple[int, ...]:
@@ -84,11 +90,3 @@ def _stamp(path: str) -> tuple[int, ...]:
     except OSError:
         return ()
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def _traceback(error: BaseException) -> str:
-    """The traceback without Arena's own frames, which are no help to a bot's author."""
-    report: Any = traceback.TracebackException.from_exception(error)
-    ours = (_PACKAGE, "arena/", "<frozen")
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-    return "".join(report.format())

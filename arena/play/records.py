@@ -1,4 +1,4 @@
-"""What goes to a referee and what comes back: limits, game records, their luck, and faults."""
+"""What goes to a referee and what comes back: limits, game records and faults."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 
 class Limits(Struct, frozen=True, omit_defaults=True):
@@ -29,52 +30,117 @@ class Limits(Struct, frozen=True, omit_defaults=True):
             return f"{self.time_ms:g} ms a move"
         return f"clock {self.clock[0]:g}+{self.clock[1]:g}" if self.clock else "no budget"
 
+    def with_odds(self, odds: float) -> Limits:
+        if odds == 1:
+            return self
+        return replace(
+            self,
+            work=self.work and max(1, round(self.work * odds)),
+            time_ms=self.time_ms and self.time_ms * odds,
+            clock=self.clock and (self.clock[0] * odds, self.clock[1] * odds),
+        )
 
-class Record(Struct, array_like=True, gc=False):
-    """One finished game. The fields are the columns of the `games` table."""
+
+class SeatRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """What one seat did in one game."""
+
+    score: float
+    turns: int
+    work: int | None = None  # None if the policy reported none
+    seconds: float
+    lost_on_time: bool = False
+    metrics: dict[str, float] = {}  # those that have a value for each seat
+
+
+class Adjustment(Struct, array_like=True, gc=False):
+    """What a model, run over a finished game, takes off its score to give `adjusted_score`."""
+
+    points: float
+    seconds: float  # that measuring it took
+    seal: bytes = b""
+
+    def sealed(self, game: Record, model: str) -> bytes:
+        fields = (game.actions, model, game.seed, self.points, self.seconds)
+        return blake2b(msgspec.msgpack.encode(fields), digest_size=8).digest()
+
+
+class Record(Struct, array_like=True, kw_only=True, gc=False):
+    """One finished game. The fields up to `seats` are the columns of the `games` table.
+
+    An episode of the short form fits the columns of its one or two seats, and has no `seats`.
+    Use `by_seat` to read either kind.
+    """
 
     seed: int
     score: float  # seat 0's
     moves: int
     end: str
     moves_0: int
-    work_0: int | None  # None if the policy reported none
+    work_0: int | None
     work_1: int | None
     seconds_0: float
     seconds_1: float
-    metrics: str  # JSON
+    metrics: str  # JSON, with seat 0's value of each metric that has one for each seat
     actions: bytes  # MessagePack
-    work_used: bytes | None  # MessagePack, a number per move, under a work budget
+    work_used: bytes | None  # MessagePack, a number for each decision, under a work budget
     opening: str | None
     seal: bytes = b""
+    seats: str | None = None  # JSON: a SeatRecord for each seat
+    adjustment: Adjustment | None = None  # in a run that adjusts its scores
 
     def sealed(self, lineup_key: str) -> bytes:
-        """A checksum of the other fields, by which `arena verify` notices an edit."""
-        fields = msgspec.structs.astuple(self)[:13]  # the first format's, whatever is added
-        return blake2b(msgspec.msgpack.encode((lineup_key, fields)), digest_size=8).digest()
+        """A checksum of the columns, by which `arena verify` notices an edit.
+
+        The seal of store format 1 covers the first 13. A game with `seats` has the second kind.
+        """
+        content: tuple[object, ...] = (lineup_key, astuple(self)[:13])
+        if self.seats is not None:
+            content = (2, *content, self.seats)
+        return blake2b(msgspec.msgpack.encode(content), digest_size=8).digest()
 
     def decoded_actions(self) -> list[Any]:
         actions: list[Any] = msgspec.msgpack.decode(self.actions)
         return actions
 
+    def scores(self, seats: int) -> tuple[float, ...]:
+        if self.seats is not None:
+            return tuple(seat.score for seat in SEATS_DECODER.decode(self.seats))
+        return (self.score, 1 - self.score)[:seats]
 
-class Luck(Struct, array_like=True, gc=False):
-    """The luck that one model sees in one game. The fields are columns of the `luck` table."""
-
-    seed: int
-    points: float
-    seconds: float  # that measuring it took
-    seal: bytes = b""
-
-    def sealed(self, game: Record, model: str) -> bytes:
-        fields = (game.actions, model, self.seed, self.points, self.seconds)
-        return blake2b(msgspec.msgpack.encode(fields), digest_size=8).digest()
+    def by_seat(self, seats: int) -> list[SeatRecord]:
+        if self.seats is not None:
+            return SEATS_DECODER.decode(self.seats)
+        columns = short_form_seats(self, self.end == "time")[:seats]
+        return [SeatRecord(**each) for each in columns]
 
 
-FaultKind = Literal["crash", "killed", "hang", "memory", "illegal", "budget", "changed"]
+def short_form_seats(game: Any, timed_out: Any) -> list[dict[str, Any]]:
+    """The fields of a SeatRecord for both seats, from a record's columns: numbers, or arrays."""
+    return [
+        {
+            "score": game.score,
+            "turns": game.moves_0,
+            "work": game.work_0,
+            "seconds": game.seconds_0,
+            "lost_on_time": timed_out & (game.score == 0),
+        },
+        {
+            "score": 1 - game.score,
+            "turns": game.moves - game.moves_0,
+            "work": game.work_1,
+            "seconds": game.seconds_1,
+            "lost_on_time": timed_out & (game.score == 1),
+        },
+    ]
 
 
-class Fault(Struct, frozen=True):
+SEATS_DECODER = msgspec.json.Decoder(list[SeatRecord])
+
+# `unfit` is of a component that lacks its kind's method, and is found before any run is registered.
+FaultKind = Literal["crash", "killed", "hang", "memory", "illegal", "budget", "changed", "unfit"]
+
+
+class Fault(Struct, frozen=True, kw_only=True):
     """Why a game has no result."""
 
     kind: FaultKind
@@ -86,7 +152,7 @@ class Fault(Struct, frozen=True):
 
 
 class RuleBroken(Exception):
-    """A broken rule, raised inside a worker. The pulse says by whom."""
+    """Raised inside a worker. The pulse says who broke the rule."""
 
     def __init__(self, kind: FaultKind, message: str) -> None:
         super().__init__(message)

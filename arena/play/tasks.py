@@ -2,43 +2,53 @@
 
 from __future__ import annotations
 
-import math
+import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
-from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec import Struct, msgpack
+from msgspec.structs import asdict, replace
 
-from arena.errors import InputError
-from arena.play.component_cache import ComponentCache
-from arena.play.records import Fault, Limits, Luck, Record, RuleBroken
-from arena.play.referee import BEAT, GAME, SEED
+from arena.errors import InputError, MissingMethod
+from arena.play.component_cache import ComponentCache, Seated
+from arena.play.faults import fault_of, raised, users_traceback
+from arena.play.games import game_entry
+from arena.play.luck import Adjust
+from arena.play.pulse import GAME
+from arena.play.records import Fault, Record, RuleBroken
 from arena.specs.build import Traits
+from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
 
 
 class Task(Protocol):
-    """A struct whose `Recipe` fields, or tuples of them, name all the files that it needs."""
+    """A struct. The recipes in it, and in its structs and tuples, name every file that it needs."""
 
     def run(self, components: ComponentCache) -> object: ...
 
 
-def recipes_of(task: Any) -> list[Recipe]:
-    values = (
-        each for field in astuple(task) for each in (field if isinstance(field, tuple) else [field])
-    )
-    return [value for value in values if isinstance(value, Recipe)]
+def with_recipes(value: Any, change: Callable[[Recipe], Recipe]) -> Any:
+    """A copy of a task, or of a part of one, with every recipe changed."""
+    if isinstance(value, Recipe):
+        return change(value)
+    if isinstance(value, tuple):
+        return tuple(with_recipes(each, change) for each in value)
+    if isinstance(value, Struct):
+        fields = {name: with_recipes(each, change) for name, each in asdict(value).items()}
+        return replace(value, **fields)
+    return value
 
 
-def with_recipes(task: Any, change: Callable[[Recipe], Recipe]) -> Task:
-    def changed(value: object) -> object:
-        if isinstance(value, tuple):
-            return tuple(map(changed, value))
-        return change(value) if isinstance(value, Recipe) else value
+def recipes_of(task: Task) -> list[Recipe]:
+    found: list[Recipe] = []
 
-    copy: Task = type(task)(*map(changed, astuple(task)))
-    return copy
+    def note(recipe: Recipe) -> Recipe:
+        found.append(recipe)
+        return recipe
+
+    with_recipes(task, note)
+    return found
 
 
 class Inspection(Struct):
@@ -52,11 +62,46 @@ class Inspect(Struct):
     recipe: Recipe
 
     def run(self, components: ComponentCache) -> Inspection:
-        try:
+        with _explaining():
             built = components.get(self.recipe, 0)
-        except InputError as error:
-            raise RuleBroken("crash", str(error)) from None
-        return Inspection(built.traits, built.modules())
+            return Inspection(built.traits, built.modules())
+
+
+class InspectGame(Struct, kw_only=True):
+    """The same for a game, which also starts a practice episode."""
+
+    recipe: Recipe
+    label: str
+    spec: str
+
+    def run(self, components: ComponentCache) -> GameEntry:
+        with _explaining():
+            game = components.get(self.recipe, GAME).component
+            return game_entry(game, label=self.label, spec=self.spec, recipe=self.recipe)
+
+
+@contextlib.contextmanager
+def _explaining() -> Iterator[None]:
+    """Words an error as the reason why a component cannot start, with no traceback."""
+    try:
+        yield
+    except MissingMethod as error:
+        raise RuleBroken("unfit", str(error)) from None
+    except RuleBroken as error:
+        raise RuleBroken(error.kind, f"it {error}.") from None
+    except (Exception, SystemExit) as error:
+        raise RuleBroken("crash", _why_not_built(error)) from None
+
+
+def _why_not_built(error: BaseException) -> str:
+    if type(error) is ValueError or isinstance(error, InputError):
+        return str(error)  # This is how a factory refuses a parameter.
+    frames = users_traceback(error).stack
+    if isinstance(error, SyntaxError):
+        place = f'\n  File "{error.filename}", line {error.lineno}'
+    else:
+        place = f"\n  {frames.format()[-1].strip().splitlines()[0]}" if frames else ""
+    return f"it {raised(error)}{place}"
 
 
 class Played(Struct):
@@ -65,64 +110,52 @@ class Played(Struct):
     records: list[Record]
     seconds: float
     fault: Fault | None = None
-    luck: dict[int, Luck] = {}  # by seed
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # MessagePack carries thousands of records between processes far faster than pickle does.
+        return _unpack_played, (msgpack.encode(self),)
 
 
-class Play(Struct):
-    lineup: int
-    key: str
-    game: Recipe
-    policies: tuple[Recipe, ...]
-    limits: Limits
+def _unpack_played(data: bytes) -> Played:
+    return msgpack.decode(data, type=Played)
+
+
+class Play(Struct, kw_only=True):
+    game: GameEntry
+    seated: tuple[Seated, ...]
     seeds: list[int]
+    key: str = ""  # of the lineup, for the records' seals
     most_seconds: float = 0.5
-    luck_model: Recipe | None = None
-    stored: dict[int, Record] = {}  # by seed: games that lack only their luck
+    adjust: Adjust | None = None
+    stored: dict[int, Record] = {}  # by seed: games that lack only their adjustment
 
     def run(self, components: ComponentCache) -> Played:
-        referee = components.referee(self.game, self.policies, self.limits)
-        model = self.luck_model and components.get(self.luck_model, GAME).component
-        fingerprint = self.luck_model.fingerprint if self.luck_model else ""
+        referee = components.referee(self.game, self.seated)
+        measure = self.adjust and self.adjust.meter(components)
         started = time.perf_counter()
-        records, luck, fault = [], {}, None
+        records, fault = [], None
         for seed in self.seeds:
             try:
                 if (record := self.stored.get(seed)) is None:
                     record = referee.play(seed)
                     record.seal = record.sealed(self.key)
-                if self.luck_model:
-                    luck[seed] = self._luck(components, referee.game, model, record)
-                    luck[seed].seal = luck[seed].sealed(record, fingerprint)
+                if measure:
+                    record.adjustment = measure(record)
             except (Exception, SystemExit) as error:
-                fault = components.fault(error)
+                fault = fault_of(components.pulse, error)
                 break
             records.append(record)
             # Finished games should not wait on slow ones: an interrupt would lose them.
             if time.perf_counter() - started > self.most_seconds:
                 break
         seconds = time.perf_counter() - started
-        # A file that changed under these games voids them all.
-        for actor, recipe in [*enumerate(self.policies), (GAME, self.game)]:
-            components.check_files(recipe, actor)
-        if self.luck_model:
-            components.check_files(self.luck_model, GAME)
-        return Played(records, seconds, fault, luck)
+        self._check_files(components)
+        return Played(records, seconds, fault)
 
-    def _luck(self, components: ComponentCache, game: Any, model: Any, record: Record) -> Luck:
-        """Each move has the timeout to itself, as in play."""
-        components.pulse[SEED], components.pulse[BEAT] = record.seed, 4 + GAME
-        started, points = time.perf_counter(), 0.0
-        try:
-            for term in game.luck(
-                model, record.seed, record.decoded_actions(), self.limits.max_moves
-            ):
-                points += float(term)
-                components.pulse[BEAT] += 4
-        except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise RuleBroken(
-                "crash", f"could not measure luck with this luck model: {cause}"
-            ) from None
-        if not math.isfinite(points):
-            raise RuleBroken("illegal", f"measured a luck of {points} with this luck model")
-        return Luck(record.seed, points, time.perf_counter() - started)
+    def _check_files(self, components: ComponentCache) -> None:
+        """A file that changed under these games voids them all."""
+        for seat, each in enumerate(self.seated):
+            components.check_files(each.recipe, seat)
+        components.check_files(self.game.recipe, GAME)
+        if self.adjust:
+            components.check_files(self.adjust.model, GAME)

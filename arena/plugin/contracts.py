@@ -5,7 +5,7 @@ Each protocol holds the required members, and its docstring lists the optional o
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from arena.plugin.budget import Budget
@@ -17,12 +17,11 @@ if TYPE_CHECKING:
 Factory = TypeVar("Factory", bound=Callable[..., object])
 
 
-class Episode(Protocol):
-    """One game in progress.
+class FullEpisode(Protocol):
+    """One game in progress, with any number of seats.
 
     Optional:
-        seat: whose turn it is, 0 or 1. Required with two seats.
-        metrics(): a mapping with a number for each name in the game's `metrics`.
+        metrics(): a mapping with each name in the game's `metrics`: a number, or one for each seat.
         rules: public facts about the game, passed on as `Seat.rules`. The policy `random` uses
             their `random_action()` if observations have no `legal`.
         hidden(): the hidden state, passed as `Seat.hidden` to a policy with `reads_hidden`.
@@ -39,6 +38,35 @@ class Episode(Protocol):
         """
 
     @property
+    def scores(self) -> Sequence[float]:
+        """Each seat's score so far."""
+
+    @property
+    def to_act(self) -> Sequence[int]:
+        """The seats that move now. All of them are asked before any action is applied."""
+
+    def observe(self, seat: int) -> Any:
+        """What that seat may see. If it has `legal`, the referee refuses any other action."""
+
+    def play(self, actions: dict[int, Any]) -> Any:
+        """Apply each seat's action, or raise `IllegalAction`.
+
+        The actions are stored as MessagePack and passed here again in a replay. Return a dict of
+        plain equivalents to have those stored in their place, or else None.
+        """
+
+
+class Episode(Protocol):
+    """The short form of an episode: one seat, or two that take turns and win, draw or lose.
+
+    With two seats it also has `seat`, whose turn it is. Its other optional members, and its `end`,
+    are those of `FullEpisode`.
+    """
+
+    @property
+    def end(self) -> str | None: ...
+
+    @property
     def score(self) -> float:
         """The score so far. With two seats it is seat 0's: 1, 0, or 0.5 if drawn or unfinished."""
 
@@ -46,18 +74,17 @@ class Episode(Protocol):
         """What the policy on turn may see. A `legal` attribute lists the actions, if finite."""
 
     def play(self, action: Any) -> Any:
-        """Apply an action or raise `IllegalAction`.
-
-        The action is stored as MessagePack and passed here again in a replay. Return a plain
-        equivalent to have that stored in its place, or else None.
-        """
+        """Apply an action or raise `IllegalAction`. It may return a plain equivalent to store."""
 
 
 class Game(Protocol):
     """Rules that turn a seed into an episode.
 
     Optional:
-        seats: 1 (the default) or 2.
+        seats: how many policies play (1 without it).
+        scoring: `"points"`, or `"outcome"` if every score is 1, 0.5 or 0 for a win, a draw or a
+            loss. Without it, a game of two seats is scored by outcome and any other by points.
+        score_range: the lowest and the highest score that a seat can end with.
         metrics: names of the numbers that episodes report besides `score` and `moves`.
         max_moves: the default move cap (2,000 without it).
         deterministic: False if a seed and the actions do not fix the episode.
@@ -74,7 +101,7 @@ class Game(Protocol):
         luck_model: the spec of the evaluator that `luck` gets unless the user names another.
     """
 
-    def start(self, seed: int) -> Episode: ...
+    def start(self, seed: int) -> Episode | FullEpisode: ...
 
 
 class Policy(Protocol):
@@ -82,6 +109,7 @@ class Policy(Protocol):
 
     Optional:
         reset(seat): called with a `Seat` before each game.
+        game_ended(end, scores): called after each game, with every seat's score.
         close(): called when a worker has finished with the policy.
         game: the name of the one game that it plays.
         deterministic: False if the seat's stream and the observations do not fix its actions.

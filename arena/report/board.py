@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
 from arena.plugin.drawing import Tile
 from arena.report.document import number, visible
-from arena.results.replays import Replay
+from arena.results.replays import Frame, Replay
 from arena.seeds.ranges import spell
 
 
@@ -21,11 +21,22 @@ def title_of(replay: Replay) -> Text:
     )
 
 
+def played_text(frame: Frame) -> str:
+    """Seats are named only where there are several."""
+    if len(frame.scores) == 1:
+        return "".join(f"played {action}" for action in frame.actions.values())
+    return ", ".join(f"seat {seat} played {action}" for seat, action in frame.actions.items())
+
+
+def scores_text(scores: Sequence[float]) -> str:
+    return " : ".join(map(number, scores))
+
+
 def frame_of(replay: Replay, move: int, tiles: Mapping[str, Tile], colour: bool) -> Text:
     frame, last = replay.frames[move], len(replay.frames) - 1
-    played = f", played {frame.action}" if move else ""
-    score = replay.score if move == last else frame.score
-    text = Text(visible(f"Move {move} of {last}{played} · score {number(score)}"))
+    played = f", {played_text(frame)}" if move else ""
+    score = scores_text(replay.scores if move == last else frame.scores)
+    text = Text(visible(f"Move {move} of {last}{played} · score {score}"))
     for row in frame.rows:
         text.append("\n")
         for character in row:

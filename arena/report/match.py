@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
-from arena.results.summary import Delta, Failure, MatchSummary, Setting, Side
+from arena.results.standings import Standing
+from arena.results.summary import (
+    Delta,
+    Failure,
+    Identity,
+    MatchSummary,
+    Setting,
+    SideResult,
+    block_noun,
+)
 from arena.running.gates import GateResult
 from arena.seeds.ranges import spell
 from arena.stats.elo import Elo
@@ -20,9 +29,11 @@ _VERDICTS = {
 _SHOWN_DETAIL_LINES = 20
 
 
-def match_blocks(match: MatchSummary, level: int = 1) -> Iterator[Block]:
-    yield Heading(f"{match.candidate.spec} against {match.baseline.spec}", level)
+def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> Iterator[Block]:
+    yield Heading(f"{match.candidate.label} against {match.baseline.label}", level)
     yield Line(f"{setting_text(match.setting)} · run {match.run}", "quiet")
+    if legend:
+        yield from legend_blocks([match.candidate, match.baseline])
     if match.verdict != "invalid":
         yield _sides(match)
         yield Facts([*_difference(match), *_provenance(match)])
@@ -37,9 +48,33 @@ def match_blocks(match: MatchSummary, level: int = 1) -> Iterator[Block]:
     yield Line(f"Verdict: {match.verdict.upper()} ({reason})", match.verdict)
 
 
+def setting_parts(setting: Setting) -> list[str]:
+    """What sets a run apart beyond its game, seeds, cap and budget."""
+    parts = {
+        f"in a field of {', '.join(setting.field)}": setting.field,
+        "at mixed tables": setting.format == "tables",
+        f"luck by {setting.luck_model}": setting.luck_model,
+    }
+    return [text for text, applies in parts.items() if applies]
+
+
 def setting_text(setting: Setting) -> str:
-    text = f"{setting.game} · {setting.cohort} · cap {setting.max_moves:,} moves · {setting.budget}"
-    return f"{text} · luck by {setting.luck_model}" if setting.luck_model else text
+    cap = f"cap {setting.max_moves:,} moves"
+    return " · ".join([setting.game, setting.cohort, cap, setting.budget, *setting_parts(setting)])
+
+
+def legend_of(sides: Sequence[Identity | Standing]) -> list[tuple[str, str]]:
+    """The whole spec of each side whose label does not give it."""
+    specs = {
+        side.label: side.spec + ("" if side.odds == 1 else f", with {side.odds:g} times the budget")
+        for side in sides
+    }
+    return [(label, spec) for label, spec in specs.items() if label != spec]
+
+
+def legend_blocks(sides: Sequence[Identity | Standing]) -> Iterator[Block]:
+    if legend := legend_of(sides):
+        yield Facts(legend)
 
 
 def work_text(metered: bool | None, work_per_move: float | None) -> str:
@@ -104,7 +139,7 @@ def failure_text(failure: Failure) -> str:
 
 
 def _sides(match: MatchSummary) -> Grid:
-    def row(role: str, side: Side) -> list[str]:
+    def row(role: str, side: SideResult) -> list[str]:
         return [
             role + (" (reads hidden state)" if side.reads_hidden else ""),
             *map(
@@ -126,7 +161,7 @@ def _sides(match: MatchSummary) -> Grid:
 
 
 def bounded_text(delta: Delta) -> str:
-    bounds = "no bounds from one pair"
+    bounds = "no bounds from one seed"
     if delta.lower is not None:
         bounds = f"one-sided 95% bounds {span(delta.lower, delta.upper, signed=True)}"
     return f"{number(delta.mean, signed=True)} ({bounds})"
@@ -142,8 +177,9 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     elif delta.lower is not None and delta.upper is not None and delta.lower <= 0 <= delta.upper:
         settle = "The two scored alike, so no number of games is sure to settle it."
         if delta.pairs_to_settle:
+            needed = "games a side" if match.setting.format == "one seat" else "seeds"
             settle = (
-                f"About {float(f'{delta.pairs_to_settle:.2g}'):,.0f} games a side would settle it,"
+                f"About {float(f'{delta.pairs_to_settle:.2g}'):,.0f} {needed} would settle it,"
                 " if the difference is real."
             )
         yield "", f"The bounds include zero. {settle}"
@@ -152,9 +188,12 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
         counted(match.delta.ties, "tie"),
         counted(match.delta.losses, "loss", "losses"),
     ]
-    yield "Pairs", f"{match.pairs:,}: {', '.join(outcomes)}"
-    if match.elo and match.pentanomial:
+    noun = block_noun(match.block_games)
+    size = "" if noun == "pair" else f" of {match.block_games} games"
+    yield f"{noun.title()}s", f"{match.pairs:,}{size}: {', '.join(outcomes)}"
+    if match.pentanomial:
         yield "Pentanomial", str(match.pentanomial)
+    if match.elo:
         yield from elo_facts(match.elo)
     if match.candidate.time_losses or match.baseline.time_losses:
         yield (

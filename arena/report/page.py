@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena.report.axes import short
+from arena.report.board import played_text, scores_text
 from arena.report.document import Block, Heading, Intervals, counted, number, span
-from arena.report.match import measured_text, work_text
+from arena.report.match import legend_of, measured_text, setting_parts, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
 from arena.report.standings import METHOD, notes_of, rank_range, shows_raw_score
-from arena.results.leaderboard import Exhibits, Highlight
+from arena.results.exhibits import Exhibits, Highlight
 from arena.results.standings import Standings
 from arena.seeds.ranges import spell
 
@@ -69,7 +70,9 @@ def _render(template: str, **context: object) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     helpers = (
         counted,
+        legend_of,
         measured_text,
+        setting_parts,
         notes_of,
         number,
         rank_range,
@@ -83,12 +86,12 @@ def _render(template: str, **context: object) -> str:
 
 
 def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
-    """Row minus column, by fingerprints."""
+    """Row minus column, by their ids."""
     cells = {}
     for pair in table.head_to_head:
         for sign, key in (
-            (1, (pair.fingerprint, pair.other_fingerprint)),
-            (-1, (pair.other_fingerprint, pair.fingerprint)),
+            (1, (pair.id, pair.other_id)),
+            (-1, (pair.other_id, pair.id)),
         ):
             ends = sorted(sign * end for end in (pair.lower, pair.upper) if end is not None)
             tip = span(ends[0], ends[1], signed=True) if ends else "no interval"
@@ -99,13 +102,11 @@ def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
 
 
 def _replays(table: Standings, exhibits: Exhibits) -> dict[str, object] | None:
-    labels = {row.fingerprint: row.policy for row in table.policies}
+    labels = {row.id: row.label for row in table.policies}
     policies = [
         {
             "label": label,
-            "games": [
-                _game(each, labels) for each in exhibits.highlights if each.fingerprint == key
-            ],
+            "games": [_game(each) for each in exhibits.highlights if each.id == key],
         }
         for key, label in labels.items()
     ]
@@ -117,20 +118,19 @@ def _replays(table: Standings, exhibits: Exhibits) -> dict[str, object] | None:
     )
 
 
-def _game(game: Highlight, labels: dict[str, str]) -> dict[str, object]:
+def _game(game: Highlight) -> dict[str, object]:
     return {
         "tags": game.tags,
         "seed": spell(game.seed),  # as text: JavaScript's numbers are too narrow
-        "opponent": labels.get(game.opponent or ""),
+        "opponent": ", ".join(game.seats[1:]),
         "score": number(game.score),
+        "result": scores_text(game.scores),
         "moves": game.moves,
         "end": game.end,
         "boards": [
             "/".join(row.replace("/", "\u2215") for row in frame.rows) for frame in game.frames
         ],
         "captions": [frame.caption for frame in game.frames],
-        "actions": [
-            "" if frame.action is None else str(frame.action)[:40] for frame in game.frames
-        ],
-        "scores": [number(frame.score) for frame in game.frames],
+        "actions": [played_text(frame)[:120] for frame in game.frames],
+        "scores": [scores_text(frame.scores) for frame in game.frames],
     }

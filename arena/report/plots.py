@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from arena.plugin.drawing import Bars, Scatter
 from arena.report.axes import Axis
 from arena.report.document import Interval, number, span
-from arena.results.leaderboard import Exhibits
+from arena.results.exhibits import Exhibits
 from arena.results.standings import Standing, Standings
+from arena.results.summary import Setting
+from arena.stats.elo import PAIR_SCORES
 
 Array = NDArray[np.float64]
 _BINS = 40
@@ -56,17 +58,17 @@ def plots_of(table: Standings, exhibits: Exhibits) -> Iterator[Plot]:
     if not rows:
         return
     estimates = {
-        series: Interval(row.policy, row.value or 0, row.lower, row.upper)
+        series: Interval(row.label, row.value or 0, row.lower, row.upper)
         for series, row in rows.items()
     }
     note = "Overlapping intervals do not settle a comparison: see the head-to-head table."
     yield interval_plot(
-        f"{table.by}, with 95% intervals", note, estimates, zero=table.setting.seats == 2
+        f"{table.by}, with 95% intervals", note, estimates, zero=table.setting.scoring == "outcome"
     )
-    yield _distributions(rows, exhibits, table.setting.seats)
+    yield _distributions(rows, exhibits, table.setting)
     yield _survival(rows, exhibits)
     yield _cost(rows, table.by)
-    series = {row.policy: index for index, row in enumerate(table.policies)}
+    series = {row.label: index for index, row in enumerate(table.policies)}
     for panel in exhibits.panels:
         yield _bars(panel, series) if isinstance(panel, Bars) else _scatter(panel, series)
 
@@ -89,13 +91,14 @@ def interval_plot(title: str, note: str, rows: Mapping[int, Interval], zero: boo
     return Plot("intervals", title, note, marks, axis, lines=[(axis.at(0), "")] if zero else [])
 
 
-def _distributions(rows: dict[int, Standing], exhibits: Exhibits, seats: int) -> Plot:
-    samples = {series: exhibits.scores[row.fingerprint] for series, row in rows.items()}
+def _distributions(rows: dict[int, Standing], exhibits: Exhibits, setting: Setting) -> Plot:
+    samples = {series: exhibits.scores[row.id] for series, row in rows.items()}
     axis = Axis.linear(
         float(end) for each in samples.values() for end in np.quantile(each, (0.005, 0.995))
     )
     bins = _BINS
-    if seats == 2:  # a bin for each outcome of a pair
+    quarters = all(np.isin(each, PAIR_SCORES).all() for each in samples.values())
+    if setting.scoring == "outcome" and quarters:  # a bin for each outcome of a pair
         axis, bins = Axis(-0.125, 1.125, [0, 0.25, 0.5, 0.75, 1]), 5
     marks = []
     for series, sample in samples.items():
@@ -107,32 +110,32 @@ def _distributions(rows: dict[int, Standing], exhibits: Exhibits, seats: int) ->
         marks.append(
             Mark(
                 series,
-                rows[series].policy,
+                rows[series].label,
                 f"median {number(median)}",
                 f"M0 100{steps}V100z",
                 axis.at(median),
             )
         )
-    what = "Scores" if seats == 1 else "Mean score in each pair of games"
+    what = "Scores" if setting.format == "one seat" else "Mean score in each block of games"
     return Plot(
         "ridges", what, "Each row is scaled to its own peak. The tick is the median.", marks, axis
     )
 
 
 def _survival(rows: dict[int, Standing], exhibits: Exhibits) -> Plot:
-    lengths = {series: exhibits.moves[row.fingerprint] for series, row in rows.items()}
+    lengths = {series: exhibits.moves[row.id] for series, row in rows.items()}
     x = Axis.linear([0, *(float(np.quantile(each, 0.995)) for each in lengths.values())])
     y = Axis.linear([0, 100])
     marks = []
     for series, moves in lengths.items():
-        times, alive = _kaplan_meier(moves, exhibits.capped[rows[series].fingerprint] > 0)
+        times, alive = _kaplan_meier(moves, exhibits.capped[rows[series].id] > 0)
         grid = np.linspace(0, min(x.high, times[-1]), _CURVE_STEPS)
         heights = np.concatenate([[1.0], alive])[np.searchsorted(times, grid, "right")]
         steps = "".join(
             f"H{x.at(at):g}V{100 - y.at(100 * height):.1f}"
             for at, height in zip(grid, heights, strict=True)
         )
-        marks.append(Mark(series, rows[series].policy, path=f"M0 0{steps}"))
+        marks.append(Mark(series, rows[series].label, path=f"M0 0{steps}"))
     note = "A game stopped by the cap counts as still going."
     return Plot("curves", "Survival", note, marks, x, y, "moves", "% of games still going")
 
@@ -153,7 +156,7 @@ def _cost(rows: dict[int, Standing], by: str) -> Plot:
         low, high = (value if end is None else end for end in (row.lower, row.upper))
         path = f"M{at:g} {100 - y.at(low):g}V{100 - y.at(high):g}"
         tip = f"{number(value)} at {number(row.ms_per_move)} ms a move"
-        marks.append(Mark(series, row.policy, tip, path, at, y.at(value), text=str(row.rank or "")))
+        marks.append(Mark(series, row.label, tip, path, at, y.at(value), text=str(row.rank or "")))
     return Plot(
         "dots",
         "Strength against time",

@@ -8,15 +8,14 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from arena.experiments.study import StudySummary
+from arena.experiments.study_summary import StudySummary
 from arena.experiments.tuning import TuningSummary
 from arena.report.document import Block, Line
-from arena.report.files import to_json
 from arena.report.match import failure_blocks, match_blocks
 from arena.report.standings import standings_blocks
 from arena.report.study import study_blocks
 from arena.report.tuning import tuning_blocks
-from arena.results.leaderboard import Exhibits
+from arena.results.exhibits import Exhibits
 from arena.results.standings import Standings
 from arena.results.summary import MatchSummary, TournamentSummary
 
@@ -97,14 +96,3 @@ class Leaderboard(Struct, Printable, frozen=True):
 
     def to_dict(self) -> dict[str, Any]:
         return {"tables": msgspec.json.decode(msgspec.json.encode(self.tables))}
-
-
-def render(result: Printable, format: str) -> str:
-    """As `md`, `html` or `json`, and otherwise as plain text."""
-    if format == "html":
-        from arena.report.page import report_page
-
-        return report_page(list(result._blocks()))
-    if format == "json":
-        return to_json(result.to_dict())
-    return result._repr_markdown_() if format == "md" else f"{result}\n"

@@ -6,13 +6,22 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from arena.play.games import ADJUSTED
 from arena.report.document import Block, Grid, Heading, Line, counted, number, span
-from arena.report.match import measured_text, setting_text, work_text
+from arena.report.match import legend_blocks, measured_text, setting_text, work_text
 from arena.results.standings import Standing, Standings
-from arena.specs.entries import ADJUSTED
 
 _SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget", "luck_model")
-CSV_COLUMNS = (*Standing.__struct_fields__, "by", *_SETTING_COLUMNS)
+# Columns keep their places, so those that came later go last.
+_LATER = Standing.__struct_fields__.index("id")
+CSV_COLUMNS = (
+    *Standing.__struct_fields__[:_LATER],
+    "by",
+    *_SETTING_COLUMNS,
+    *Standing.__struct_fields__[_LATER:],
+    "format",
+    "field",
+)
 _ALL_PAIRS_UP_TO = 4
 METHOD = (
     "Intervals are two-sided 95%. The range of ranks and the differences are corrected for "
@@ -20,7 +29,9 @@ METHOD = (
 )
 
 
-def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Block]:
+def standings_blocks(
+    tables: Sequence[Standings], level: int = 2, legend: bool = True
+) -> Iterator[Block]:
     for table in tables:
         yield Heading(setting_text(table.setting), level)
         raw = ["mean(score)"] if shows_raw_score(table) else []
@@ -43,12 +54,14 @@ def standings_blocks(tables: Sequence[Standings], level: int = 2) -> Iterator[Bl
             f"rrlrr{'r' * len(raw)}rrrlll",
             spare=("fingerprint", "work/move", "games", "ms/move", "evidence"),
         )
+        if legend:
+            yield from legend_blocks(table.policies)
         if table.head_to_head:
             yield _head_to_head(table)
         gates = [(run, gate) for run in table.runs for gate in run.gates]
         if gates:
             rows = [
-                [run.run, " vs ".join(run.policies), gate.gate, measured_text(gate), gate.verdict]
+                [run.run, " vs ".join(run.labels), gate.gate, measured_text(gate), gate.verdict]
                 for run, gate in gates
             ]
             yield Grid(["run", "match", "gate", "measured", "result"], rows, "lllll")
@@ -81,6 +94,7 @@ def notes_of(row: Standing) -> list[str]:
         f"{counted(row.missing, 'game')} missing": row.missing,
         counted(row.failure_count, "failure"): row.failure_count,
         f"{row.capped:,} capped": row.capped,
+        f"identical to {', '.join(row.identical_to)}": row.identical_to,
     }
     return [note for note, applies in notes.items() if applies] + [
         f"gates: {each}" for each in row.verdicts
@@ -91,7 +105,7 @@ def _cells(row: Standing, raw: bool) -> list[str]:
     return [
         number(row.rank),
         rank_range(row),
-        row.policy,
+        row.label,
         number(row.value),
         span(row.lower, row.upper),
         *([number(row.mean_score)] if raw else []),
@@ -106,14 +120,14 @@ def _cells(row: Standing, raw: bool) -> list[str]:
 
 def _head_to_head(table: Standings) -> Grid:
     """Every pair while they are few; otherwise each policy against the next."""
-    labels = {row.fingerprint: row.policy for row in table.policies if row.rank}
+    labels = {row.id: row.label for row in table.policies if row.rank}
     pairs = table.head_to_head
     if len(labels) > _ALL_PAIRS_UP_TO:
-        pairs = list({pair.fingerprint: pair for pair in reversed(pairs)}.values())[::-1]
+        pairs = list({pair.id: pair for pair in reversed(pairs)}.values())[::-1]
     rows = [
         [
-            labels[pair.fingerprint],
-            labels[pair.other_fingerprint],
+            labels[pair.id],
+            labels[pair.other_id],
             number(pair.difference, signed=True),
             span(pair.lower, pair.upper, signed=True),
             "better" if pair.significant else "unresolved",
@@ -125,7 +139,7 @@ def _head_to_head(table: Standings) -> Grid:
 
 def flat_rows(tables: Sequence[Standings]) -> Iterator[dict[str, object]]:
     for table in tables:
-        setting = {name: getattr(table.setting, name) for name in _SETTING_COLUMNS}
+        setting = msgspec.structs.asdict(table.setting)
         for row in table.policies:
             yield (
                 msgspec.structs.asdict(row)

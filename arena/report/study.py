@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from arena.experiments.study import StageSummary, StudySummary
+from arena.experiments.study_summary import StageSummary, StudySummary
 from arena.report.document import (
     Block,
     Facts,
@@ -17,9 +17,9 @@ from arena.report.document import (
     number,
     span,
 )
-from arena.report.match import failure_blocks, match_blocks, work_text
+from arena.report.match import failure_blocks, legend_blocks, match_blocks, setting_parts, work_text
 from arena.report.standings import standings_blocks
-from arena.results.summary import MatchSummary
+from arena.results.summary import MatchSummary, block_noun
 
 
 def study_blocks(study: StudySummary) -> Iterator[Block]:
@@ -31,10 +31,11 @@ def study_blocks(study: StudySummary) -> Iterator[Block]:
         *([("Follows", f"run {study.predecessor}")] if study.predecessor else []),
         ("Game", study.game),
         *([("Luck model", study.luck_model)] if study.luck_model else []),
-        ("Baseline", study.baseline.spec),
-        *(("" if index else "Menu", each.spec) for index, each in enumerate(study.candidates)),
+        ("Baseline", study.baseline.label),
+        *(("" if index else "Menu", each.label) for index, each in enumerate(study.candidates)),
     ]
     yield Facts(facts)
+    yield from legend_blocks([*study.candidates, study.baseline])
     rungs = [
         stage.match
         for stage in study.stages
@@ -52,10 +53,10 @@ def study_blocks(study: StudySummary) -> Iterator[Block]:
         if stage.standings or (stage.match and stage.match not in rungs):
             yield Heading(f"Stage: {stage.name}", 2)
         if stage.standings:
-            yield from standings_blocks([stage.standings], 3)
+            yield from standings_blocks([stage.standings], 3, legend=False)
             yield from failure_blocks(stage.failures)
         elif stage.match and stage.match not in rungs:
-            yield from match_blocks(stage.match, 3)
+            yield from match_blocks(stage.match, 3, legend=False)
     if rungs:
         yield from _ladder(rungs)
     yield from _outcome(study)
@@ -82,6 +83,8 @@ def _registered(stage: StageSummary) -> list[str]:
 
 def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
     yield Heading("Budget ladder", 2)
+    if parts := setting_parts(rungs[0].setting):
+        yield Line(" · ".join(parts), "quiet")
     intervals = [_interval(rung) for rung in rungs]
     rows = [
         [
@@ -103,7 +106,7 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
     yield Grid(
         [
             "budget",
-            "pairs",
+            f"{block_noun(rungs[0].block_games)}s",
             "candidate",
             "baseline",
             f"difference{less_luck}",
@@ -113,7 +116,13 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
         ],
         rows,
         "lrrrrrrr",
-        spare=("work/move", "pairs", "ms/move", "baseline", "candidate"),
+        spare=(
+            "work/move",
+            f"{block_noun(rungs[0].block_games)}s",
+            "ms/move",
+            "baseline",
+            "candidate",
+        ),
     )
     yield Intervals(f"Candidate minus baseline{less_luck}, with {bounds}", intervals)
     failures = [failure for rung in rungs for failure in rung.failures]
@@ -135,7 +144,7 @@ def _outcome(study: StudySummary) -> Iterator[Block]:
             f"{number(winner.tuning_score)} when tuning, {number(winner.held_out_score)} held out"
         )
         facts += [
-            ("Winner", f"{winner.spec}, from {counted(len(study.candidates), 'candidate')}"),
+            ("Winner", f"{winner.label}, from {counted(len(study.candidates), 'candidate')}"),
             ("Mean score", scores),
         ]
     yield Facts([*facts, ("Evidence", study.evidence)])

@@ -1,11 +1,9 @@
-"""Renders blocks for a terminal, and shows progress."""
+"""Renders blocks for a terminal."""
 
 from __future__ import annotations
 
-import contextlib
 import io
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 
 from rich.console import Console, RenderableType
 from rich.table import Table
@@ -90,28 +88,3 @@ def _table(grid: Grid, width: int) -> Table:
     for row in list(zip(*(cells[index] for index in widths), strict=True))[1:]:
         table.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
     return table
-
-
-@contextlib.contextmanager
-def progress_bar(title: str, total: int, done: int) -> Iterator[Callable[[int, str], None]]:
-    """On stderr, and only on a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda advance, note: None
-        return
-    from rich import progress
-
-    bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TextColumn("games"),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("{task.fields[note]}", markup=False),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=5,
-    )
-    with bar:
-        task = bar.add_task(visible(title), total=total, completed=done, note="")
-        yield lambda advance, note: bar.update(task, advance=advance, note=note)

@@ -12,7 +12,7 @@ _SHOWN_FAILURES = 3
 
 
 def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
-    yield Heading(f"Tuning {tuning.start.spec} for {tuning.objective}")
+    yield Heading(f"Tuning {tuning.start.label} for {tuning.objective}")
     yield Line(f"run {tuning.run}", "quiet")
     if tuning.generations:
         rows = [

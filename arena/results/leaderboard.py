@@ -1,53 +1,21 @@
-"""Chooses the runs of a leaderboard, and gathers all that an exporter may show."""
+"""Chooses the runs of a leaderboard, and ranks each of its tables."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from arena.errors import InputError, suggest
-from arena.plugin.drawing import Bars, Scatter, Tile
+from arena.play.games import ADJUSTED
 from arena.plugin.names import fold
-from arena.results.history import fingerprints_named, frozen_names, played_runs
-from arena.results.replays import Frame, frames_of
+from arena.results.exhibits import Exhibits, exhibits_of
+from arena.results.history import frozen_names, played_runs, sides_named
+from arena.results.scoring import scoring_of
 from arena.results.standings import Standings, standings_of
-from arena.results.tables import Field, Source, fields_of, pooled, sources_of
+from arena.results.tables import sources_of, tables_of
+from arena.running.events import Notice
 from arena.running.gates import parse_objective
-from arena.running.registration import Run
-from arena.running.workspace import Workspace, tell
-from arena.specs.entries import ADJUSTED
-
-_SHOWN_FRAMES = 16_000  # over all the replays of a table, which keeps a page to a few megabytes
-
-
-@dataclass(frozen=True)
-class Highlight:
-    """A game worth a look. A long one keeps only its last frames."""
-
-    fingerprint: str
-    opponent: str | None  # a fingerprint
-    tags: list[str]
-    seed: int
-    score: float
-    moves: int
-    end: str
-    frames: list[Frame]
-
-
-@dataclass(frozen=True)
-class Exhibits:
-    """What a table's plots and replays are drawn from. The dicts go by fingerprint."""
-
-    scores: dict[str, NDArray[np.float64]]
-    moves: dict[str, NDArray[np.float64]]
-    capped: dict[str, NDArray[np.float64]]
-    panels: list[Bars | Scatter]
-    tiles: dict[str, Tile]
-    highlights: list[Highlight]
+from arena.running.runs import Run
+from arena.running.workspace import Workspace
 
 
 def choose_runs(
@@ -88,133 +56,44 @@ def choose_runs(
     return runs if names or not main else main
 
 
-def tables_of(
+def rank_runs(
     workspace: Workspace,
     runs: Sequence[Run],
+    *,
     policies: Sequence[str] = (),
     by: str | None = None,
     exhibits: bool = False,
 ) -> list[tuple[Standings, Exhibits | None]]:
-    store = workspace.store
-    only = (
-        {key for text in policies for key in fingerprints_named(store, runs, text)}
-        if policies
-        else None
-    )
-    if by is not None and fold(by) != "elo" and all(run.details.game.seats == 2 for run in runs):
-        raise InputError("Two-seat games are ranked by Elo. Leave out --by.")
-    with_luck = [run for run in runs if run.details.luck_model]
-    if by is not None and ADJUSTED in fold(by) and 0 < len(with_luck) < len(runs):
-        tell(f"Runs without --luck have no {ADJUSTED}, and are left out.")
-        runs = with_luck
-    tables = []
-    for field in fields_of(store, runs):
-        game = field.runs[-1].details.game
-        measure = None
-        if game.seats == 1:
-            measure = parse_objective(by or "mean", workspace.resolver, field.runs[-1].metrics)
-        metrics = game.metrics if exhibits else [measure.metric] if measure else []
-        if sources := sources_of(store, field, metrics, only):
-            standings = standings_of(store, field, sources, measure, frozen_names(store))
-            tables.append(
-                (standings, _exhibits(workspace, field, sources, standings) if exhibits else None)
-            )
-    if not tables:
-        raise InputError("No games are between those policies. With two seats, name at least two.")
-    return tables
-
-
-def _exhibits(
-    workspace: Workspace, field: Field, sources: list[Source], standings: Standings
-) -> Exhibits:
-    shown = {
-        row.fingerprint: row.policy for row in standings.policies if row.mean_score is not None
-    }
-    sheets = pooled(sources)
-    scores, moves, capped = (
-        {key: sheets[key][name] for key in shown} for name in ("score", "moves", ":capped")
-    )
-    entry = field.runs[-1].details.game
-    try:
-        game = workspace.game(entry.recipe)
-        results = {
-            label: {name: sheets[key][name] for name in entry.all_metrics()}
-            for key, label in shown.items()
-        }
-        panels = list(game.panels(results)) if results and hasattr(game, "panels") else []
-        highlights = _highlights(workspace, game, field, sources, list(shown))
-    except InputError as error:
-        tell(f"Warning: {entry.label} is shown without its replays and panels. {error}")
-        return Exhibits(scores, moves, capped, [], {}, [])
-    return Exhibits(scores, moves, capped, panels, dict(getattr(game, "tiles", {})), highlights)
-
-
-def _highlights(
-    workspace: Workspace, game: Any, field: Field, sources: list[Source], keys: list[str]
-) -> list[Highlight]:
-    """Each policy's best, median and worst game; and the leader's seeds, to compare on."""
-    seeds, store = field.seeds.array(), workspace.store
-    picks: dict[tuple[str, int, int], tuple[str | None, list[str]]] = {}
-    shared: list[int] = []
-    for key in keys:
-        seatings = [
-            (source.run, lineup)
-            for source in sources
-            for lineup in source.lineups
-            if source.run.registration.policies[lineup.policies[0]] == key
-        ]
-        scores = np.array(
-            [
-                _first_seat_scores(workspace, sources, run, lineup.id, len(seeds))
-                for run, lineup in seatings
-            ]
+    store, ranked = workspace.store, []
+    only = {key for text in policies for key in sides_named(store, runs, text)} or None
+    for table in tables_of(store, runs if by is None else _rankable(workspace, runs, by)):
+        details = table.runs[-1].details
+        objective = table.scoring.objective(by)
+        measure = (
+            parse_objective(objective, workspace.resolver, details.metrics) if objective else None
         )
-        order = np.argsort(scores, axis=None, kind="stable")[: np.isfinite(scores).sum()]
-        chosen = [divmod(int(order[at]), len(seeds)) for at in (-1, len(order) // 2, 0)]
-        shared = shared or [position for _, position in chosen]
-        wanted = [
-            *zip(chosen, ("best", "median", "worst"), strict=True),
-            *(((0, each), "") for each in shared),
-        ]
-        for (index, position), tag in wanted:
-            run, lineup = seatings[index]
-            opponent = next((run.registration.policies[each] for each in lineup.policies[1:]), None)
-            tags = picks.setdefault((key, lineup.id, int(seeds[position])), (opponent, []))[1]
-            tags += [tag] if tag else []
-    records = {pick: record for pick in picks if (record := store.games.get(*pick[1:]))}
-    most = _fair_share([record.moves + 1 for record in records.values()])
-    return [
-        Highlight(
-            pick[0],
-            *picks[pick],
-            game_.seed,
-            game_.score,
-            game_.moves,
-            game_.end,
-            frames_of(game, game_, most),
-        )
-        for pick, game_ in records.items()
-    ]
+        metrics = details.game.metrics if exhibits else [measure.metric] if measure else []
+        if sources := sources_of(store, table, metrics, only):
+            standings = standings_of(store, table, sources, measure, frozen_names(store))
+            shown = exhibits_of(workspace, table, sources, standings) if exhibits else None
+            ranked.append((standings, shown))
+    if not ranked:
+        raise InputError("No games are between those policies. Name all the sides of a game.")
+    return ranked
 
 
-def _first_seat_scores(
-    workspace: Workspace, sources: list[Source], run: Run, lineup: int, used: int
-) -> NDArray[np.float64]:
-    if run.details.game.seats == 1:
-        return next(
-            source.sheets[0]["score"] for source in sources if source.lineups[0].id == lineup
-        )
-    columns = workspace.store.games.columns(run.row.id, lineup, used)
-    scores = np.full(used, np.nan)
-    scores[columns["position"].astype(int)] = columns["score"]
-    return scores
+def standings_of_run(workspace: Workspace, run: Run, by: str | None = None) -> Standings:
+    by = scoring_of(run.details.game.scoring).objective(by)
+    [(standings, _)] = rank_runs(workspace, [run], by=by)
+    return standings
 
 
-def _fair_share(lengths: list[int]) -> int | None:
-    """The most frames that one replay may keep, with short games kept whole."""
-    left = _SHOWN_FRAMES
-    for done, length in enumerate(sorted(lengths)):
-        if length > (share := left // (len(lengths) - done)):
-            return max(share, 2)
-        left -= length
-    return None
+def _rankable(workspace: Workspace, runs: Sequence[Run], by: str) -> Sequence[Run]:
+    rated = all(scoring_of(run.details.game.scoring).objective(by) is None for run in runs)
+    if rated and fold(by) != "elo":
+        raise InputError("Games that are won, drawn or lost are ranked by Elo. Leave out --by.")
+    adjusted = [run for run in runs if run.details.adjuster]
+    if ADJUSTED in fold(by) and 0 < len(adjusted) < len(runs):
+        workspace.emit(Notice(f"Runs that have no {ADJUSTED} are left out."))
+        return adjusted
+    return runs

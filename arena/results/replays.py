@@ -2,61 +2,72 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.play.episode import LiveGame
 from arena.play.records import Fault, Record
-from arena.play.tasks import Play
-from arena.results.history import fingerprints_named
-from arena.running.registration import Run
+from arena.results.history import sides_named
+from arena.running.runs import Run, adjust_task, longest_budget, play_task
 from arena.running.workspace import Workspace
 from arena.seeds.ranges import Seeds, spell
+from arena.specs.entries import Entry
 from arena.store.runs import Lineup
 from arena.store.store import Store
-from arena.workers.pool import run_all
 
 
-class Frame(Struct, frozen=True):
-    action: Any  # the one that led here; None at the start
-    score: float
+class Frame(Struct, frozen=True, kw_only=True):
+    action: Any  # the move that led here, as it is stored; None at the start
+    score: float  # seat 0's
     rows: list[str]
     caption: str
+    actions: dict[int, Any]  # the same move, by seat
+    scores: list[float]
 
 
-class Replay(Struct, frozen=True):
+class Replay(Struct, frozen=True, kw_only=True):
     run: str
-    policies: list[str]
+    policies: list[str]  # by seat
     seed: int
     score: float
     end: str
     frames: list[Frame]
+    scores: list[float]
 
 
-def frames_of(game: Any, record: Record, most: int | None = None) -> list[Frame]:
+def frames_of(game: LiveGame, record: Record, most: int | None = None) -> list[Frame]:
     """The start and each move after it, or only the last `most` of them."""
-    episode = game.start(record.seed)
-    actions = record.decoded_actions()
-    first = 0 if most is None else len(actions) + 1 - most
+    moves = record.decoded_actions()
+    first = 0 if most is None else len(moves) + 1 - most
     frames = []
     try:
-        for move, action in enumerate([None, *actions]):
-            if move:
-                episode.play(action)
-            if move >= first:
-                drawing = episode.draw() if hasattr(episode, "draw") else None
-                rows, caption = (list(drawing.rows), drawing.caption) if drawing else ([], "")
-                frames.append(Frame(action, float(episode.score), rows, caption))
+        with contextlib.closing(game.start(record.seed)) as episode:
+            for number, move in enumerate([None, *moves]):
+                actions = episode.actions_of(move) if number else {}
+                if number:
+                    episode.replay(move)
+                if number >= first:
+                    drawing, scores = episode.drawing(), episode.scores()
+                    frames.append(
+                        Frame(
+                            action=move,
+                            actions=actions,
+                            score=scores[0],
+                            scores=scores,
+                            rows=list(drawing.rows),
+                            caption=drawing.caption,
+                        )
+                    )
     except Exception as error:
         raise InputError(
             f"Seed {spell(record.seed)} does not replay: {error}. Run `arena verify`."
         ) from None
-    finally:
-        if hasattr(episode, "close"):
-            episode.close()
     return frames
 
 
@@ -64,7 +75,7 @@ def find_lineup(
     store: Store, runs: Sequence[Run], policies: Sequence[str], seed: int | None
 ) -> tuple[Run, Lineup]:
     """The first lineup that seats `policies` in order, in a run whose cohort has `seed`."""
-    wanted = [fingerprints_named(store, runs, text) for text in policies]
+    wanted = [sides_named(store, runs, text) for text in policies]
     holding = [run for run in runs if seed is None or Seeds(((seed, 1),)) & run.seeds_used(store)]
     if not holding:
         raise InputError(
@@ -73,22 +84,19 @@ def find_lineup(
         )
     for run in holding:
         for lineup in run.lineups:
-            seated = [run.registration.policies[index] for index in lineup.policies]
+            seated = run.seated(lineup)
             if len(wanted) <= len(seated) and all(
-                key in keys for key, keys in zip(seated, wanted, strict=False)
+                side.key in keys for side, keys in zip(seated, wanted, strict=False)
             ):
                 return run, lineup
     raise InputError("No game seats those policies together. Give --policy once for each seat.")
 
 
 def stored_game(store: Store, run: Run, lineup: Lineup, seed: int | None) -> Record:
-    """With no seed, the game with the best score."""
+    """With no seed, the game with the best score for seat 0."""
     if seed is None:
-        games = (
-            game
-            for _, game in store.games.records(run.row.id, lineup.id, len(run.seeds_used(store)))
-        )
-        record = max(games, key=lambda game: game.score, default=None)
+        games = store.games.records(run.selection(lineup, len(run.seeds_used(store))))
+        record = max((game for _, game in games), key=lambda game: game.score, default=None)
     else:
         record = store.games.get(lineup.id, seed)
     if record is None:
@@ -96,26 +104,24 @@ def stored_game(store: Store, run: Run, lineup: Lineup, seed: int | None) -> Rec
     return record
 
 
-def live_game(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Record | Fault:
+def play_again(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Record | Fault:
     """Play one game with the policies' files as they are now, or a study's frozen ones."""
-    entries = [run.details.policies[index] for index in lineup.policies]
-    model = run.details.luck_model
+    details, limits = run.details, run.registration.limits
+    participants = details.with_sides(details.sides)
     if not run.registration.stage:
-        if Path(run.details.game.recipe.cwd).is_dir():
-            workspace.base = Path(run.details.game.recipe.cwd)
-        entries = workspace.entries([entry.spec for entry in entries])
-        model = workspace.entries([model.spec], "evaluator")[0] if model else None
-    limits, recipes = run.registration.limits, tuple(entry.recipe for entry in entries)
-    task = Play(
-        lineup.id,
-        lineup.key,
-        run.details.game.recipe,
-        recipes,
-        limits,
-        [seed],
-        luck_model=model.recipe if model else None,
-    )
-    [result] = run_all(workspace.executor, [task], workspace.execution.watchdog(limits))
+        if Path(details.game.recipe.cwd).is_dir():
+            workspace.base = Path(details.game.recipe.cwd)
+        absent = {id(each) for each in details.policies} - set(map(id, run.seated(lineup)))
+
+        def as_it_is_now(entry: Entry) -> Entry:
+            if id(entry) in absent:
+                return entry
+            return workspace.entries([entry.spec], entry.recipe.kind)[0]
+
+        participants = participants.with_components(details.game, as_it_is_now)
+    task = play_task(participants, lineup.policies, limits, [seed])
+    task = replace(task, key=lineup.key, adjust=adjust_task(participants, limits))
+    [result] = workspace.run_tasks([task], longest_budget(participants, limits))
     outcome: Record | Fault = (
         result if isinstance(result, Fault) else result.fault or result.records[0]
     )
@@ -123,6 +129,12 @@ def live_game(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Reco
 
 
 def replay_of(workspace: Workspace, run: Run, lineup: Lineup, record: Record) -> Replay:
-    labels = [run.details.policies[index].label for index in lineup.policies]
-    frames = frames_of(workspace.game(run.details.game.recipe), record)
-    return Replay(run.row.name, labels, record.seed, record.score, record.end, frames)
+    return Replay(
+        run=run.row.name,
+        policies=[side.title for side in run.seated(lineup)],
+        seed=record.seed,
+        score=record.score,
+        scores=list(record.scores(len(lineup.policies))),
+        end=record.end,
+        frames=frames_of(workspace.game(run.details.game), record),
+    )

@@ -1,24 +1,28 @@
-"""The leaderboard's figures: one table for each comparable setting."""
+"""The leaderboard's figures for one table."""
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.play.games import ADJUSTED
+from arena.results.outcomes import Outcomes
+from arena.results.scoring import Samples
 from arena.results.summary import MatchSummary, Setting
-from arena.results.tables import Field, Source, pooled
+from arena.results.tables import Source, Table, pooled
 from arena.running.gates import GateResult, Measure, finite
 from arena.running.luck import widening_warning
-from arena.running.registration import Run
-from arena.running.tally import Sheet
-from arena.specs.entries import ADJUSTED, Entry
+from arena.running.runs import Run
+from arena.running.sides import Side, labels_of, odds_text
 from arena.stats.bounds import spread
-from arena.stats.ranking import Estimates, estimate_means, estimate_objective, estimate_ratings
+from arena.stats.ranking import Estimates
 from arena.store.store import Store
 
 
@@ -28,7 +32,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     rank: int | None = None
     best_rank: int | None = None
     worst_rank: int | None = None
-    policy: str
+    policy: str  # its name, or else its whole spec
     fingerprint: str
     status: str
     value: float | None = None  # of the table's objective, with a two-sided 95% interval
@@ -36,20 +40,25 @@ class Standing(Struct, frozen=True, kw_only=True):
     upper: float | None = None
     mean_score: float | None = None
     mean_moves: float | None = None
-    games: int
-    missing: int
-    failure_count: int
-    capped: int
-    metered: bool
-    work_per_move: float | None
-    ms_per_move: float | None
+    games: int = 0
+    missing: int = 0
+    failure_count: int = 0
+    capped: int = 0
+    metered: bool = False
+    work_per_move: float | None = None
+    ms_per_move: float | None = None
     reads_hidden: bool
     evidence: str
     verdicts: list[str]  # of matches in which it was the candidate
+    id: str  # unique in its table: the fingerprint, unless an earlier side has that too
+    label: str  # its name, or else what tells it from the other rows
+    spec: str
+    odds: float
+    identical_to: list[str]  # the labels of the other rows that play the same games
 
 
-class Comparison(Struct, frozen=True):
-    """One policy minus another. The intervals of a table hold all together."""
+class Comparison(Struct, frozen=True, kw_only=True):
+    """One row minus another. The intervals of a table hold all together."""
 
     fingerprint: str
     other_fingerprint: str
@@ -57,9 +66,11 @@ class Comparison(Struct, frozen=True):
     lower: float | None
     upper: float | None
     significant: bool
+    id: str
+    other_id: str
 
 
-class RunNote(Struct, frozen=True):
+class RunNote(Struct, frozen=True, kw_only=True):
     run: str
     kind: str
     registered: str
@@ -68,9 +79,10 @@ class RunNote(Struct, frozen=True):
     evidence: str
     trust_work: bool
     gates: list[GateResult]
+    labels: list[str]
 
 
-class Standings(Struct, frozen=True):
+class Standings(Struct, frozen=True, kw_only=True):
     setting: Setting
     by: str
     policies: list[Standing]
@@ -80,207 +92,243 @@ class Standings(Struct, frozen=True):
 
 
 def standings_of(
-    store: Store, field: Field, sources: list[Source], by: Measure | None, names: dict[str, str]
+    store: Store, table: Table, sources: list[Source], by: Measure | None, frozen: Mapping[str, str]
 ) -> Standings:
-    """`by` is None for two seats, which are ranked by Elo. `names` are frozen names."""
-    entries = {entry.fingerprint: entry for source in reversed(sources) for entry in source.entries}
-    labels = _labels(entries, names)
-    notes = [_note(store, run, labels) for run in field.runs]
-    sheets = pooled(sources)
-    failures = _failures(store, field)
-    failed = {key for source in sources if source.missing for key in _culprits(store, source)}
-    rows = {}
-    for key, entry in entries.items():
-        own = [source for source in sources if key in _keys(source)]
-        # An opponent's failure is not held against a policy.
-        owed = [source for source in own if key in failed or failed.isdisjoint(_keys(source))]
-        missing = sum(source.missing * len(source.lineups) for source in owed)
-        status = "failed" if key in failed else "incomplete" if missing else "ranked"
-        if status == "ranked" and entry.traits.reads_hidden:
-            status = "reads_hidden"
-        verdicts = [
-            note.verdict
-            for run, note in zip(field.runs, notes, strict=True)
-            if note.gates and run.registration.policies[0] == key
-        ]
-        rows[key] = _unranked(
-            entry, labels[key], sheets[key], status, missing, failures[key], own, verdicts
-        )
-    comparisons = _rate(rows, sources) if by is None else _rank(rows, sheets, by)
-    order = sorted(
-        rows.values(),
-        key=lambda row: (row.rank or math.inf, row.value is None, -(row.value or 0), row.policy),
+    """With no `by`, the scoring's own rating ranks. `frozen` has the names of fingerprints."""
+    outcomes = pooled(sources)
+    rows = _named_rows({id: table.rows[id] for id in outcomes}, frozen)
+    notes = [_note(store, table, run, rows) for run in table.runs]
+    _add_progress(store, table, sources, rows)
+    for run, note in zip(table.runs, notes, strict=True):
+        if note.gates and (id := table.id_of(run.details.sides[0])) in rows:
+            rows[id].verdicts.append(note.verdict)
+    rows = {id: _with_figures(row, outcomes[id], by) for id, row in rows.items()}
+    comparisons = _rank(table, sources, rows, by)
+    return Standings(
+        setting=Setting.of(table.runs[-1], table.seeds),
+        by=by.text if by else table.scoring.unit,
+        policies=sorted(rows.values(), key=_order),
+        head_to_head=comparisons,
+        runs=notes,
+        warnings=list(_cautions(table, sources, rows, outcomes, by)),
     )
-    setting, warnings = Setting.of(field.runs[-1], field.seeds), []
-    if model := field.runs[-1].details.luck_model:
-        wider = [
-            labels[key]
-            for key, sheet in sheets.items()
-            if spread(sheet[ADJUSTED]) > spread(sheet["score"])
-        ]
-        warnings = [widening_warning(model, ", ".join(wider))] if wider else []
-    return Standings(setting, by.text if by else "Elo", order, comparisons, notes, warnings)
 
 
-def _keys(source: Source) -> list[str]:
-    return [entry.fingerprint for entry in source.entries]
+def _order(row: Standing) -> tuple[float, bool, float, str]:
+    return row.rank or math.inf, row.value is None, -(row.value or 0), row.policy
 
 
-def _labels(entries: dict[str, Entry], names: dict[str, str]) -> dict[str, str]:
-    """Two versions of one bot may have been typed alike."""
-    labels = {key: names.get(key, entry.label) for key, entry in entries.items()}
-    taken = list(labels.values())
+def _named_rows(sides: dict[str, Side], frozen: Mapping[str, str]) -> dict[str, Standing]:
+    shown = [replace(it, label=frozen.get(it.fingerprint, it.label)) for it in sides.values()]
+    titles = _told_apart([it.name or it.label + odds_text(it) for it in shown], shown)
+    labels = _told_apart(labels_of(shown), shown)
+    twins: dict[object, list[str]] = defaultdict(list)
+    for side, label in zip(shown, labels, strict=True):
+        twins[side.player].append(label)
     return {
-        key: label if taken.count(label) == 1 else f"{label} @{key[:6]}"
-        for key, label in labels.items()
+        id: Standing(
+            id=id,
+            policy=title,
+            label=label,
+            spec=side.label,
+            fingerprint=side.fingerprint,
+            odds=side.odds,
+            identical_to=[each for each in twins[side.player] if each != label],
+            reads_hidden=side.traits.reads_hidden,
+            status="reads_hidden" if side.traits.reads_hidden else "ranked",
+            evidence="confirmatory",
+            verdicts=[],
+        )
+        for id, side, title, label in zip(sides, shown, titles, labels, strict=True)
     }
 
 
-def _failures(store: Store, field: Field) -> dict[str, int]:
-    counts: dict[str, int] = defaultdict(int)
-    for run in field.runs:
+def _told_apart(texts: list[str], sides: list[Side]) -> list[str]:
+    """Two versions of one bot may have been typed alike, and one name may have played at odds."""
+    for suffix in (lambda side: odds_text(side) * bool(side.name), _short_fingerprint):
+        uses = Counter(texts)
+        pairs = zip(texts, sides, strict=True)
+        texts = [text + suffix(side) if uses[text] > 1 else text for text, side in pairs]
+    return texts
+
+
+def _short_fingerprint(side: Side) -> str:
+    return f" @{side.fingerprint[:6]}"
+
+
+def _add_progress(
+    store: Store, table: Table, sources: list[Source], rows: dict[str, Standing]
+) -> None:
+    """Each row's failures, missing games and evidence, and the status that they give it."""
+    failures, stopped, broken = _failures(store, table)
+    failed = {
+        id
+        for source in sources
+        if source.missing
+        for id in source.outcomes
+        if (source.run.row.id, table.rows[id].player) in stopped or _plays_in(source, broken)
+    }
+    missing, exploratory = Counter[str](), set[str]()
+    for source in sources:
+        if source.run.details.evidence.label != "confirmatory":
+            exploratory.update(source.outcomes)
+        # An opponent's failure is not held against a side.
+        for id in failed.intersection(source.outcomes) or source.outcomes:
+            missing[id] += source.missing
+    for id, row in rows.items():
+        rows[id] = replace(
+            row,
+            status="failed" if id in failed else "incomplete" if missing[id] else row.status,
+            missing=missing[id],
+            failure_count=failures[table.rows[id].player],
+            evidence="exploratory" if id in exploratory else row.evidence,
+        )
+
+
+def _failures(store: Store, table: Table) -> tuple[Counter[object], set[object], set[object]]:
+    """Counts by player; then, for the failures that stand, (run, player) and (run, lineup).
+
+    A lineup is listed where the game itself failed.
+    """
+    counts, stopped, broken = Counter[object](), set[object](), set[object]()
+    for run in table.runs:
         for failure in store.runs.failures(run.row.id):
-            if failure.policy is not None:
-                counts[run.registration.policies[failure.policy]] += 1
-    return counts
+            if failure.policy is None:
+                broken |= set() if failure.retried else {(run.row.id, failure.lineup)}
+                continue
+            player = run.details.policies[failure.policy].player
+            counts[player] += 1
+            stopped |= set() if failure.retried else {(run.row.id, player)}
+    return counts, stopped, broken
 
 
-def _culprits(store: Store, source: Source) -> set[str]:
-    """Those of its policies that a standing failure has stopped."""
-    culprits = set()
-    for failure in store.runs.failures(source.run.row.id):
-        if failure.retried:
-            continue
-        if failure.policy is not None:
-            culprits.add(source.run.registration.policies[failure.policy])
-        elif failure.lineup == source.lineups[0].id and len(source.lineups) == 1:
-            culprits.update(_keys(source))
-    return culprits.intersection(_keys(source))
+def _plays_in(source: Source, broken: set[object]) -> bool:
+    """Whether the game failed under a side that plays apart, where no opponent shares the blame."""
+    run = source.run
+    lineups = ((run.row.id, run.lineups[slot].id) for slot in source.meeting.slots)
+    return not run.format.sides_meet and not broken.isdisjoint(lineups)
 
 
-def _unranked(
-    entry: Entry,
-    label: str,
-    sheet: Sheet,
-    status: str,
-    missing: int,
-    failures: int,
-    own: list[Source],
-    verdicts: list[str],
-) -> Standing:
-    played = len(sheet["score"])
-    # The games that a policy survived are no sample of its play.
-    whole = played and status in ("ranked", "reads_hidden")
-    confirmatory = all(source.run.details.evidence.label == "confirmatory" for source in own)
-    return Standing(
-        policy=label,
-        fingerprint=entry.fingerprint,
-        status=status,
-        mean_score=float(sheet["score"].mean()) if whole else None,
-        mean_moves=float(sheet["moves"].mean()) if whole else None,
-        games=played * sheet.games_a_seed,
-        missing=missing,
-        failure_count=failures,
-        capped=sheet.count("capped"),
-        metered=sheet.metered,
-        work_per_move=sheet.per_move("work") if sheet.metered else None,
-        ms_per_move=1000 * sheet.per_move("seconds") if played else None,
-        reads_hidden=entry.traits.reads_hidden,
-        evidence="confirmatory" if confirmatory else "exploratory",
-        verdicts=verdicts,
+def _with_figures(row: Standing, outcomes: Outcomes, by: Measure | None) -> Standing:
+    played = len(outcomes["score"])
+    # The games that a side survived are no sample of its play.
+    whole = played and row.status in ("ranked", "reads_hidden")
+    unmetered = by and row.status == "ranked" and np.isnan(outcomes[by.metric]).any()
+    return replace(
+        row,
+        status="unmetered" if unmetered else row.status,
+        mean_score=float(outcomes["score"].mean()) if whole else None,
+        mean_moves=float(outcomes["moves"].mean()) if whole else None,
+        games=outcomes.count("games"),
+        capped=outcomes.count("capped"),
+        metered=outcomes.metered,
+        work_per_move=outcomes.per_move("work") if outcomes.metered else None,
+        ms_per_move=1000 * outcomes.per_move("seconds") if played else None,
     )
 
 
-def _rank(rows: dict[str, Standing], sheets: dict[str, Sheet], by: Measure) -> list[Comparison]:
-    for key, row in rows.items():
-        if row.status == "ranked" and np.isnan(sheets[key][by.metric]).any():
-            rows[key] = replace(row, status="unmetered")
-    comparisons = []
-    for status in ("ranked", "reads_hidden"):
-        if keys := sorted(key for key, row in rows.items() if row.status == status):
-            samples = np.array([sheets[key][by.metric] for key in keys])
-            estimates = (
-                estimate_means(samples)
-                if by.recipe.name == "mean"
-                else estimate_objective(samples, by)
-            )
-            comparisons += _enter(rows, keys, estimates, ranked=status == "ranked")
-    return comparisons
-
-
-def _rate(rows: dict[str, Standing], sources: list[Source]) -> list[Comparison]:
-    """Games against a policy that is not ranked do not count towards ratings."""
-    usable = [s for s in sources if all(rows[key].status == "ranked" for key in _keys(s))]
-    keys = _largest_group([_keys(source) for source in usable])
-    for key, row in rows.items():
-        if row.status == "ranked" and key not in keys:
-            rows[key] = replace(row, status="unconnected")
-    pairings = {
-        (keys.index(_keys(source)[0]), keys.index(_keys(source)[1])): source.sheets[0]["score"]
-        for source in usable
-        if _keys(source)[0] in keys
-    }
-    return _enter(rows, keys, estimate_ratings(len(keys), pairings), ranked=True) if keys else []
-
-
-def _largest_group(pairings: list[list[str]]) -> list[str]:
-    """The most policies that games link to one another."""
-    groups: list[set[str]] = []
-    for pairing in pairings:
-        touched = [group for group in groups if not group.isdisjoint(pairing)]
-        groups = [group for group in groups if group not in touched] + [
-            set(pairing).union(*touched)
-        ]
-    return max(map(sorted, groups), key=len, default=[])
-
-
-def _enter(
-    rows: dict[str, Standing], keys: list[str], estimates: Estimates, ranked: bool
+def _rank(
+    table: Table, sources: list[Source], rows: dict[str, Standing], by: Measure | None
 ) -> list[Comparison]:
-    values, margins, ranges = estimates.values, estimates.margins(), estimates.rank_ranges()
-    for index, key in enumerate(keys):
-        value, margin = values[index], margins[index]
-        rows[key] = replace(
-            rows[key],
-            value=finite(value),
-            lower=finite(value - margin),
-            upper=finite(value + margin),
-        )
-        if ranked:
-            best, worst = ranges[index]
-            rows[key] = replace(
-                rows[key], rank=1 + int((values > value).sum()), best_rank=best, worst_rank=worst
-            )
-    differences, joint = estimates.differences()
-    order = np.argsort(-values, kind="stable")
-    beats = estimates.beats()
-    return [
-        Comparison(
-            keys[i],
-            keys[j],
-            float(d),
-            finite(d - joint[i, j]),
-            finite(d + joint[i, j]),
-            bool(beats[i, j]),
-        )
-        for place, i in enumerate(order)
-        for j in order[place + 1 :]
-        if ranked and math.isfinite(d := differences[i, j])
+    """Games against a side that is not ranked do not count."""
+    if by and (hidden := _samples(sources, rows, by, ("ranked", "reads_hidden"), "reads_hidden")):
+        _enter_values(rows, *table.scoring.rank(hidden, by))
+    meetings = _samples(sources, rows, by, ("ranked",), "ranked")
+    ids, estimates = table.scoring.rank(meetings, by) if meetings else ([], None)
+    for id in rows.keys() - ids:
+        if rows[id].status == "ranked":
+            rows[id] = replace(rows[id], status="unconnected")
+    if not (ids and estimates):
+        return []
+    _enter_values(rows, ids, estimates)
+    for id, value, ranks in zip(ids, estimates.values, estimates.rank_ranges(), strict=True):
+        rank = 1 + int((estimates.values > value).sum())
+        rows[id] = replace(rows[id], rank=rank, best_rank=ranks[0], worst_rank=ranks[1])
+    return list(_comparisons([rows[id] for id in ids], estimates))
+
+
+def _samples(
+    sources: list[Source],
+    rows: dict[str, Standing],
+    by: Measure | None,
+    among: tuple[str, ...],
+    status: str,
+) -> list[Samples]:
+    """The samples of the rows with one status, in meetings whose sides are all `among` these."""
+    metric = by.metric if by else "score"
+    meetings = [
+        {
+            id: np.where(source.counted, outcomes[metric], np.nan)
+            for id, outcomes in source.outcomes.items()
+            if rows[id].status == status
+        }
+        for source in sources
+        if all(rows[id].status in among for id in source.outcomes)
     ]
+    if sources and not sources[0].run.format.sides_meet:
+        # Sides that played apart had the same seeds and company, so they compare as if they met.
+        meetings = [{id: sample for each in meetings for id, sample in each.items()}]
+    return [each for each in meetings if each]
 
 
-def _note(store: Store, run: Run, labels: dict[str, str]) -> RunNote:
-    verdict = store.runs.verdict(run.row.id)
-    judged = verdict and run.row.kind == "match"
+def _enter_values(rows: dict[str, Standing], ids: list[str], estimates: Estimates) -> None:
+    for id, value, margin in zip(ids, estimates.values, estimates.margins(), strict=True):
+        lower, upper = finite(value - margin), finite(value + margin)
+        rows[id] = replace(rows[id], value=finite(value), lower=lower, upper=upper)
+
+
+def _comparisons(rows: list[Standing], estimates: Estimates) -> Iterator[Comparison]:
+    (differences, margins), beats = estimates.differences(), estimates.beats()
+    for i, j in itertools.combinations(np.argsort(-estimates.values, kind="stable"), 2):
+        if math.isfinite(difference := float(differences[i, j])):
+            yield Comparison(
+                id=rows[i].id,
+                other_id=rows[j].id,
+                fingerprint=rows[i].fingerprint,
+                other_fingerprint=rows[j].fingerprint,
+                difference=difference,
+                lower=finite(difference - margins[i, j]),
+                upper=finite(difference + margins[i, j]),
+                significant=bool(beats[i, j]),
+            )
+
+
+def _cautions(
+    table: Table,
+    sources: list[Source],
+    rows: dict[str, Standing],
+    outcomes: dict[str, Outcomes],
+    by: Measure | None,
+) -> Iterator[str]:
+    run = table.runs[-1]
+    if by and run.format.sides_meet:
+        ranked = {id for id, row in rows.items() if row.rank}
+        meetings = (sorted(it.outcomes) for it in sources if ranked.issuperset(it.outcomes))
+        met = {pair for ids in meetings for pair in itertools.combinations(ids, 2)}
+        if len(met) < math.comb(len(ranked), 2):
+            yield (
+                "Not every pair of sides met, so their scores were made against different"
+                " opponents. Compare only sides that had the same ones."
+            )
+    if model := run.details.adjuster:
+        wider = [id for id, it in outcomes.items() if spread(it[ADJUSTED]) > spread(it["score"])]
+        if wider:
+            yield widening_warning(model, ", ".join(rows[id].label for id in wider))
+
+
+def _note(store: Store, table: Table, run: Run, rows: dict[str, Standing]) -> RunNote:
+    verdict, gates = store.runs.verdict(run.row.id), []
+    if verdict and run.row.kind == "match":
+        gates = msgspec.json.decode(verdict.document, type=MatchSummary).gates
+    sides = [(side, rows.get(table.id_of(side))) for side in run.details.sides]
     return RunNote(
         run=run.row.name,
         kind=run.row.kind,
         registered=run.row.created,
-        policies=[labels.get(policy.fingerprint, policy.label) for policy in run.details.policies],
+        policies=[row.policy if row else side.title for side, row in sides],
+        labels=[row.label if row else side.title for side, row in sides],
         verdict=verdict.verdict if verdict else "unfinished",
         evidence=run.details.evidence.label,
         trust_work=run.registration.trust_work,
-        gates=msgspec.json.decode(verdict.document, type=MatchSummary).gates
-        if verdict and judged
-        else [],
+        gates=gates,
     )

@@ -5,14 +5,21 @@ Verdicts are stored as these structs, so a field added later needs a default.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
+from arena.errors import InputError
+from arena.plugin.members import ScoringName
+from arena.running.formats import FormatName, default_format
 from arena.running.gates import GateResult
-from arena.running.registration import Run
+from arena.running.runs import Run
+from arena.running.sides import SELF, Side, labels_of, odds_text
 from arena.seeds.ranges import Seeds
-from arena.specs.entries import Entry
+from arena.specs.entries import default_scoring
 from arena.stats.elo import Elo
 from arena.store.store import Store
 
@@ -20,7 +27,7 @@ from arena.store.store import Store
 Verdict = Literal["pass", "fail", "inconclusive", "invalid", "complete"]
 
 
-class Setting(Struct, frozen=True):
+class Setting(Struct, frozen=True, kw_only=True):
     """What results must have in common to be compared."""
 
     game: str
@@ -35,51 +42,71 @@ class Setting(Struct, frozen=True):
     clock: tuple[float, float] | None
     luck_model: str | None = None
     luck_fingerprint: str | None = None
+    scoring: ScoringName | None = None  # this and `format` are never None once loaded
+    format: FormatName | None = None
+    field: list[str] = []
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "scoring", self.scoring or default_scoring(self.seats))
+        force_setattr(self, "format", self.format or default_format(self.seats))
 
     @classmethod
     def of(cls, run: Run, seeds: Seeds) -> Setting:
-        game, limits, luck = run.details.game, run.registration.limits, run.details.luck_model
+        details, limits = run.details, run.registration.limits
         return cls(
-            game.label,
-            game.fingerprint,
-            game.seats,
-            run.details.cohort,
-            str(seeds),
-            limits.max_moves,
-            limits.budget,
-            limits.work,
-            limits.time_ms,
-            limits.clock,
-            luck.label if luck else None,
-            luck.fingerprint if luck else None,
+            game=details.game.label,
+            game_fingerprint=details.game.fingerprint,
+            seats=details.game.seats,
+            cohort=details.cohort,
+            seeds=str(seeds),
+            max_moves=limits.max_moves,
+            budget=limits.budget,
+            work=limits.work,
+            time_ms=limits.time_ms,
+            clock=limits.clock,
+            luck_model=details.adjuster.label if details.adjuster else None,
+            luck_fingerprint=details.adjuster.fingerprint if details.adjuster else None,
+            scoring=details.game.scoring,
+            format=run.format.name,
+            field=[
+                SELF if each is None else each.title + odds_text(each)
+                for each in details.field_members
+            ],
         )
 
 
-class Failure(Struct, frozen=True):
+class Failure(Struct, frozen=True, kw_only=True):
     policy: str | None  # None if the game itself failed
     seed: int | None
     move: int
     kind: str
     message: str
     detail: str
-    command: str
-    retried: bool
+    command: str = ""
+    retried: bool = False
 
 
-class Identity(Struct, frozen=True):
+class Identity(Struct, frozen=True, kw_only=True):
     spec: str
     fingerprint: str
+    name: str | None = None
+    label: str = ""  # its name, or else what tells it from the other sides
+    odds: float = 1.0
 
-    @classmethod
-    def of(cls, entry: Entry) -> Identity:
-        return cls(entry.label, entry.fingerprint)
+    def __post_init__(self) -> None:
+        force_setattr(self, "label", self.label or self.spec)
 
 
-class Side(Struct, frozen=True):
-    """One policy's results. The figures are None in an invalid match."""
+def identities_of(sides: Sequence[Side]) -> list[Identity]:
+    return [
+        Identity(spec=it.label, fingerprint=it.fingerprint, name=it.name, label=label, odds=it.odds)
+        for it, label in zip(sides, labels_of(sides), strict=True)
+    ]
 
-    spec: str
-    fingerprint: str
+
+class SideResult(Identity, frozen=True, kw_only=True):
+    """The figures are None in an invalid match."""
+
     reads_hidden: bool
     metered: bool | None = None
     mean_score: float | None = None
@@ -92,10 +119,10 @@ class Side(Struct, frozen=True):
     ms_per_move: float | None = None
     mean_adjusted_score: float | None = None
     sd_adjusted_score: float | None = None
-    luck_ms_per_move: float | None = None  # what measuring luck took
+    luck_ms_per_move: float | None = None  # what adjusting the scores took
 
 
-class Delta(Struct, frozen=True):
+class Delta(Struct, frozen=True, kw_only=True):
     """Candidate minus baseline, with one-sided 95% Student bounds."""
 
     mean: float | None = None
@@ -108,7 +135,7 @@ class Delta(Struct, frozen=True):
     pairs_to_settle: int | None = None
 
 
-class SprtResult(Struct, frozen=True):
+class SprtResult(Struct, frozen=True, kw_only=True):
     bounds: tuple[float, float]
     model: str
     alpha: float
@@ -123,16 +150,17 @@ class MatchSummary(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     evidence: str
     evidence_reason: str
-    pairs: int
+    pairs: int  # blocks, of whatever size
+    block_games: int = 2
     gates: list[GateResult]
-    candidate: Side
-    baseline: Side
+    candidate: SideResult
+    baseline: SideResult
     delta: Delta
-    adjusted_delta: Delta | None = None  # under a luck model
+    adjusted_delta: Delta | None = None  # in a run that has adjusted scores
     sprt: SprtResult | None = None  # after which the bounds are nominal
     pentanomial: list[int] | None = None
     elo: Elo | None = None
-    repeats: int = 0  # pairs that were left out for repeating an earlier one
+    repeats: int = 0  # blocks that were left out for repeating an earlier one
     failures: list[Failure]
     warnings: list[str] = []
     setting: Setting
@@ -156,17 +184,36 @@ class TournamentSummary(Struct, frozen=True, kw_only=True):
 
 
 def failures_of(store: Store, run: Run) -> list[Failure]:
-    policies = run.details.policies
     return [
         Failure(
-            None if row.policy is None else policies[row.policy].label,
-            row.seed,
-            row.move,
-            row.kind,
-            row.message,
-            row.detail,
-            row.command,
-            row.retried,
+            policy=None if row.policy is None else run.details.policies[row.policy].title,
+            seed=row.seed,
+            move=row.move,
+            kind=row.kind,
+            message=row.message,
+            detail=row.detail,
+            command=row.command,
+            retried=row.retried,
         )
         for row in store.runs.failures(run.row.id)
     ]
+
+
+def block_noun(games: int) -> str:
+    """A block of two games is called a pair."""
+    return "pair" if games == 2 else "block"
+
+
+def match_summary(store: Store, run: Run) -> MatchSummary:
+    return msgspec.json.decode(_stored_verdict(store, run), type=MatchSummary)
+
+
+def tournament_summary(store: Store, run: Run) -> TournamentSummary:
+    return msgspec.json.decode(_stored_verdict(store, run), type=TournamentSummary)
+
+
+def _stored_verdict(store: Store, run: Run) -> str:
+    verdict = store.runs.verdict(run.row.id)
+    if verdict is None:
+        raise InputError(f"Run {run.row.name} is unfinished. Repeat its command to carry it on.")
+    return verdict.document

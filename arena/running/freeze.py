@@ -7,16 +7,17 @@ import os
 import msgspec
 from msgspec.structs import replace
 
-from arena.errors import InputError
+from arena.errors import InputError, MissingMethod
+from arena.play.tasks import Inspect
 from arena.plugin.names import fold
 from arena.plugin.registry import Kind
+from arena.running.naming import MAX_NAME
 from arena.running.workspace import Workspace
 from arena.specs import frozen_files
 from arena.specs.entries import Entry
+from arena.specs.shorthand import name_and_text
 from arena.specs.syntax import Call, parse_spec
 from arena.store.store import FrozenRow
-
-_MAX_NAME = 200
 
 
 def freeze(workspace: Workspace, name: str, spec: str, kind: Kind | None = None) -> Entry:
@@ -30,9 +31,14 @@ def freeze(workspace: Workspace, name: str, spec: str, kind: Kind | None = None)
         with workspace.store.writing():
             if not _taken(workspace, name, entry):
                 recipe = msgspec.json.encode(entry.recipe).decode()
-                workspace.store.add_frozen(
-                    FrozenRow(name, entry.recipe.kind, entry.fingerprint, entry.label, recipe)
+                row = FrozenRow(
+                    name=name,
+                    kind=entry.recipe.kind,
+                    fingerprint=entry.fingerprint,
+                    spec=entry.label,
+                    recipe=recipe,
                 )
+                workspace.store.add_frozen(row)
     return entry
 
 
@@ -49,7 +55,7 @@ def keep_copies(workspace: Workspace, entry: Entry) -> None:
     frozen_files.keep(entry.recipe, workspace.store.frozen_folder)
     copy = frozen_copy(workspace, entry).recipe
     try:
-        [inspection] = workspace.inspect([copy], [f"the frozen copy of {entry.label}"])
+        [inspection] = workspace.inspect([Inspect(copy)], [f"the frozen copy of {entry.label}"])
     except InputError as error:
         raise InputError(f"{error}\nIf it reads other files, list them: files=[...].") from None
     for module in set(map(os.path.normpath, inspection.modules)) - {
@@ -70,14 +76,14 @@ def kind_of_spec(workspace: Workspace, spec: str, kinds: tuple[Kind, ...]) -> Ki
     resolver = workspace.resolver
     if frozen := resolver.frozen_name(spec):
         return resolver.frozen[frozen]().kind
-    name = parse_spec(spec).name
+    short = name_and_text(spec)
+    name = short[0] if short else resolver.parse("policy", spec).name
     found = [kind for kind in kinds if workspace.registry.claims(kind, name)]
     if len(found) > 1:
         try:
             workspace.entries([spec], found[0])
-        except InputError as error:
-            if "needs a method act" in str(error):
-                return found[1]
+        except MissingMethod:
+            return found[1]
     if not found:
         others = (each.name for kind in kinds for each in workspace.registry.components(kind))
         raise workspace.registry.unknown("component", name, [*others, *resolver.frozen])
@@ -86,11 +92,11 @@ def kind_of_spec(workspace: Workspace, spec: str, kinds: tuple[Kind, ...]) -> Ki
 
 def _check_name(workspace: Workspace, name: str) -> None:
     if (
-        not 0 < len(name) <= _MAX_NAME
+        not 0 < len(name) <= MAX_NAME
         or "\0" in name
         or name != name.encode(errors="replace").decode()
     ):
-        raise InputError(f"A name is 1 to {_MAX_NAME} characters of text, not {name[:40]!a}.")
+        raise InputError(f"A name is 1 to {MAX_NAME} characters of text, not {name[:40]!a}.")
     try:
         call = parse_spec(name)
     except InputError:

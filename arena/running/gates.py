@@ -14,18 +14,19 @@ import numpy as np
 from msgspec import Struct
 
 from arena.errors import InputError, suggest
+from arena.play.games import ADJUSTED
+from arena.plugin.members import ObjectiveMembers, read_members
 from arena.plugin.names import fold
 from arena.specs.build import Built
-from arena.specs.entries import ADJUSTED
 from arena.specs.recipe import Recipe
 from arena.specs.resolve import Resolver
 from arena.specs.syntax import Call, Parser, write
 from arena.stats.bounds import Sample
 
 DEFAULT_GATE = "lower(delta.score) > 0"
-DEFAULT_LUCK_GATE = f"lower(delta.{ADJUSTED}) > 0"
 SIDES = ("candidate", "baseline", "delta")
 MAX_TERMS = 100
+GateVerdict = Literal["pass", "fail", "inconclusive", "invalid"]
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
@@ -55,7 +56,9 @@ class Measure:
         return self._apply(self.objective, sample)
 
     def other_end(self, sample: Sample) -> float:
-        return self._apply(getattr(self.objective, "other_end", self.objective), sample)
+        return self._apply(
+            read_members(ObjectiveMembers, self.objective).other_end or self.objective, sample
+        )
 
     def _apply(self, function: Callable[[Sample], float], sample: Sample) -> float:
         if np.isnan(sample).any():  # work that was never reported
@@ -92,10 +95,10 @@ class Formula:
         )
 
 
-class GateResult(Struct, frozen=True):
+class GateResult(Struct, frozen=True, kw_only=True):
     gate: str
     passed: bool
-    verdict: Literal["pass", "fail", "inconclusive", "invalid"]
+    verdict: GateVerdict
     left: float | None  # the measured value of each side
     right: float | None
     error_control: bool
@@ -127,7 +130,7 @@ class Gate:
         samples = {measure: sample_of(measure.side, measure.metric) for measure in self.measures}
         values = {measure: measure(sample) for measure, sample in samples.items()}
         left, right = _value(self.left, values), _value(self.right, values)
-        verdict: Literal["pass", "fail", "inconclusive"] = "pass"
+        verdict: GateVerdict = "pass"
         if not (math.isfinite(left) and math.isfinite(right)):
             verdict = "inconclusive"
         elif not self._holds(values):
@@ -135,7 +138,12 @@ class Gate:
             unknown = not all(map(math.isfinite, others.values()))
             verdict = "inconclusive" if unknown or self._holds(others) else "fail"
         return GateResult(
-            self.text, verdict == "pass", verdict, finite(left), finite(right), self.error_control
+            gate=self.text,
+            passed=verdict == "pass",
+            verdict=verdict,
+            left=finite(left),
+            right=finite(right),
+            error_control=self.error_control,
         )
 
     def possible(self, ranges: Mapping[str, tuple[float, float]]) -> bool:
@@ -149,6 +157,14 @@ class Gate:
         return bool(
             _COMPARISONS[self.comparison](_value(self.left, values), _value(self.right, values))
         )
+
+
+def default_gate(metric: str) -> str:
+    return f"lower(delta.{metric}) > 0"
+
+
+def objectives_of(gates: Sequence[Gate]) -> list[str]:
+    return [measure.recipe.fingerprint for gate in gates for measure in gate.measures]
 
 
 def finite(value: float) -> float | None:

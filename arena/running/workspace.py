@@ -1,4 +1,4 @@
-"""All that one command works with: the plugins, the store and the workers."""
+"""All that one command works with: the plugins, the store, the workers and a listener."""
 
 from __future__ import annotations
 
@@ -7,20 +7,22 @@ import functools
 import math
 import os
 import re
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
-from arena.errors import InputError
+from arena.errors import InputError, MissingMethod
+from arena.play.episode import LiveGame
+from arena.play.games import live_game
 from arena.play.records import Fault, Limits
-from arena.play.tasks import Inspect, Inspection
+from arena.play.tasks import Inspect, InspectGame, Task
 from arena.plugin.registry import Kind, Registry, stdout_to_stderr
+from arena.running.events import Listener, Notice, WorkerOutput
 from arena.seeds.ledger import Ledger
 from arena.specs import frozen_files
 from arena.specs.build import Built
@@ -40,29 +42,13 @@ _ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?|ucx)://)?[\w.:\[\]-]+:\d{1,5}/?")
 PathLike = str | os.PathLike[str]
 
 
-class Progress(Protocol):
-    def __call__(
-        self, title: str, total: int, done: int
-    ) -> contextlib.AbstractContextManager[Callable[[int, str], None]]:
-        """Open a bar, which gives a function to advance it and set its note."""
-
-
 @contextlib.contextmanager
-def no_progress(title: str, total: int, done: int) -> Iterator[Callable[[int, str], None]]:
-    yield lambda advance, note: None
-
-
-def tell(text: str) -> None:
-    print(text, file=sys.stderr)
-
-
-@contextlib.contextmanager
-def open_store(db: PathLike | None) -> Iterator[Store]:
-    with explained(db), contextlib.closing(Store(db, tell)) as store:
+def open_store(db: PathLike | None, emit: Listener) -> Iterator[Store]:
+    with explained(db), contextlib.closing(Store(db, lambda text: emit(Notice(text)))) as store:
         yield store
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Execution:
     """How games are played. None of it changes a result, so none of it is registered."""
 
@@ -72,7 +58,6 @@ class Execution:
     memory: int | None = None
     fresh: bool = False
     retry: bool = False
-    progress: Progress = no_progress
 
     def __post_init__(self) -> None:
         for name in ("workers", "timeout", "memory"):
@@ -96,21 +81,22 @@ class Execution:
 
 
 class Workspace:
-    def __init__(self, store: Store, execution: Execution) -> None:
-        self.store, self.execution = store, execution
+    def __init__(self, store: Store, execution: Execution, emit: Listener) -> None:
+        self.store, self.execution, self.emit = store, execution, emit
         self.registry = Registry()
         self.base = Path.cwd()
         self._games: dict[str, Built] = {}
-        self._pool = LocalPool(execution.workers or usable_cores())
+        workers = execution.workers or usable_cores()
+        self._pool = LocalPool(workers, lambda text: emit(WorkerOutput(text)))
         self._cluster: Executor | None = None
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, db: PathLike | None, execution: Execution | None = None) -> Iterator[Workspace]:
+    def open(cls, db: PathLike | None, execution: Execution, emit: Listener) -> Iterator[Workspace]:
         with (
             stdout_to_stderr(),
-            open_store(db) as store,
-            contextlib.closing(cls(store, execution or Execution())) as workspace,
+            open_store(db, emit) as store,
+            contextlib.closing(cls(store, execution, emit)) as workspace,
         ):
             yield workspace
 
@@ -131,8 +117,12 @@ class Workspace:
                 raise InputError("A cluster needs Dask. Run: arena install 'dask[distributed]'")
             from arena.workers.cluster import Cluster
 
-            self._cluster = Cluster(self.execution.cluster, tell)
+            self._cluster = Cluster(self.execution.cluster, lambda text: self.emit(Notice(text)))
         return self._cluster
+
+    def run_tasks(self, tasks: Sequence[Task], limits: Limits | None = None) -> list[Any]:
+        """Each task's result or fault. `limits` add the time that they allow to the timeout."""
+        return run_all(self.executor, tasks, self.execution.watchdog(limits)) if tasks else []
 
     @property
     def resolver(self) -> Resolver:
@@ -146,40 +136,37 @@ class Workspace:
 
     def entries(self, specs: Sequence[str], kind: Kind = "policy") -> list[Entry]:
         """Resolve specs, and have workers build them: that is where bad parameters show."""
-        for spec in specs:
-            if not isinstance(spec, str):
-                raise InputError(
-                    f"A spec is text, not {spec!r}. For your own class:"
-                    " 'python(target=\"bot.py:Bot\")'."
-                )
         resolver = self.resolver
         recipes = [resolver.resolve(kind, spec) for spec in specs]
-        labels = [self.label(spec) for spec in specs]
-        inspections = self.inspect(recipes, labels)
+        labels = [resolver.frozen_name(spec) or label_of(spec) for spec in specs]
+        inspections = self.inspect([Inspect(each) for each in recipes], labels)
         entries = []
-        for label, spec, recipe, inspection in zip(
-            labels, specs, recipes, inspections, strict=True
-        ):
-            recipe = _with_modules(recipe, inspection.modules)
+        for label, spec, found, inspection in zip(labels, specs, recipes, inspections, strict=True):
+            recipe = _with_modules(found, inspection.modules)
             unseen = [
                 f"the contents of the folder {name} are not in its fingerprint. "
                 f"If it reads them, add files=[{write(name)}]."
                 for name in unlisted_folders(recipe)
             ]
             traits = replace(inspection.traits, warnings=[*inspection.traits.warnings, *unseen])
-            entries.append(Entry(label, spec, recipe.fingerprint, recipe, traits))
+            entries.append(
+                Entry(
+                    label=label,
+                    spec=spec,
+                    fingerprint=recipe.fingerprint,
+                    recipe=recipe,
+                    traits=traits,
+                )
+            )
         return entries
 
-    def label(self, spec: str) -> str:
-        return self.resolver.frozen_name(spec) or label_of(spec)
-
-    def inspect(self, recipes: Sequence[Recipe], labels: Sequence[str]) -> list[Inspection]:
-        results = run_all(
-            self._pool, [Inspect(each) for each in recipes], self.execution.watchdog()
-        )
+    def inspect(self, tasks: Sequence[Task], labels: Sequence[str]) -> list[Any]:
+        """Builds components in local workers. One that cannot be built is bad input."""
+        results = run_all(self._pool, tasks, self.execution.watchdog())
         for label, result in zip(labels, results, strict=True):
             if isinstance(result, Fault):
-                raise InputError(f"Cannot start {label}: {_why_not_built(result)}")
+                error = MissingMethod if result.kind == "unfit" else InputError
+                raise error(f"Cannot start {label}: {result.message}\n{result.detail}".strip())
         return results
 
     def game_for(self, spec: str | None, policies: Sequence[Entry] = ()) -> GameEntry:
@@ -193,12 +180,13 @@ class Workspace:
                     f"{policy.label} plays {other}, but the game is {recipe.name}. "
                     "Choose policies for one game, and name it with --game."
                 )
-        if not recipe.revised:  # If it crashes or hangs as it starts, let that be in a worker.
-            self.inspect([recipe], [f"the game {recipe.name}"])
-        return GameEntry.of(self.game(recipe), label_of(spec), spec, recipe)
+        task = InspectGame(recipe=recipe, label=label_of(spec), spec=spec)
+        entry: GameEntry = self.inspect([task], [f"the game {recipe.name}"])[0]
+        return entry
 
-    def game(self, recipe: Recipe) -> Any:
-        """The live game, in this process."""
+    def game(self, entry: GameEntry) -> LiveGame:
+        """The game itself, in this process."""
+        recipe = entry.recipe
         if recipe.fingerprint not in self._games:
             for file in recipe.all_files():
                 if not file.unchanged():
@@ -206,11 +194,12 @@ class Workspace:
                         f"The game {recipe.name} needs {file.path} as it was. Restore it."
                     )
             self._games[recipe.fingerprint] = self.build(recipe)
-        return self._games[recipe.fingerprint].component
+        return live_game(self._games[recipe.fingerprint].component, entry)
 
     def ledger(self, game: GameEntry) -> Ledger:
-        live = self.game(game.recipe) if game.openings else None
-        return Ledger(self.store, game, getattr(live, "opening_id", None))
+        return Ledger(
+            self.store, game, self.game(game).members.opening_id if game.openings else None
+        )
 
     def build(self, recipe: Recipe) -> Built:
         try:
@@ -228,13 +217,3 @@ def _with_modules(recipe: Recipe, modules: list[str]) -> Recipe:
         {os.path.normpath(each) for each in modules} - {f.path for f in recipe.all_files()}
     )
     return replace(recipe, files=[*recipe.files, *(named_files(Path(each)) for each in unseen)])
-
-
-def _why_not_built(fault: Fault) -> str:
-    if fault.message.startswith("raised ValueError: "):
-        return fault.message.removeprefix("raised ValueError: ")
-    if not fault.message.startswith("raised "):
-        return f"{fault.message}\n{fault.detail}".strip()
-    places = [line.strip() for line in fault.detail.splitlines() if line.startswith('  File "')]
-    output = fault.detail.partition("Last output:")[2]
-    return f"it {fault.message}" + (f"\n  {places[-1]}" if places else "") + output.rstrip()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import csv
+import io
+import itertools
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from pathlib import Path
 
@@ -23,8 +25,17 @@ _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '\u00a0\u202f])[0-9]{3}(?:\1[0-9]{3}
 _WHOLE = re.compile(r"([0-9]+)[.,]0{1,2}")
 _NUMBER_LIKE = re.compile(r"[-+.(]?\d|(?=[a-fA-F]*\d)[0-9a-fA-F]{4,}$|(?i:nan|inf|n/a|#.*)$")
 _SCIENTIFIC = re.compile(r"([1-9])[.,]([0-9]+)[eE]\+?([0-9]{1,2})")
-_HEADINGS = ("seed", "seeds")
-_COMMENT = re.compile(r"(?:^|\s)(?:#(?![A-Z/]+[0!?]*$)|//).*")
+_ONE_NUMBER = re.compile(r"[\d.]+(?:,\d+)+(?:[eE]\+?\d+)?")
+_HEADING = re.compile(
+    r'(?:^|(?P<before>[\t;,|])) *"? *seeds? *"? *(?:(?P<after>[\t;,|])|$)', re.IGNORECASE
+)
+_COMMENT = re.compile(r"(?:^|[^\S\n])(?:#(?![A-Z/]+[0!?]*$)|//).*", re.MULTILINE)
+# A quoted cell may hold a # or a line break. A quote that never closes would swallow later rows.
+_QUOTED_OR_COMMENT = re.compile(
+    r'(?P<quoted>"(?:[^"\n]|"")*+"|(?<![^\n\t;,| ])"(?:[^"]|"")*+"(?= *(?:[\t;,|]|$)))|"|'
+    + _COMMENT.pattern,
+    re.MULTILINE,
+)
 
 
 def parse_seed(text: str) -> int | None:
@@ -45,7 +56,7 @@ def parse_seeds(given: SeedsLike, base: Path) -> Seeds:
     text = os.fspath(given)
     path = absolute(text, base)
     if is_file(path):
-        return _checked(_SeedFile(path).spans(), str(path))
+        return _checked(list(_SeedFile(path).spans()), str(path))
     if ":" not in text and not _NUMBER_LIKE.match(text):
         raise missing(path)
     span = _span(text)
@@ -84,82 +95,97 @@ def _checked(spans: list[Span], source: str) -> Seeds:
     return seeds
 
 
-def _delimiter(line: str, default: str) -> str:
-    return next((each for each in "\t;,|" if each in line), default)
+def _is_data(line: str) -> bool:
+    """A mistyped first seed must not pass for a title."""
+    return any(_NUMBER_LIKE.match(cell.strip(" \"'[=")) for cell in re.split("[\t;,|]", line))
+
+
+def _cells_of_list(line: str, separators: str) -> list[str]:
+    cells = re.findall(rf'(?:"[^"]*"|[^{separators}])+', line)
+    return [cell.strip() for cell in cells if cell.strip(' "')]
+
+
+def _listed(line: str) -> Iterator[str]:
+    """The seeds on a line. Between semicolons or tabs, a comma may be part of a number."""
+    if line.isdecimal():
+        yield line
+        return
+    for part in _cells_of_list(line, "\t;|"):
+        for cell in (
+            [part] if part != line and _ONE_NUMBER.fullmatch(part) else _cells_of_list(part, ",")
+        ):
+            whole = cell != line and _GROUPED.fullmatch(cell)
+            yield from [cell] if whole else _cells_of_list(cell, " ")
+
+
+def _kept_quote(found: re.Match[str]) -> str:
+    return found["quoted"] or ""
 
 
 class _SeedFile:
     """Either nothing but seeds, or a table whose header names the column that holds them."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        lines = (_COMMENT.sub("", line).rstrip() for line in read_text(path).split("\n"))
-        self._lines = [
-            (number, line)
-            for number, line in enumerate(lines, 1)
-            if line.strip(',; \t"') and not line.lower().strip('"').startswith(("sep=", "```"))
-        ]
+        self._path, self._lines = path, read_text(path).split("\n")
 
-    def spans(self) -> list[Span]:
-        lines = self._lines
-        for index, (number, line) in enumerate(lines):
-            if self._is_data(line):
-                lines = lines[index:]
-                break
-            delimiter = _delimiter(line, ",")
-            names = [cell.lower() for cell in self._cells(number, line, delimiter)]
-            if column := next((i + 1 for i, name in enumerate(names) if name in _HEADINGS), 0):
-                return self._column(lines[index + 1 :], delimiter, column - 1, len(names))
-            if sum(map(bool, names)) > 1 and any(
-                self._is_data(row) for _, row in lines[index + 1 : index + 2]
-            ):
-                raise self._error(number, "the header has several columns. Name one of them `seed`")
-        else:
-            return []
-        self._refuse_ambiguous_thousands(lines)
-        return [span for number, line in lines for span in self._row(number, line)]
+    def spans(self) -> Iterator[Span]:
+        titles: list[tuple[int, str]] = []
+        for number, line in self._filled_lines(0):
+            if _is_data(line):
+                if titles and len(_cells_of_list(titles[-1][1], "\t;,|")) > 1:
+                    problem = "the header has several columns. Name one of them `seed`"
+                    raise self._error(titles[-1][0], problem)
+                return self._list(number - 1, headed=False)
+            if heading := _HEADING.search(line):
+                delimiter = heading["before"] or heading["after"]
+                return self._table(number, delimiter) if delimiter else self._list(number, True)
+            titles.append((number, line))
+        return iter(())
 
-    def _column(
-        self, lines: list[tuple[int, str]], delimiter: str, column: int, width: int
-    ) -> list[Span]:
-        if width > 1:
-            return [self._cell_of(number, line, delimiter, column, width) for number, line in lines]
-        spans = []
-        for number, line in lines:
-            if _GROUPED.fullmatch(line.strip()) and "," not in line:
-                spans.append(self._seed(number, line.strip()))
+    def _filled_lines(self, skipped: int) -> Iterator[tuple[int, str]]:
+        for number, whole in enumerate(itertools.islice(self._lines, skipped, None), skipped + 1):
+            line = whole if whole.isdecimal() else _COMMENT.sub("", whole).strip(" ")
+            if line.strip(',; \t"') and not line.lower().strip('"').startswith(("sep=", "```")):
+                yield number, line
+
+    def _list(self, skipped: int, headed: bool) -> Iterator[Span]:
+        # Is 1,050 one seed or two? A lone line such as 100,200,300 is surely a list.
+        lone = not headed and len(list(itertools.islice(self._filled_lines(skipped), 2))) == 1
+        for number, line in self._filled_lines(skipped):
+            grouped = _GROUPED.fullmatch(line := line.strip())
+            if grouped and headed and grouped[1] != ",":
+                yield self._seed(number, line)
+            elif grouped and grouped[1] in ", " and (not lone or re.search("[, ]0", line)):
+                raise self._error(
+                    number,
+                    f"{line!r} could be one seed or several. Remove the thousands separators, or"
+                    " put one seed on each line",
+                )
             else:
-                self._refuse_ambiguous_thousands([(number, line)], alone=False)
-                spans += self._row(number, line)
-        return spans
+                yield from (self._seed(number, cell) for cell in _listed(line.strip("[]")))
 
-    def _is_data(self, line: str) -> bool:
-        """A mistyped first seed must not pass for a title."""
-        return any(_NUMBER_LIKE.match(cell.strip(" \"'[=")) for cell in re.split("[\t;,|]", line))
+    def _table(self, header: int, delimiter: str) -> Iterator[Span]:
+        text = _QUOTED_OR_COMMENT.sub(_kept_quote, "\n".join(self._lines[header - 1 :]))
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            names = [name.strip().lower() for name in next(rows)]
+            column = next((i for i, name in enumerate(names) if name in ("seed", "seeds")), None)
+            if column is None:
+                raise self._error(header, "name a column `seed`, and nothing more")
+            for row in rows:
+                cells, number = [cell.strip() for cell in row], header - 1 + rows.line_num
+                if "".join(cells).strip(",;") and not cells[0].startswith("```"):
+                    yield self._cell(number, cells, column, len(names))
+        except csv.Error as error:
+            number = header - 1 + rows.line_num
+            raise self._error(number, f"{error}. Put one seed on each line") from None
 
-    def _row(self, number: int, line: str) -> list[Span]:
-        line = line.strip().strip("[]").strip()
-        cells = self._cells(number, line, _delimiter(line, " "))
-        return [self._seed(number, cell) for cell in cells if cell]
-
-    def _cell_of(self, number: int, line: str, delimiter: str, column: int, width: int) -> Span:
-        cells = self._cells(number, line, delimiter)
-        if {"total", "sum", "mean", "average"}.intersection(
-            cell.lower() for cell in cells[:column]
-        ):
+    def _cell(self, number: int, cells: list[str], column: int, width: int) -> Span:
+        if any(cell.lower() in ("total", "sum", "mean", "average") for cell in cells[:column]):
             raise self._error(number, "this row sums up the others. Remove it")
         if any(cells[width:]):
             raise self._error(number, f"there are more cells than the header's {width}")
         return self._seed(number, cells[column] if column < len(cells) else "")
-
-    def _cells(self, number: int, line: str, delimiter: str) -> list[str]:
-        try:
-            return [
-                cell.strip()
-                for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            ]
-        except csv.Error as error:
-            raise self._error(number, f"{error}. Put one seed on each line") from None
 
     def _seed(self, number: int, cell: str) -> Span:
         text = cell.strip("'\"=\u200b")
@@ -183,21 +209,6 @@ class _SeedFile:
             f"{cell[:40]!r} is not a seed.{rounded} Write a whole number from 0, in decimal or as"
             " 0x...",
         )
-
-    def _refuse_ambiguous_thousands(self, lines: list[tuple[int, str]], alone: bool = True) -> None:
-        """Is 1,050 one seed or two? A lone line such as 100,200,300 is surely a list."""
-        grouped = [
-            (n, line)
-            for n, line in lines
-            if _GROUPED.fullmatch(line.strip()) and re.search("[, ]", line.strip())
-        ]
-        for number, line in grouped:
-            if len(lines) > 1 or not alone or re.search(r"[, ]0", line):
-                raise self._error(
-                    number,
-                    f"{line.strip()!r} could be one seed or several. Remove the thousands "
-                    "separators, or put one seed on each line",
-                )
 
     def _error(self, number: int, problem: str) -> InputError:
         return InputError(f"{self._path}, line {number}: {problem.rstrip('.')}.")

@@ -49,7 +49,7 @@ BUNDLED = (
 class SeedRequest(Struct, frozen=True, omit_defaults=True):
     """A request for seeds. One that is `open` takes whichever are unspent when it is registered.
 
-    A study's hash covers its draws, labels included.
+    A study's hash covers its requests, labels included.
     """
 
     label: str
@@ -132,20 +132,20 @@ class Ledger:
         takes_next = chosen.role == "validation" and (chosen in BUNDLED or bool(colon))
         return SeedRequest(f"{chosen.name}:{count}", chosen.seeds, count, takes_next)
 
-    def take(self, draw: SeedRequest, policies: Sequence[Entry]) -> Seeds:
+    def take(self, request: SeedRequest, policies: Sequence[Entry]) -> Seeds:
         """The seeds themselves. A game with few openings gets each of them once."""
-        avoided = self.spent() | self.trained(policies) if draw.open else Seeds()
+        avoided = self.spent() | self.trained(policies) if request.open else Seeds()
         if (openings := self._game.openings) is None:
-            seeds = (draw.pool - avoided).head(draw.count)
+            seeds = (request.pool - avoided).head(request.count)
         else:
-            pool = draw.pool.head(openings if draw.open else draw.count)
+            pool = request.pool.head(openings if request.open else request.count)
             seeds = Seeds.of((seed, 1) for seed in self._new_openings(pool, avoided)).head(
-                draw.count
+                request.count
             )
-        if draw.open and len(seeds) < min(draw.count, openings or draw.count):
+        if request.open and len(seeds) < min(request.count, openings or request.count):
             left = f"{len(seeds):,} unspent {'openings' if openings else 'seeds'}"
             raise InputError(
-                f"{draw.label} has only {left} left. Ask for fewer, or bring new ones."
+                f"{request.label} has only {left} left. Ask for fewer, or bring new ones."
             )
         return seeds
 
@@ -206,11 +206,11 @@ class Ledger:
             "exploratory", f"{role} seeds are reusable; only validation or final seeds confirm"
         )
 
-    def refuse_fitted(self, seeds: Seeds, luck_model: Entry | None) -> None:
+    def refuse_fitted(self, seeds: Seeds, model: Entry | None) -> None:
         """A model that has seen a game's future would find luck where there is none."""
-        if luck_model and (seen := self.marks(seeds) & self.trained([luck_model])):
+        if model and (seen := self.marks(seeds) & self.trained([model])):
             raise InputError(
-                f"The luck model {luck_model.label} was fitted on some of these seeds "
+                f"The luck model {model.label} was fitted on some of these seeds "
                 f"({self.describe(seen)}). Choose other seeds, or another --luck-model."
             )
 

@@ -11,8 +11,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.errors import InputError
+from arena.errors import InputError, MissingMethod
 from arena.plugin.contracts import revision_of
+from arena.plugin.members import PartMembers, PolicyMembers, read_members
 from arena.plugin.program import Command
 from arena.plugin.registry import Factory, Kind, Registry, read_hooks
 from arena.specs.isolation import Isolated, Isolation
@@ -31,7 +32,7 @@ _METHODS: dict[Kind, tuple[str, ...]] = {
 }
 
 
-class Traits(Struct, frozen=True):
+class Traits(Struct, frozen=True, kw_only=True):
     """What the parts of a policy or evaluator declare, combined."""
 
     games: list[str]
@@ -48,7 +49,7 @@ class Built:
     """A live component and its parts."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self._parts: list[tuple[Kind, Any]] = []
+        self.parts: list[tuple[Recipe, Any]] = []  # the innermost first
         self._scopes: list[Scope] = []
         self._isolation = Isolation([], None)
         try:
@@ -64,8 +65,8 @@ class Built:
                 self.component = Isolated(self.component, self._isolation)
 
     def close(self) -> None:
-        while self._parts:
-            if close := getattr(self._parts.pop()[1], "close", None):
+        while self.parts:
+            if close := read_members(PartMembers, self.parts.pop()[1]).close:
                 self._isolation.around(close)()
 
     def modules(self) -> list[str]:
@@ -73,22 +74,25 @@ class Built:
         return sorted({path for scope in self._scopes for path in scope.modules()})
 
     @cached_property
+    def policy(self) -> PolicyMembers:
+        return read_members(PolicyMembers, self.component)
+
+    @cached_property
     def traits(self) -> Traits:
-        parts = [part for kind, part in self._parts if kind != "objective"]
-
-        def declared(name: str) -> list[Any]:
-            return [value for part in parts if (value := getattr(part, name, None)) is not None]
-
-        metered = getattr(self.component, "metered", None)
+        parts = [
+            read_members(PartMembers, part)
+            for recipe, part in self.parts
+            if recipe.kind != "objective"
+        ]
         return Traits(
-            games=sorted({game for game in declared("game") if isinstance(game, str)}),
-            deterministic=all(declared("deterministic")),
-            metered=None if metered is None else bool(metered),
-            needs_budget=bool(getattr(self.component, "needs_budget", False)),
-            reads_hidden=any(declared("reads_hidden")),
-            trained_on=[span for seeds in declared("trained_on") for span in _spans(seeds)],
-            training_known=len(declared("trained_on")) == len(parts),
-            warnings=[str(each) for texts in declared("warnings") for each in one_or_many(texts)],
+            games=sorted({part.game for part in parts if isinstance(part.game, str)}),
+            deterministic=all(part.deterministic for part in parts),
+            metered=None if self.policy.metered is None else bool(self.policy.metered),
+            needs_budget=bool(self.policy.needs_budget),
+            reads_hidden=any(part.reads_hidden for part in parts),
+            trained_on=[span for part in parts for span in _spans(part.trained_on or ())],
+            training_known=all(part.trained_on is not None for part in parts),
+            warnings=[str(text) for part in parts for text in one_or_many(part.warnings)],
         )
 
     def _build(self, recipe: Recipe) -> Any:
@@ -100,10 +104,10 @@ class Built:
             arguments[name] = self._argument(value, declared[name].type, recipe)
         with contextlib.chdir(recipe.cwd if recipe.all_files() else "."):
             component = factory(**arguments)
-        self._parts.append((recipe.kind, component))
+        self.parts.append((recipe, component))
         methods = _METHODS[recipe.kind]
         if not any(callable(getattr(component, method, None)) for method in methods):
-            raise InputError(
+            raise MissingMethod(
                 f"The {recipe.kind} {recipe.name} needs a method {' or '.join(methods)}."
             )
         return component

@@ -11,7 +11,7 @@ from typing import Any
 from arena.plugin.budget import Seat
 from arena.specs.scope import Scope
 
-_CALLS = ("act", "value", "values")
+_CALLS = ("act", "game_ended", "value", "values")
 
 
 class Isolation:
@@ -47,7 +47,7 @@ class Isolated:
     def __init__(self, component: Any, isolation: Isolation) -> None:
         self._component = component
         self._reset = isolation.around(component.reset) if hasattr(component, "reset") else None
-        for name in filter(lambda name: hasattr(component, name), _CALLS):
+        for name in filter(lambda name: callable(getattr(component, name, None)), _CALLS):
             setattr(self, name, isolation.around(getattr(component, name)))
 
     def __getattr__(self, name: str) -> Any:

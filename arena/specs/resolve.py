@@ -31,6 +31,7 @@ from arena.specs.parameters import (
     parameters_of,
 )
 from arena.specs.recipe import Files, Items, Recipe, Table, Value
+from arena.specs.shorthand import name_and_text, python_file
 from arena.specs.syntax import MAX_DEPTH, Call, Term, parse_spec, write
 from arena.specs.target import Target, target_files
 
@@ -52,8 +53,35 @@ class Resolver:
     listed: frozenset[str] = frozenset()  # the paths in `files=` of the spec being resolved
 
     def resolve(self, kind: Kind, text: str) -> Recipe:
-        # A frozen name may be any text, so it is looked up before parsing.
-        return self.call(kind, Call(text) if self.frozen_name(text) else parse_spec(text))
+        return self.call(kind, self.parse(kind, text))
+
+    def parse(self, kind: Kind, text: str) -> Call:
+        """A spec in any spelling. A frozen name may be any text, so that is looked up first."""
+        if not isinstance(text, str):
+            raise InputError(f"A {kind} is given as a spec, which is text, and not as {text!r}.")
+        if self.is_name(kind, text):
+            return Call(text.strip())
+        if short := name_and_text(text):
+            return self._with_first_parameter(kind, *short)
+        if python_file(text) and kind in ("policy", "evaluator"):
+            return Call("python", {"target": text.strip()})
+        return parse_spec(text)
+
+    def is_name(self, kind: Kind, text: str) -> bool:
+        return bool(self.frozen_name(text) or self.registry.claims(kind, text.strip()))
+
+    def _with_first_parameter(self, kind: Kind, name: str, text: str) -> Call:
+        _, factory, _ = self.expand(kind, Call(name))
+        first = next(iter(parameters_of(factory).values()), None)
+        if first is None:
+            raise InputError(f"{name} has no parameters, so nothing can follow it. Write {name}.")
+        takes_text = any(each in (str, Path, Command, Target) for each in options(first.type))
+        if takes_text or kind_of(first.type):
+            return Call(name, {first.name: text})
+        try:
+            return parse_spec(f"{name}({first.name}={text})")
+        except InputError:
+            return Call(name, {first.name: text})
 
     def frozen_name(self, text: str) -> str | None:
         return next((name for name in self.frozen if fold(name) == fold(text.strip())), None)
@@ -101,13 +129,13 @@ class Resolver:
             if neutral is REQUIRED or value != self._default(component, parameter, neutral):
                 values[parameter.name] = value
         return Recipe(
-            component.kind,
-            component.name,
-            component.plugin.entry,
-            values,
-            code_of(component, factory),
-            files,
-            str(self.base),
+            kind=component.kind,
+            name=component.name,
+            entry=component.plugin.entry,
+            parameters=values,
+            code=code_of(component, factory),
+            files=files,
+            cwd=str(self.base),
         )
 
     def _files(self, terms: list[Term]) -> list[Files]:

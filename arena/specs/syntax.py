@@ -96,8 +96,7 @@ class Parser:
     def finish(self) -> None:
         self._skip_space()
         if self.at < len(self.text):
-            hint = '; a file plays as python(target="bot.py:Bot")' if ".py" in self.text else ""
-            self.fail(f"expected the end{hint}")
+            self.fail("expected the end")
 
     def descend(self) -> None:
         self._depth += 1

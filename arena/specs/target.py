@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import importlib
 import inspect
 import re
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import module_from_spec, spec_from_file_location
@@ -16,7 +18,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arena.errors import InputError, suggest
+from arena.errors import InputError, MissingMethod, suggest
 from arena.plugin.budget import Budget
 from arena.plugin.contracts import revision
 from arena.specs import sources
@@ -35,8 +37,8 @@ class Target:
 
 
 def target_files(text: str, base: Path) -> Files:
-    where, _, name = text.rpartition(":")
-    if not where or not all(part.isidentifier() for part in name.split(".")):
+    where, _, name = (f"{text}:" if text.endswith(".py") else text).rpartition(":")
+    if not where or not all(part.isidentifier() for part in name.split(".") if name):
         raise InputError(f'The target {text!r} must name a file and an object: "bot.py:Bot".')
     if where.endswith(".py") or "/" in where:
         path: Path | None = sources.absolute(where, base)
@@ -46,7 +48,52 @@ def target_files(text: str, base: Path) -> Files:
         raise InputError(f"No module {where!r} here or installed. For a file, write {where}.py.")
     if not sources.is_file(path):
         raise sources.missing(path)
-    return replace(sources.python_files(path, [base]), suffix=f":{name}")
+    return replace(sources.python_files(path, [base]), suffix=f":{name or _only_target(path)}")
+
+
+def _only_target(path: Path) -> str:
+    """The function `act`, or else the one class that has it; failing both, an evaluator."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            body = ast.parse(path.read_bytes()).body
+    except (SyntaxError, ValueError) as error:
+        raise InputError(f"Cannot read {path} as Python: {error}.") from None
+    classes = [node for node in body if isinstance(node, ast.ClassDef)]
+    for method in ("act", "value", "values"):
+        if method in _names_bound(body):
+            return method
+        if found := _classes_with(method, classes):
+            break
+    else:
+        # The method may come from a base class in another file.
+        found = [node.name for node in classes if node.bases]
+    if len(found) == 1:
+        return found[0]
+    problem = f"several classes that could play: {', '.join(found)}" if found else "no act()"
+    raise InputError(
+        f"{path} has {problem}. Name what plays, as in {path.name}:{found[0] if found else 'Bot'}."
+    )
+
+
+def _classes_with(method: str, classes: list[ast.ClassDef]) -> list[str]:
+    found: list[str] = []
+    for node in classes:
+        if method in _names_bound(node.body) or any(ast.unparse(b) in found for b in node.bases):
+            found.append(node.name)
+    return found
+
+
+def _names_bound(body: list[ast.stmt]) -> set[str]:
+    names = set()
+    for node in body:
+        match node:
+            case ast.FunctionDef():
+                names.add(node.name)
+            case ast.Assign():
+                names.update(map(ast.unparse, node.targets))
+            case ast.ImportFrom():
+                names.update(alias.asname or alias.name for alias in node.names)
+    return names
 
 
 @revision(1)
@@ -77,7 +124,7 @@ class _AnyPolicy:
         self._bot = bot
         act = getattr(bot, "act", bot)
         if not callable(act):
-            raise InputError(f"{type(bot).__name__} needs a method act(observation, budget).")
+            raise MissingMethod(f"{type(bot).__name__} needs a method act(observation, budget).")
         self.act: Callable[[Any, Budget], Any] = act
         if "budget" in _keywords(act):
             self.act = lambda observation, budget: act(observation, budget=budget)
@@ -86,6 +133,9 @@ class _AnyPolicy:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._bot, name)
+
+    def __dir__(self) -> list[str]:
+        return dir(self._bot)
 
 
 def _load(target: Target, args: dict[str, Any]) -> Any:

@@ -1,14 +1,14 @@
-"""Elo figures and log-likelihood ratios from counts of outcomes, worst first.
+"""Elo figures and log-likelihood ratios from counts of outcomes.
 
-Three counts are losses, draws and wins; five are pairs worth 0, 0.5, 1, 1.5 and 2 points. The
-mathematics is that of Michel Van den Bergh's notes on the multinomial maximum likelihood and on
+The mathematics is that of Michel Van den Bergh's notes on the multinomial maximum likelihood and on
 normalized Elo, as Fishtest applies it.
 """
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Literal
+from typing import Literal, Self
 
 import scipy
 from msgspec import Struct
@@ -21,6 +21,9 @@ _EMPTY_BIN = 0.001
 _Z = NormalDist().inv_cdf(0.975)
 _NELO = 800 / math.log(10)
 _ROUNDS = 10
+PAIR_SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
+
+_Bins = list[tuple[float, float]]  # each bin's share, and its score
 
 
 class Elo(Struct, frozen=True):
@@ -36,18 +39,48 @@ class Elo(Struct, frozen=True):
     nelo95: float | None = None
 
 
-def elo_of(counts: Sequence[int]) -> Elo:
-    total, shares = _regularised(counts)
-    mean, deviation = _moments(shares)
-    if sum(count > 0 for count in counts) < 2:
+@dataclass(frozen=True)
+class Counts:
+    """How many observations, of so many `games` each, had each score a game, from 0 to 1."""
+
+    by_score: dict[float, int]
+    games: int
+
+    @classmethod
+    def of(cls, counts: Sequence[int]) -> Self:
+        """Worst first: losses, draws and wins; or pairs worth 0, 0.5, 1, 1.5 and 2 points."""
+        last = len(counts) - 1
+        return cls({index / last: count for index, count in enumerate(counts)}, last // 2)
+
+    @classmethod
+    def of_blocks(cls, games: int) -> Self:
+        """Starts with the five outcomes of a pair. Any other score gets a bin when it occurs."""
+        return cls(dict.fromkeys(PAIR_SCORES, 0), games)
+
+    def add(self, difference: float, count: int = 1) -> None:
+        """`difference` is one side's outcome less the other's, from -1 to 1."""
+        score = round((1 + difference) / 2, 9)
+        self.by_score[score] = self.by_score.get(score, 0) + count
+
+    def regularised(self) -> tuple[float, _Bins]:
+        """The total, and each bin's share of it with its score."""
+        filled = [(count or _EMPTY_BIN, score) for score, count in sorted(self.by_score.items())]
+        total = sum(count for count, _ in filled)
+        return total, [(count / total, score) for count, score in filled]
+
+
+def elo_of(counts: Counts) -> Elo:
+    total, bins = counts.regularised()
+    mean, deviation = _moments(bins)
+    if sum(count > 0 for count in counts.by_score.values()) < 2:
         return Elo(mean)
     error = deviation / math.sqrt(total)
     lower, upper = _logistic_elo(mean - _Z * error), _logistic_elo(mean + _Z * error)
     skew, kurtosis = (
-        sum(share * ((value - mean) / deviation) ** power for share, value in _bins(shares))
+        sum(share * ((score - mean) / deviation) ** power for share, score in bins)
         for power in (3, 4)
     )
-    ratio, games = (mean - 0.5) / deviation, _games(counts)
+    ratio, games = (mean - 0.5) / deviation, counts.games
     variance = max(0.0, 1 - ratio * skew + ratio**2 * (kurtosis - 1) / 4) / (games * total)
     return Elo(
         score=mean,
@@ -61,78 +94,68 @@ def elo_of(counts: Sequence[int]) -> Elo:
     )
 
 
-def check_bounds(bounds: tuple[float, float], model: Model) -> None:
-    if max(map(abs, bounds)) > ELO_LIMITS[model]:
+def check_bounds(bounds: tuple[float, float], model: Model, games: int) -> None:
+    # A normalized bound fixes a block's mean over its deviation, which grows with its games.
+    limit = ELO_LIMITS[model] * (min(1, math.sqrt(2 / games)) if model == "normalized" else 1)
+    if max(map(abs, bounds)) > limit:
         raise InputError(
-            f"Bounds in {model} Elo must lie within ±{ELO_LIMITS[model]:g}, beyond which the "
+            f"Bounds in {model} Elo must lie within ±{limit:.4g}, beyond which the "
             "likelihood may have no maximum. Narrow them."
         )
 
 
-def llr_of(counts: Sequence[int], bounds: tuple[float, float], model: Model) -> float:
+def llr_of(counts: Counts, bounds: tuple[float, float], model: Model) -> float:
     """The log-likelihood ratio of the second bound to the first."""
-    total, shares = _regularised(counts)
-    fit = _logistic_fit if model == "logistic" else _normalized_fit
-    null, alternative = (fit(shares, bound) for bound in bounds)
-    terms = zip(shares, null, alternative, strict=True)
-    return total * sum(share * math.log(q1 / q0) for share, q0, q1 in terms)
+    total, bins = counts.regularised()
+    null, alternative = (
+        _logistic_fit(bins, elo)
+        if model == "logistic"
+        else _normalized_fit(bins, elo, counts.games)
+        for elo in bounds
+    )
+    terms = zip(bins, null, alternative, strict=True)
+    return total * sum(share * math.log(q1 / q0) for (share, _), (q0, _), (q1, _) in terms)
 
 
-def _logistic_fit(shares: list[float], elo: float) -> list[float]:
-    score = 1 / (1 + 10 ** (-elo / 400))
-    return _likeliest(shares, [value - score for _, value in _bins(shares)])
+def _logistic_fit(bins: _Bins, elo: float) -> _Bins:
+    expected = 1 / (1 + 10 ** (-elo / 400))
+    return _likeliest(bins, [score - expected for _, score in bins])
 
 
-def _normalized_fit(shares: list[float], elo: float) -> list[float]:
-    ratio = elo * math.sqrt(_games(shares)) / _NELO
-    fit = [1 / len(shares)] * len(shares)
+def _normalized_fit(bins: _Bins, elo: float, games: int) -> _Bins:
+    ratio = elo * math.sqrt(games) / _NELO
+    fit = [(1 / len(bins), score) for _, score in bins]
     for _ in range(_ROUNDS):
         mean, deviation = _moments(fit)
         constraint = [
-            value - 0.5 - ratio * (deviation**2 + (value - mean) ** 2) / (2 * deviation)
-            for _, value in _bins(fit)
+            score - 0.5 - ratio * (deviation**2 + (score - mean) ** 2) / (2 * deviation)
+            for _, score in fit
         ]
-        previous, fit = fit, _likeliest(shares, constraint)
-        if max(abs(new - old) for new, old in zip(fit, previous, strict=True)) < 1e-9:
+        previous, fit = fit, _likeliest(bins, constraint)
+        if max(abs(new[0] - old[0]) for new, old in zip(fit, previous, strict=True)) < 1e-9:
             break
     return fit
 
 
-def _likeliest(shares: list[float], constraint: list[float]) -> list[float]:
+def _likeliest(bins: _Bins, constraint: list[float]) -> _Bins:
     """The distribution under which `constraint` has mean zero and the counts are likeliest."""
     if not min(constraint) < 0 < max(constraint):
         raise InputError("No distribution of outcomes has that Elo. Narrow the bounds.")
-    terms = list(zip(shares, constraint, strict=True))
+    terms = [(share, score, h) for (share, score), h in zip(bins, constraint, strict=True)]
     inside = 1 - 1e-15
     root = scipy.optimize.brentq(
-        lambda x: sum(share * h / (1 + x * h) for share, h in terms),
+        lambda x: sum(share * h / (1 + x * h) for share, _, h in terms),
         -inside / max(constraint),
         -inside / min(constraint),
         xtol=1e-15,
         maxiter=500,
     )
-    return [share / (1 + root * h) for share, h in terms]
+    return [(share / (1 + root * h), score) for share, score, h in terms]
 
 
-def _regularised(counts: Sequence[int]) -> tuple[float, list[float]]:
-    filled = [count or _EMPTY_BIN for count in counts]
-    total = sum(filled)
-    return total, [count / total for count in filled]
-
-
-def _bins(shares: list[float]) -> list[tuple[float, float]]:
-    """Each share with its bin's score a game."""
-    return [(share, index / (len(shares) - 1)) for index, share in enumerate(shares)]
-
-
-def _moments(shares: list[float]) -> tuple[float, float]:
-    mean = sum(share * value for share, value in _bins(shares))
-    return mean, math.sqrt(sum(share * (value - mean) ** 2 for share, value in _bins(shares)))
-
-
-def _games(bins: Sequence[float]) -> int:
-    """Games in one observation."""
-    return 2 if len(bins) == 5 else 1
+def _moments(bins: _Bins) -> tuple[float, float]:
+    mean = sum(share * score for share, score in bins)
+    return mean, math.sqrt(sum(share * (score - mean) ** 2 for share, score in bins))
 
 
 def _logistic_elo(score: float) -> float:

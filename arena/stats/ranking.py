@@ -79,25 +79,33 @@ def estimate_ratings(size: int, pairings: dict[tuple[int, int], Array]) -> Estim
     counted. One virtual draw a pairing keeps a clean sweep finite. Errors are sandwich estimates
     clustered by seed, since all the games of an opening share its bias.
     """
-    design = np.zeros((len(pairings), size))
-    for row, (first, second) in enumerate(pairings):
-        design[row, first], design[row, second] = 1, -1
+    firsts, seconds = np.array(list(pairings)).T
+    rows = np.arange(len(pairings))
+    # A row for each pairing, with +1 for its first policy and -1 for its second.
+    design = scipy.sparse.csr_array(
+        (np.repeat([1.0, -1.0], len(rows)), (np.tile(rows, 2), np.concatenate([firsts, seconds]))),
+        shape=(len(rows), size),
+    )
+
+    def weighted_square(weights: Array) -> Array:
+        return np.asarray((design.T @ design.multiply(weights[:, None])).toarray())
+
     scores = np.array(list(pairings.values()))
     games = 2 * np.isfinite(scores).sum(axis=1) + 1
     points = 2 * np.nansum(scores, axis=1) + 0.5
     ratings = np.zeros(size)
     for _ in range(200):  # Newton's method, with steps held to a safe length
         expected = scipy.special.expit(design @ ratings)
-        weights = games * expected * (1 - expected)
+        information = weighted_square(games * expected * (1 - expected))
         # Ratings are fixed only up to a constant; this pins their mean at zero.
-        inverse = np.linalg.inv(design.T @ (design * weights[:, None]) + 1 / size) - 1 / size
-        step = inverse @ design.T @ (points - games * expected)
+        inverse = np.linalg.inv(information + 1 / size) - 1 / size
+        step = inverse @ (design.T @ (points - games * expected))
         ratings += step / max(1.0, np.abs(step).max())
         if np.abs(step).max() < 1e-11:
             break
     count = int(np.isfinite(scores).any(axis=0).sum())
     by_seed = design.T @ np.nan_to_num(2 * (scores - expected[:, None]))
     # The virtual draw counts as half a win and half a loss, so that no interval has zero width.
-    virtual = design.T @ (design * ((expected**2 + (1 - expected) ** 2) / 2)[:, None])
+    virtual = weighted_square((expected**2 + (1 - expected) ** 2) / 2)
     scatter = by_seed @ by_seed.T * count / max(1, count - 1) + virtual
     return Estimates(ratings * _ELO, inverse @ scatter @ inverse * _ELO**2, count)

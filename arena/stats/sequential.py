@@ -1,4 +1,4 @@
-"""Sequential probability ratio tests, fed one pair at a time in cohort order."""
+"""Sequential probability ratio tests, fed one block at a time in cohort order."""
 
 import math
 from typing import Literal
@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from arena.errors import InputError
-from arena.stats.elo import check_bounds, llr_of
+from arena.stats.elo import Counts, check_bounds, llr_of
 
 MIN_PAIRS = 32  # for scores: before that, the variance is too poorly known
 ERROR_RATE = 0.05  # alpha and beta, unless they are given
@@ -15,14 +15,15 @@ _WIDEST = 1e100  # whose square is still a float
 
 
 class Sprt(Struct, frozen=True, omit_defaults=True):
-    """H0 against H1: a mean difference in points for one seat, or in Elo for two."""
+    """H0 against H1: a mean difference in points, or in Elo."""
 
     bounds: tuple[float, float]
     model: Literal["points", "logistic", "normalized"]
     alpha: float
     beta: float
 
-    def check(self) -> None:
+    def check(self, games: int = 2) -> None:
+        """`games` are those of a block."""
         low, high = self.bounds
         if not (-_WIDEST < low < high < _WIDEST and high - low > 1 / _WIDEST):
             raise InputError(
@@ -31,7 +32,7 @@ class Sprt(Struct, frozen=True, omit_defaults=True):
         if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
             raise InputError("alpha and beta are error rates: each must lie between 0 and 0.5.")
         if self.model != "points":
-            check_bounds(self.bounds, self.model)
+            check_bounds(self.bounds, self.model, games)
 
     @property
     def thresholds(self) -> tuple[float, float]:
@@ -52,24 +53,24 @@ class Sprt(Struct, frozen=True, omit_defaults=True):
 
 
 class SequentialTest:
-    def __init__(self, sprt: Sprt) -> None:
+    def __init__(self, sprt: Sprt, games: int = 2) -> None:
         self.sprt = sprt
         self.llr = 0.0
         self.decision: bool | None = None
         self._count = 0
         self._mean = self._squares = 0.0
-        self._bins = [0] * 5
+        self._counts = Counts.of_blocks(games)
 
     def add(self, difference: float) -> None:
-        """Take the next pair's difference in score: from -1 to 1 for two seats."""
+        """Take the next block's difference in score: from -1 to 1 for a test in Elo."""
         self._count += 1
         if self.sprt.model == "points":
             self.llr = self._log_gsprt(difference)
             if self._count < MIN_PAIRS:
                 return
         else:
-            self._bins[round(2 * difference) + 2] += 1
-            self.llr = llr_of(self._bins, self.sprt.bounds, self.sprt.model)
+            self._counts.add(difference)
+            self.llr = llr_of(self._counts, self.sprt.bounds, self.sprt.model)
         self.decision = self.sprt.decide(self.llr)
 
     def _log_gsprt(self, difference: float) -> float:

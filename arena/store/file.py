@@ -7,6 +7,7 @@ import fcntl
 import os
 import sqlite3
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from arena.errors import InputError
-from arena.store.migrations import APPLICATION_ID, MIGRATIONS
+from arena.store.migrations import APPLICATION_ID, MIGRATIONS, NewColumn
 
 _BUSY_SECONDS = 120.0
 
@@ -44,20 +45,25 @@ def _checked(name: str | os.PathLike[str]) -> Path:
 
 
 class StoreFile:
-    """A store that does not exist reads as an empty one, and is created by the first write."""
+    """A store that does not exist reads as an empty one, and is created by the first write.
+
+    One of an older format is read as it lies, and is upgraded by the first write.
+    """
 
     def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
         self.path = _checked(_named(path))
         self.frozen_folder = self.path.with_name(f"{self.path.name}.frozen")
         self._notify = notify
         self._on_disk = False
+        self._outdated: list[str] = []  # the tables that temporary views stand in for
         if self.path.exists() and self.path.stat().st_size:
             self._open()
         else:
             self.db = Database(
                 sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False
             )
-            self._migrate()
+            with self._transaction("BEGIN"):
+                self._migrate()
 
     def close(self) -> None:
         self.db.close()
@@ -86,11 +92,18 @@ class StoreFile:
             self.db.close()
             self._open()
         with self._transaction("BEGIN IMMEDIATE"):
+            if self._outdated:
+                self._read_in_place(len(MIGRATIONS))
+                self._migrate()
             yield
 
-    def reading(self) -> contextlib.AbstractContextManager[None]:
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[None]:
         """One snapshot, whatever a running match adds meanwhile."""
-        return self._transaction("BEGIN")
+        with self._transaction("BEGIN"):
+            if self._outdated:  # Another command may have upgraded the file since it was opened.
+                self._read_in_place(self._version())
+            yield
 
     @contextlib.contextmanager
     def claim(self, run: str) -> Iterator[None]:
@@ -118,9 +131,13 @@ class StoreFile:
             yield
             return
         self._patiently(begin)
+        outdated = self._outdated
         try:
             yield
             self.db.conn.execute("COMMIT")
+        except BaseException:
+            self._outdated = outdated  # The rollback brings the temporary views back too.
+            raise
         finally:
             self.db.conn.rollback()
 
@@ -143,10 +160,13 @@ class StoreFile:
         connection = sqlite3.connect(self.path, timeout=1.0, isolation_level=None)
         self.db = Database(connection, execute_plugins=False)
         try:
-            if self._version() < len(MIGRATIONS):
+            if self._version() == 0:
                 self._patiently("PRAGMA journal_mode = WAL")
-                if self._migrate() == 0:
+                with self._transaction("BEGIN IMMEDIATE"):
+                    created = self._migrate() == 0
+                if created:
                     self._notify(f"Created a new store, with no seeds spent: {self.path}")
+            self._read_in_place(self._version())
             # In WAL mode this can lose the last commits to a power cut, but never corrupts.
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute("PRAGMA foreign_keys = ON")
@@ -172,14 +192,27 @@ class StoreFile:
         return int(version)
 
     def _migrate(self) -> int:
-        """Returns the version that the file had."""
-        with self._transaction("BEGIN IMMEDIATE"):
-            version = self._version()
-            for step in MIGRATIONS[version:]:
-                for statement in step:
-                    self.db.conn.execute(statement)
-            self.db.conn.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+        """Within a transaction. Returns the version that the file had."""
+        version = self._version()
+        for step in MIGRATIONS[version:]:
+            for statement in step:
+                self.db.conn.execute(str(statement))
+        self.db.conn.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         return version
+
+    def _read_in_place(self, version: int) -> None:
+        """Have temporary views, which hide tables of the same name, add the columns they lack."""
+        for table in self._outdated:
+            self.db.conn.execute(f"DROP VIEW temp.{table}")
+        added: dict[str, list[str]] = defaultdict(list)
+        for step in MIGRATIONS[version:]:
+            for column in (each for each in step if isinstance(each, NewColumn)):
+                added[column.table].append(f"{column.default} AS {column.name}")
+        for table, columns in added.items():
+            self.db.conn.execute(
+                f"CREATE TEMP VIEW {table} AS SELECT *, {', '.join(columns)} FROM main.{table}"
+            )
+        self._outdated = list(added)
 
     def problems(self) -> list[str]:
         """What SQLite's own checks find, and any part of the schema that is missing."""
@@ -188,9 +221,10 @@ class StoreFile:
         found += [
             f"{table} refers to a missing row of {parent}" for table, parent in sorted(orphans)
         ]
+        steps = MIGRATIONS[: self._version()]
         with contextlib.closing(sqlite3.connect(":memory:")) as model:
-            for statement in (statement for step in MIGRATIONS for statement in step):
-                model.execute(statement)
+            for statement in (statement for step in steps for statement in step):
+                model.execute(str(statement))
             query = "SELECT type, name FROM sqlite_master"
             missing = set(model.execute(query)) - set(self.db.execute(query))
         return found + [f"the {kind} {name} has been dropped" for kind, name in sorted(missing)]

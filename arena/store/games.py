@@ -1,127 +1,174 @@
-"""The tables of games and of their luck: rows in, and rows or columns out."""
+"""The table of games, with their adjustments: rows in, and records or columns out."""
 
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from operator import itemgetter
+from types import SimpleNamespace
+from typing import Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import astuple
 from numpy.typing import NDArray
 
-from arena.play.records import Luck, Record
+from arena.play.records import SEATS_DECODER, Adjustment, Record, short_form_seats
 from arena.store.file import StoreFile
 
 Columns = dict[str, NDArray[np.float64]]
 
-_LUCK_FIELDS = ", ".join(f"luck.{name}" for name in Luck.__struct_fields__)
-_FIELDS = ", ".join(f'games."{name}"' for name in Record.__struct_fields__)
-# CROSS JOIN fixes the order of the loops, which then follows the cohort.
-_OF_RUN = """
-FROM run_seeds CROSS JOIN games
-    ON games.lineup = :lineup AND games.seed BETWEEN first AND first + count - 1
-{with_luck}
-WHERE run = :run AND purpose = 'play' AND position + games.seed - first < :used
-ORDER BY position, games.seed
-"""
-_WITH_LUCK = (
+ADJUSTMENTS = "luck"  # the name of their table
+_COLUMNS = Record.__struct_fields__[:-1]  # all but the adjustment, which has a table of its own
+_FIELDS = ", ".join(f'games."{name}"' for name in _COLUMNS)
+_ADJUSTMENT = ", ".join(f"luck.{name}" for name in Adjustment.__struct_fields__)
+_WITH_ADJUSTMENT = (
     "CROSS JOIN luck ON luck.lineup = :lineup AND model = :model AND luck.seed = games.seed"
 )
-_LUCK_NUMBERS = {"luck": "points", "luck_seconds": "seconds"}
+_POSITION = "position + games.seed - first"
+# CROSS JOIN fixes the order of the loops, which then follows the cohort.
+_OF_RUN = f"""
+FROM run_seeds CROSS JOIN games
+    ON games.lineup = :lineup AND games.seed BETWEEN first AND first + count - 1
+{{adjustment}}
+WHERE run = :run AND purpose = 'play' AND {_POSITION} < :used
+ORDER BY position, games.seed
+"""
 _NUMBERS = {
-    "position": "position + games.seed - first",
+    "position": _POSITION,
     "capped": "\"end\" = 'cap'",
-    "forfeited": "\"end\" = 'time'",
+    "timed_out": "\"end\" = 'time'",
     **{
         name: name
         for name in ("score", "moves", "moves_0", "seconds_0", "seconds_1", "work_0", "work_1")
     },
 }
+_ADJUSTMENT_NUMBERS = {"adjustment": "luck.points", "adjustment_seconds": "luck.seconds"}
+_SHARED = {"position", "moves", "capped", *_ADJUSTMENT_NUMBERS}
+_SEAT_NUMBERS = ("score", "turns", "work", "seconds", "lost_on_time")
 _CHUNK = 20_000
 
 
-class Games:
-    """`used` limits a query to the first seeds of the run's cohort.
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """The games of one lineup, on the first `used` seeds of a run's cohort.
 
-    A run with a luck model has a game only once that model's luck is stored too.
+    With a `model`, they are only those that have that model's adjustment, which comes with them.
     """
 
+    run: int
+    lineup: int
+    used: int
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class GameColumns:
+    """The numbers of some games. Work that was not reported is NaN."""
+
+    shared: Columns  # position, moves and capped; and adjustment and adjustment_seconds, if any
+    seats: list[Columns]  # the numbers of a SeatRecord
+    metrics: list[Columns]  # a table for each seat
+
+
+class Games:
     def __init__(self, file: StoreFile) -> None:
         self._file = file
-        self._models: dict[int, str | None] = {}  # by run
 
-    def add(self, lineup: int, records: Iterable[Record]) -> None:
+    def add(self, selection: Selection, records: Sequence[Record]) -> None:
+        lineup, model = selection.lineup, selection.model
+        rows = [(lineup, *astuple(each)[:-1]) for each in records]
+        self._file.insert_many("games", ("lineup", *_COLUMNS), rows)
         self._file.insert_many(
-            "games",
-            ("lineup", *Record.__struct_fields__),
-            [(lineup, *msgspec.structs.astuple(each)) for each in records],
+            ADJUSTMENTS,
+            ("lineup", "model", "seed", *Adjustment.__struct_fields__),
+            [(lineup, model, it.seed, *astuple(it.adjustment)) for it in records if it.adjustment],
         )
-
-    def add_luck(self, lineup: int, model: str, luck: Iterable[Luck]) -> None:
-        self._file.insert_many(
-            "luck",
-            ("lineup", "model", *Luck.__struct_fields__),
-            [(lineup, model, *msgspec.structs.astuple(each)) for each in luck],
-        )
-
-    def luck(self, run: int, lineup: int, used: int) -> dict[int, Luck]:
-        """By seed. Empty for a run with no luck model."""
-        rows = self._select(_LUCK_FIELDS, run, lineup, used) if self._model(run) else ()
-        return {row[0]: Luck(*row) for row in rows}
-
-    def some_luck(self, lineup: int, model: str, count: int) -> list[Luck]:
-        query = f"SELECT {_LUCK_FIELDS} FROM luck WHERE lineup = ? AND model = ? LIMIT ?"
-        return [Luck(*row) for row in self._file.db.execute(query, (lineup, model, count))]
 
     def get(self, lineup: int, seed: int) -> Record | None:
         query = f"SELECT {_FIELDS} FROM games WHERE lineup = ? AND seed = ?"
-        return next((Record(*row) for row in self._file.db.execute(query, (lineup, seed))), None)
+        return next(map(_record, self._file.db.execute(query, (lineup, seed))), None)
 
-    def some(self, lineup: int, count: int) -> list[Record]:
-        query = f"SELECT {_FIELDS} FROM games WHERE lineup = ? ORDER BY seed LIMIT ?"
-        return [Record(*row) for row in self._file.db.execute(query, (lineup, count))]
+    def some(self, lineup: int, count: int, model: str | None = None) -> list[Record]:
+        """The games on the lowest seeds, in any run."""
+        query = (
+            f"SELECT {_fields(model)} FROM games {_WITH_ADJUSTMENT if model else ''} "
+            "WHERE games.lineup = :lineup ORDER BY games.seed LIMIT :count"
+        )
+        rows = self._file.db.execute(query, {"lineup": lineup, "model": model, "count": count})
+        return list(map(_record, rows))
 
-    def records(self, run: int, lineup: int, used: int) -> Iterator[tuple[int, Record]]:
+    def records(self, selection: Selection) -> Iterator[tuple[int, Record]]:
         """Each game with its position in the cohort."""
-        rows = self._select(f"{_NUMBERS['position']}, {_FIELDS}", run, lineup, used)
-        return ((position, Record(*fields)) for position, *fields in rows)
+        rows = self._select(f"{_POSITION}, {_fields(selection.model)}", selection)
+        return ((row[0], _record(row[1:])) for row in rows)
 
-    def positions(self, run: int, lineup: int, used: int) -> NDArray[np.int64]:
-        rows = self._select(_NUMBERS["position"], run, lineup, used)
-        return np.fromiter((position for (position,) in rows), np.int64)
+    def positions(self, selection: Selection) -> NDArray[np.int64]:
+        return np.fromiter((row[0] for row in self._select(_POSITION, selection)), np.int64)
 
-    def columns(self, run: int, lineup: int, used: int, metrics: Sequence[str] = ()) -> Columns:
-        """The numbers of every game, with NaN for work that was not reported."""
-        wanted = _NUMBERS | (_LUCK_NUMBERS if self._model(run) else {})
-        selected = ", ".join([*wanted.values(), "metrics" if metrics else "0"])
-        cursor = self._select(selected, run, lineup, used)
-        names = [*wanted, *(f"metric:{name}" for name in metrics)]
-        blocks = [np.empty((len(names), 0))]
+    def columns(self, selection: Selection, seats: int, metrics: Sequence[str] = ()) -> GameColumns:
+        wanted = _NUMBERS | (_ADJUSTMENT_NUMBERS if selection.model else {})
+        selected = ", ".join([*wanted.values(), "metrics" if metrics else "0", "seats"])
+        cursor = self._select(selected, selection)
+        numbers = [np.empty((len(wanted), 0))]
+        by_seat = [np.empty((seats, len(_SEAT_NUMBERS) + len(metrics), 0))]
         while rows := cursor.fetchmany(_CHUNK):
-            *numbers, texts = zip(*rows, strict=True)
+            *plain, metric_texts, seat_texts = zip(*rows, strict=True)
+            numbers.append(np.array([_floats(column) for column in plain]))
+            block = _short_form(dict(zip(wanted, numbers[-1], strict=True)), seats, len(metrics))
             if metrics:
-                tables = msgspec.json.decode(f"[{','.join(texts)}]")
-                numbers += [tuple(map(itemgetter(name), tables)) for name in metrics]
-            blocks.append(np.array([_floats(column) for column in numbers]))
-        return dict(zip(names, np.concatenate(blocks, axis=1), strict=True))
+                tables = msgspec.json.decode(f"[{','.join(metric_texts)}]")
+                block[:, -len(metrics) :] = [list(map(itemgetter(it), tables)) for it in metrics]
+            if any(seat_texts):
+                _fill_in_seats(block, seat_texts, metrics)
+            by_seat.append(block)
+        shared = dict(zip(wanted, np.concatenate(numbers, axis=1), strict=True))
+        whole, own = np.concatenate(by_seat, axis=2), len(_SEAT_NUMBERS)
+        return GameColumns(
+            {name: shared[name] for name in shared.keys() & _SHARED},
+            [dict(zip(_SEAT_NUMBERS, seat[:own], strict=True)) for seat in whole],
+            [dict(zip(metrics, seat[own:], strict=True)) for seat in whole],
+        )
 
-    def _select(self, columns: str, run: int, lineup: int, used: int) -> sqlite3.Cursor:
-        model = self._model(run)
-        source = _OF_RUN.format(with_luck=_WITH_LUCK if model else "")
-        parameters = {"run": run, "lineup": lineup, "used": used, "model": model}
-        return self._file.db.execute(f"SELECT {columns} {source}", parameters)
-
-    def _model(self, run: int) -> str | None:
-        if run not in self._models:
-            query = (
-                "SELECT json_extract(details, '$.luck_model.fingerprint') FROM runs WHERE id = ?"
-            )
-            (self._models[run],) = self._file.db.execute(query, (run,)).fetchone()
-        return self._models[run]
+    def _select(self, columns: str, selection: Selection) -> sqlite3.Cursor:
+        source = _OF_RUN.format(adjustment=_WITH_ADJUSTMENT if selection.model else "")
+        return self._file.db.execute(f"SELECT {columns} {source}", vars(selection))
 
 
-def _floats(column: tuple[float | None, ...]) -> NDArray[np.float64]:
+def _fields(model: str | None) -> str:
+    return f"{_FIELDS}, {_ADJUSTMENT}" if model else _FIELDS
+
+
+def _record(row: Sequence[Any]) -> Record:
+    count = len(_COLUMNS)
+    return msgspec.convert((*row[:count], row[count:] or None), Record)
+
+
+def _short_form(columns: Columns, seats: int, metrics: int) -> NDArray[np.float64]:
+    """A table by seat, figure and game, with the figures that the plain columns give."""
+    block = np.full((seats, len(_SEAT_NUMBERS) + metrics, len(columns["score"])), np.nan)
+    by_seat = short_form_seats(SimpleNamespace(**columns), columns["timed_out"] > 0)
+    for table, fields in zip(block, by_seat, strict=False):
+        table[: len(_SEAT_NUMBERS)] = [fields[name] for name in _SEAT_NUMBERS]
+    return block
+
+
+def _fill_in_seats(
+    block: NDArray[np.float64], texts: Sequence[str | None], metrics: Sequence[str]
+) -> None:
+    """Overwrites the figures of the games that have a record of each seat."""
+    games = [index for index, text in enumerate(texts) if text]
+    records = [SEATS_DECODER.decode(text) for text in texts if text]
+    for table, seat in zip(block, zip(*records, strict=True), strict=True):
+        for row, name in zip(table, _SEAT_NUMBERS, strict=False):
+            row[games] = _floats([getattr(each, name) for each in seat])
+        for row, name in zip(table[len(_SEAT_NUMBERS) :], metrics, strict=True):
+            shared = row[games].tolist()
+            row[games] = [it.metrics.get(name, old) for it, old in zip(seat, shared, strict=True)]
+
+
+def _floats(column: Sequence[float | None]) -> NDArray[np.float64]:
     if column[0] is None and column.count(None) == len(column):
         return np.full(len(column), np.nan)  # far quicker than converting each None
     return np.array(column, dtype=np.float64)

@@ -1,5 +1,8 @@
 """The schema, as numbered steps. A released step is never edited: add another."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 APPLICATION_ID = int.from_bytes(b"ARNA")
 
 _TABLES = {
@@ -187,5 +190,80 @@ def _first_schema() -> list[str]:
     ]
 
 
+# The policies of a row of run_lineups, as a JSON list.
+SEATED = """coalesce(policies, CASE WHEN policy_1 IS NULL THEN json_array(policy_0)
+    ELSE json_array(policy_0, policy_1) END)"""
+
+# Format 1 recorded no roles. A match listed its baseline last, and a stage first.
+_RUN_GAMES_OF_EVERY_SEAT = f"""
+CREATE VIEW run_games AS
+WITH listed AS (
+    SELECT runs.id, runs.parent, each.key AS entry, each.value AS side,
+        json_extract(details, '$.luck_model.fingerprint') AS model
+    FROM runs, json_each(details, '$.policies') AS each
+    LIMIT -1
+),
+sides AS (
+    SELECT listed.id, run_summary.run, seeds_used, model, slot, lineup, seated.key AS seat,
+        coalesce(json_extract(side, '$.name'), json_extract(side, '$.label')) AS policy,
+        json_extract(side, '$.label') AS spec,
+        json_extract(side, '$.fingerprint') AS fingerprint,
+        coalesce(json_extract(side, '$.odds'), 1.0) AS odds,
+        coalesce(json_extract(side, '$.role'), CASE
+            WHEN kind = 'tournament' AND listed.parent IS NULL THEN 'entrant'
+            WHEN entry = (kind = 'match') THEN 'baseline' ELSE 'candidate' END) AS role,
+        printf('$[%d].', seated.key) AS own
+    FROM run_summary
+    CROSS JOIN run_lineups ON run_lineups.run = run_summary.id
+    CROSS JOIN json_each({SEATED}) AS seated
+    CROSS JOIN listed ON listed.id = run_summary.id AND entry = seated.value
+    LIMIT -1
+)
+SELECT sides.run, policy, fingerprint, seat, seed,
+    CASE WHEN seat = 0 THEN score WHEN seats IS NULL THEN 1 - score
+        ELSE json_extract(seats, own || 'score') END AS score,
+    moves,
+    CASE seat WHEN 0 THEN work_0 WHEN 1 THEN work_1
+        ELSE json_extract(seats, own || 'work') END AS work,
+    CASE seat WHEN 0 THEN seconds_0 WHEN 1 THEN seconds_1
+        ELSE json_extract(seats, own || 'seconds') END AS seconds,
+    "end",
+    coalesce(json_patch(metrics, json_extract(seats, own || 'metrics')), metrics) AS metrics,
+    score - (
+        SELECT points FROM luck
+        WHERE luck.lineup = games.lineup AND luck.model = sides.model AND luck.seed = games.seed
+    ) AS adjusted_score,
+    slot AS seating, spec, role, odds
+FROM sides
+CROSS JOIN run_seeds ON run_seeds.run = sides.id AND purpose = 'play'
+CROSS JOIN games ON games.lineup = sides.lineup AND seed BETWEEN first AND first + count - 1
+WHERE seeds_used IS NULL OR position + seed - first < seeds_used
+"""
+
+
+@dataclass(frozen=True)
+class NewColumn:
+    """Rows from before it read as `default`, whether or not their file has been upgraded."""
+
+    table: str
+    name: str
+    type: str
+    default: str = "NULL"
+
+    def __str__(self) -> str:
+        column = f"{self.name} {self.type} DEFAULT {self.default}"
+        return f"ALTER TABLE main.{self.table} ADD COLUMN {column}"
+
+
+def _any_number_of_seats() -> list[str | NewColumn]:
+    return [
+        NewColumn("games", "seats", "TEXT"),
+        NewColumn("run_lineups", "policies", "TEXT"),
+        NewColumn("verdicts", "method", "INTEGER", default="1"),
+        "DROP VIEW IF EXISTS main.run_games",
+        _RUN_GAMES_OF_EVERY_SEAT,
+    ]
+
+
 # `PRAGMA user_version` counts the steps that a file has had.
-MIGRATIONS = (_first_schema(),)
+MIGRATIONS: tuple[Sequence[str | NewColumn], ...] = (_first_schema(), _any_number_of_seats())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -11,6 +11,7 @@ import msgspec
 from arena.errors import InputError, suggest
 from arena.specs.recipe import digest
 from arena.store.file import StoreFile, now
+from arena.store.migrations import SEATED
 
 _RUNS = """
 SELECT id, name, hash, attempt, kind, document, details, family, parent, runs.created, seal
@@ -46,24 +47,25 @@ class Lineup:
     policies: tuple[int, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FailureRow:
-    lineup: int | None
+    lineup: int | None = None  # None before play, in the audit
     policy: int | None  # None if the game is to blame
-    seed: int | None
-    move: int
+    seed: int | None = None
+    move: int = 0
     kind: str
     message: str
     detail: str
     command: str
-    retried: bool
+    retried: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class VerdictRow:
     verdict: str
-    seeds_used: int | None  # where a sequential test stopped
+    seeds_used: int | None = None  # where a sequential test stopped
     document: str
+    method: int  # the version of the method that gave it
 
 
 @dataclass(frozen=True)
@@ -179,28 +181,32 @@ class Runs:
 
     def shared_lineup(self, key: str) -> int | None:
         """The newest, so that `--fresh` replaces stale games for every later run."""
-        query = "SELECT max(id) AS id FROM lineups WHERE key = ? AND shared"
-        found: int | None = self._file.rows(query, key)[0]["id"]
+        query = "SELECT max(id) FROM lineups WHERE key = ? AND shared"
+        found: int | None = self._file.db.execute(query, (key,)).fetchone()[0]
         return found
 
     def add_lineup(self, run: int, key: str, shared: bool) -> int:
-        return self._file.insert("lineups", key=key, shared=shared, run=run)
+        query = "INSERT INTO lineups (key, shared, run) VALUES (?, ?, ?)"
+        return self._file.db.conn.execute(query, (key, shared, run)).lastrowid or 0
 
-    def seat(self, run: int, slot: int, lineup: int, policies: tuple[int, ...]) -> None:
-        columns = ("run", "slot", "lineup", "policy_0", "policy_1")
-        self._file.insert_many(
-            "run_lineups", columns, [(run, slot, lineup, *(*policies, None)[:2])]
-        )
+    def add_seatings(self, run: int, seatings: Sequence[tuple[int, tuple[int, ...]]]) -> None:
+        """Each is a lineup and its policies. Format 1 has a column for each of two seats."""
+        rows = [
+            (run, slot, lineup, *(*policies, None)[:2], msgspec.json.encode(policies).decode())
+            for slot, (lineup, policies) in enumerate(seatings)
+        ]
+        columns = ("run", "slot", "lineup", "policy_0", "policy_1", "policies")
+        self._file.insert_many("run_lineups", columns, rows)
 
     def lineups(self, run: int) -> list[Lineup]:
         rows = self._file.db.execute(
-            "SELECT id, key, shared, policy_0, policy_1 FROM run_lineups JOIN lineups ON id ="
-            " lineup WHERE run_lineups.run = ? ORDER BY slot",
+            f"SELECT id, key, shared, {SEATED} FROM run_lineups JOIN lineups ON id = lineup "
+            "WHERE run_lineups.run = ? ORDER BY slot",
             (run,),
         )
         return [
-            Lineup(id, key, bool(shared), tuple(each for each in policies if each is not None))
-            for id, key, shared, *policies in rows
+            Lineup(id, key, bool(shared), tuple(msgspec.json.decode(policies)))
+            for id, key, shared, policies in rows
         ]
 
     def add_failure(self, run: int, failure: FailureRow) -> None:
@@ -233,7 +239,9 @@ class Runs:
         )
 
     def verdict(self, run: int) -> VerdictRow | None:
-        query = "SELECT verdict, seeds_used, document FROM verdicts WHERE run = ? AND round = ?"
+        query = (
+            "SELECT verdict, seeds_used, document, method FROM verdicts WHERE run = ? AND round = ?"
+        )
         return next(
             (VerdictRow(**row) for row in self._file.rows(query, run, self._round(run))), None
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import logging
 import platform
 import re
 import socket
@@ -22,6 +23,7 @@ from arena.specs.recipe import Recipe
 from arena.workers.pool import LocalPool, Watchdog
 
 _IDLE_SECONDS = 3.0
+_log = logging.getLogger("distributed.worker")  # so that what policies print is in Dask's logs
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class _Slot:
 
     def __init__(self, coordinator: str) -> None:
         self.coordinator = coordinator
-        self.pool = LocalPool(1)
+        self.pool = LocalPool(1, _log.info)
         self.proved: dict[str, Recipe] = {}
         self.uses = 0
 

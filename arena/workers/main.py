@@ -9,6 +9,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from arena.play.component_cache import ComponentCache
+from arena.play.faults import fault_of
 
 
 def serve(channel: int, lifeline: int, pulse: int) -> None:
@@ -25,7 +26,7 @@ def serve(channel: int, lifeline: int, pulse: int) -> None:
             try:
                 result = task.run(components)
             except BaseException as error:
-                result = components.fault(error)
+                result = fault_of(components.pulse, error)
             connection.send(result)
     components.close()
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any, Protocol
@@ -83,13 +83,16 @@ def usable_cores() -> int:
 
 
 class LocalPool:
-    """Starts workers as tasks need them, and replaces one that has had a fault."""
+    """Starts workers as tasks need them, and replaces one that has had a fault.
+
+    `on_output` is given the start of what policies print, since people debug that way.
+    """
 
     batch_seconds = 0.1
     uniform = True
 
-    def __init__(self, slots: int) -> None:
-        self.slots = slots
+    def __init__(self, slots: int, on_output: Callable[[str], None]) -> None:
+        self.slots, self._on_output = slots, on_output
         self._workers: list[WorkerProcess] = []
         self._watchdogs: dict[WorkerProcess, Watchdog] = {}
         self._queue: deque[tuple[Task, Watchdog]] = deque()
@@ -201,13 +204,12 @@ class LocalPool:
         worker.kill()
 
     def _show(self, output: bytes) -> None:
-        """Pass on the start of what policies print, since people debug that way."""
         if not output or self._shown > _SHOWN_OUTPUT_BYTES:
             return
         self._shown += len(output)
-        sys.stderr.write(output.decode(errors="replace"))
+        self._on_output(output.decode(errors="replace"))
         if self._shown > _SHOWN_OUTPUT_BYTES:
-            sys.stderr.write("\n(Further output from the workers is not shown.)\n")
+            self._on_output("\n(Further output from the workers is not shown.)\n")
 
 
 def _with_output(fault: Fault, tail: bytes) -> Fault:

@@ -13,9 +13,9 @@ import tempfile
 import time
 from multiprocessing.connection import Pipe
 
-from arena.play.component_cache import fault_at
+from arena.play.faults import fault_at
+from arena.play.pulse import BEAT, SEED
 from arena.play.records import Fault, FaultKind
-from arena.play.referee import BEAT, SEED
 from arena.play.tasks import Task
 
 _START = (

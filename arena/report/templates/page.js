@@ -56,8 +56,8 @@ function drawPane(policy, game, move, tiles) {
   const frame = shown - firstMove(game);
   const over = shown === game.moves;
   const names = [policy.label, ...(game.opponent ? [`against ${game.opponent}`] : [])];
-  const played = shown ? `Move ${shown}: played ${game.actions[frame]}` : "Start";
-  const status = `${played}\nScore ${over ? game.score : game.scores[frame]}`;
+  const played = shown ? `Move ${shown}: ${game.actions[frame]}` : "Start";
+  const status = `${played}\nScore ${over ? game.result : game.scores[frame]}`;
   return element("div", { className: "pane" },
     ...names.map((title) => element("b", { title }, title)),
     game.boards[frame] ? drawBoard(game.boards[frame], tiles) : "",

@@ -1,0 +1,89 @@
+"""Matches and tournaments: the runs that hold games, alone or as parts of a study or of tuning."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from arena.experiments.lifecycle import run_experiment
+from arena.play.records import Limits
+from arena.results.cautions import cautions_before_play
+from arena.results.judge import judge
+from arena.running.events import Caution
+from arena.running.formats import sides_meet
+from arena.running.luck import try_out_adjuster
+from arena.running.registration import register
+from arena.running.runner import Runner
+from arena.running.runs import Proposal, Run
+from arena.running.sides import Participants, Side
+from arena.running.spot_check import check_twins, spot_check
+from arena.running.workspace import Workspace
+from arena.seeds.ledger import SeedRequest
+from arena.store.runs import RunRow, VerdictRow
+
+
+class _Games:
+    def __init__(self, workspace: Workspace, proposal: Proposal, fresh: bool) -> None:
+        self._workspace, self._store = workspace, workspace.store
+        self._proposal, self._fresh = proposal, fresh
+        self._run: Run | None = None
+
+    def register(self) -> RunRow:
+        workspace, proposal = self._workspace, self._proposal
+        # A cluster that cannot be reached shows now, with nothing spent.
+        workspace.executor.cancel()
+        check_twins(workspace, proposal.participants, proposal.limits)
+        try_out_adjuster(workspace, proposal)
+        if not self._fresh:
+            spot_check(workspace, proposal)
+        ledger = workspace.ledger(proposal.participants.game)
+        return register(self._store, ledger, proposal, self._fresh)
+
+    def play(self, row: RunRow) -> None:
+        participants = self._proposal.participants
+        for text in cautions_before_play(participants.policies):
+            self._workspace.emit(Caution(text))
+        Runner(self._workspace, self.run(row), participants).play()
+
+    def judge(self, row: RunRow) -> VerdictRow:
+        return judge(self._store, self.run(row), self._proposal.gates)
+
+    def run(self, row: RunRow) -> Run:
+        self._run = self._run or Run.load(self._store, row)
+        return self._run
+
+
+def play_proposal(workspace: Workspace, proposal: Proposal, fresh: bool) -> Run:
+    games = _Games(workspace, proposal, fresh)
+    return games.run(run_experiment(workspace, games))
+
+
+def play_part(workspace: Workspace, parent: RunRow, name: str, proposal: Proposal) -> Run:
+    """A stage of a study, or a generation of tuning. A later attempt's parts reuse nothing."""
+    proposal = dataclasses.replace(proposal, stage=(parent.name, name), parent=parent.id)
+    begun = workspace.store.runs.latest(request=proposal.request) is not None
+    fresh = not begun and (workspace.execution.fresh or parent.attempt > 1)
+    return play_proposal(workspace, proposal, fresh)
+
+
+def against_baseline(
+    participants: Participants,
+    sides: Sequence[Side],
+    *,
+    seeds: SeedRequest,
+    limits: Limits,
+    trust_work: bool,
+) -> Proposal:
+    """A tournament that measures candidates alike. The first of `sides` is their baseline."""
+    distinct = {each.key: each for each in sides}
+    distinct[sides[0].key] = replace(distinct[sides[0].key], role="baseline")
+    return Proposal(
+        kind="tournament",
+        participants=participants.with_sides(list(distinct.values())),
+        seeds=seeds,
+        limits=limits,
+        gauntlet=sides_meet(participants),
+        trust_work=trust_work,
+    )

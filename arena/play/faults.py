@@ -1,0 +1,45 @@
+"""Turns what went wrong in a worker into a fault, blamed on whoever the pulse says was running."""
+
+from __future__ import annotations
+
+import traceback
+from pathlib import Path
+
+from arena.play.pulse import BEAT, GAME, MOVE, SEED
+from arena.play.records import Fault, FaultKind, RuleBroken
+
+_OWN_FRAMES = (f"{Path(__file__).parents[1]}/", "arena/", "<frozen")
+
+
+def fault_of(pulse: memoryview, error: BaseException) -> Fault:
+    if isinstance(error, RuleBroken):
+        return fault_at(pulse, error.kind, str(error))
+    kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
+    return fault_at(pulse, kind, raised(error), "".join(users_traceback(error).format()))
+
+
+def fault_at(pulse: memoryview, kind: FaultKind, message: str, detail: str = "") -> Fault:
+    move, actor = divmod(pulse[BEAT], MOVE)
+    return Fault(
+        kind=kind,
+        message=_storable(message[:2000]),
+        seat=None if actor == GAME else actor,
+        seed=None if pulse[SEED] < 0 else pulse[SEED],
+        move=move,
+        detail=_storable(detail[-8000:]),
+    )
+
+
+def raised(error: BaseException) -> str:
+    return f"raised {type(error).__name__}: {error}".removesuffix(": ")
+
+
+def users_traceback(error: BaseException) -> traceback.TracebackException:
+    """The traceback without Arena's own frames, which are no help to a bot's author."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [each for each in report.stack if not each.filename.startswith(_OWN_FRAMES)]
+    return report
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,55 @@
+"""Checks a record against what its moves give under the rules."""
+
+from __future__ import annotations
+
+import contextlib
+
+import msgspec
+
+from arena.play.episode import LiveEpisode, LiveGame
+from arena.play.records import Record
+
+
+def replay_problem(game: LiveGame, record: Record, max_moves: int) -> str | None:
+    """How a record differs from its replay, if it does."""
+    try:
+        with contextlib.closing(game.start(record.seed)) as episode:
+            for move in record.decoded_actions():
+                if episode.over():
+                    return "its moves go on after the game has ended"
+                episode.replay(move)
+            compared = _compare(episode, record, max_moves)
+    except Exception as error:
+        return f"its moves do not replay: {type(error).__name__}: {error}"
+    wrong = [
+        f"{name} is {stored}, but its moves give {replayed}"
+        for name, (stored, replayed) in compared.items()
+        if stored != replayed
+    ]
+    return "; ".join(wrong) or None
+
+
+def _compare(
+    episode: LiveEpisode, record: Record, max_moves: int
+) -> dict[str, tuple[object, object]]:
+    """Each figure as it was stored, and as the replayed episode has it."""
+    seats, moves = record.by_seat(episode.game.seats), len(record.decoded_actions())
+    end, scores = episode.ending(), episode.scores()
+    if not episode.over():
+        late = [seat for seat in episode.to_act() if seats[seat].lost_on_time]
+        if late:
+            end, scores = "time", episode.scores_after_loss(late[0])
+        elif moves != max_moves:
+            end = "unfinished"
+    metrics, by_seat = episode.metrics()
+    compared: dict[str, tuple[object, object]] = {
+        "score": (record.score, scores[0]),
+        "moves": (record.moves, moves),
+        "end": (record.end, end),
+        "metrics": (record.metrics, msgspec.json.encode(metrics).decode()),
+    }
+    for index, seat in enumerate(seats if record.seats else []):
+        own = {name: values[index] for name, values in by_seat.items()}
+        compared[f"the score of seat {index}"] = (seat.score, scores[index])
+        compared[f"the metrics of seat {index}"] = (seat.metrics, own)
+    return compared

@@ -1,0 +1,159 @@
+"""What the plots and replays of a leaderboard's table are drawn from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.errors import InputError
+from arena.play.episode import LiveGame
+from arena.play.games import CORE_METRICS
+from arena.plugin.drawing import Bars, Scatter, Tile
+from arena.results.outcomes import columns_of
+from arena.results.replays import Frame, frames_of
+from arena.results.standings import Standing, Standings
+from arena.results.tables import Source, Table, pooled
+from arena.running.events import Caution
+from arena.running.runs import Run
+from arena.running.workspace import Workspace
+from arena.store.store import Store
+
+_SHOWN_FRAMES = 16_000  # over all the replays of a table, which keeps a page to a few megabytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Highlight:
+    """A game worth a look, with its side in seat 0. A long one keeps only its last frames."""
+
+    id: str
+    fingerprint: str
+    opponent: str | None  # the fingerprint in seat 1
+    seats: list[str]  # the label of each
+    tags: list[str]
+    seed: int
+    score: float
+    scores: list[float]
+    moves: int
+    end: str
+    frames: list[Frame]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exhibits:
+    """The dicts of arrays go by the ids of the table's rows."""
+
+    scores: dict[str, NDArray[np.float64]]
+    moves: dict[str, NDArray[np.float64]]
+    capped: dict[str, NDArray[np.float64]]
+    panels: list[Bars | Scatter] = field(default_factory=list)
+    tiles: dict[str, Tile] = field(default_factory=dict)
+    highlights: list[Highlight] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Pick:
+    id: str
+    run: Run = field(compare=False)
+    slot: int = field(compare=False)
+    lineup: int
+    seed: int
+
+
+def exhibits_of(
+    workspace: Workspace, table: Table, sources: list[Source], standings: Standings
+) -> Exhibits:
+    shown = [row for row in standings.policies if row.mean_score is not None]
+    outcomes, entry = pooled(sources), table.runs[-1].details.game
+    totals = {row.id: outcomes[row.id].totals for row in shown}
+    exhibits = Exhibits(
+        scores={row.id: outcomes[row.id]["score"] for row in shown},
+        moves={row.id: outcomes[row.id]["moves"] for row in shown},
+        capped={id: each["capped"] / each["games"] for id, each in totals.items()},
+    )
+    metrics = [*CORE_METRICS, *entry.metrics]
+    results = {row.label: {name: outcomes[row.id][name] for name in metrics} for row in shown}
+    try:
+        game = workspace.game(entry)
+        panels = list(game.members.panels(results)) if results and game.members.panels else []
+        picks = _picks(workspace.store, table, sources, shown)
+        highlights = list(_highlights(workspace.store, game, table, standings, picks))
+    except InputError as error:
+        workspace.emit(Caution(f"{entry.label} is shown without its replays and panels. {error}"))
+        return exhibits
+    return replace(exhibits, panels=panels, tiles=dict(game.members.tiles), highlights=highlights)
+
+
+def _picks(
+    store: Store, table: Table, sources: list[Source], rows: list[Standing]
+) -> dict[_Pick, list[str]]:
+    """Each row's best, median and worst game, with tags; and the leader's seeds, to compare on."""
+    seeds, seatings = table.seeds.array(), _first_seats(sources)
+    picks: dict[_Pick, list[str]] = {}
+    shared: list[int] = []
+    for row in rows:
+        scores = np.array([_scores(store, row.id, *each) for each in seatings[row.id]])
+        order = np.argsort(scores, axis=None, kind="stable")[: np.isfinite(scores).sum()]
+        chosen = [divmod(int(order[at]), len(seeds)) for at in (-1, len(order) // 2, 0)]
+        shared = shared or [position for _, position in chosen]
+        tagged = zip(chosen, (["best"], ["median"], ["worst"]), strict=True)
+        for (index, position), tags in [*tagged, *(((0, each), []) for each in shared)]:
+            source, slot = seatings[row.id][index]
+            lineup = source.run.lineups[slot].id
+            pick = _Pick(row.id, source.run, slot, lineup, int(seeds[position]))
+            picks.setdefault(pick, []).extend(tags)
+    return picks
+
+
+def _first_seats(sources: list[Source]) -> dict[str, list[tuple[Source, int]]]:
+    """For each row, the slots in which it has seat 0."""
+    found: dict[str, list[tuple[Source, int]]] = {}
+    for source in sources:
+        for id, seats in zip(source.outcomes, source.meeting.seats.values(), strict=True):
+            found.setdefault(id, []).extend((source, slot) for slot, seat in seats if seat == 0)
+    return found
+
+
+def _scores(store: Store, id: str, source: Source, slot: int) -> NDArray[np.float64]:
+    if all(seats == ((slot, 0),) for seats in source.meeting.seats.values()):
+        return source.outcomes[id]["score"]  # which is of this one game, and is read already
+    return columns_of(store, source.run, slot, len(source.played)).seats[0]["score"]
+
+
+def _highlights(
+    store: Store, game: LiveGame, table: Table, standings: Standings, picks: dict[_Pick, list[str]]
+) -> Iterator[Highlight]:
+    labels = {row.id: row.label for row in standings.policies}
+    records = {
+        pick: record for pick in picks if (record := store.games.get(pick.lineup, pick.seed))
+    }
+    most = _fair_share([record.moves + 1 for record in records.values()])
+    for pick, record in records.items():
+        first, *others = seated = pick.run.seated(pick.run.lineups[pick.slot])
+        yield Highlight(
+            id=pick.id,
+            fingerprint=first.fingerprint,
+            opponent=others[0].fingerprint if others else None,
+            seats=[
+                side.title if side.role == "field" else labels[table.id_of(side)] for side in seated
+            ],
+            tags=picks[pick],
+            seed=record.seed,
+            score=record.score,
+            scores=list(record.scores(len(seated))),
+            moves=record.moves,
+            end=record.end,
+            frames=frames_of(game, record, most),
+        )
+
+
+def _fair_share(lengths: list[int]) -> int | None:
+    """The most frames that one replay may keep, with short games kept whole."""
+    left = _SHOWN_FRAMES
+    for done, length in enumerate(sorted(lengths)):
+        if length > (share := left // (len(lengths) - done)):
+            return max(share, 2)
+        left -= length
+    return None

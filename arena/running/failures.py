@@ -1,0 +1,93 @@
+"""A run's failures: recording each with a command that reproduces it, and what they stop."""
+
+from __future__ import annotations
+
+import os
+import shlex
+
+from arena.play.records import Fault
+from arena.running.runs import Run
+from arena.running.sides import Side
+from arena.running.workspace import Workspace
+from arena.seeds.ranges import spell
+from arena.store.runs import FailureRow, Lineup
+
+
+class Failures:
+    """A failure stands until it is retried. Recording one needs a write transaction."""
+
+    def __init__(self, workspace: Workspace, run: Run) -> None:
+        self._store, self._execution, self._run = workspace.store, workspace.execution, run
+        self._stopped_lineups: set[int | None] = set()
+        self._stopped_players: set[tuple[str, float]] = set()
+        self._killed: set[tuple[int | None, int | None]] = set()  # lineups and seeds
+        for failure in self._store.runs.failures(run.row.id):
+            self._note(failure)
+
+    @property
+    def any_stand(self) -> bool:
+        return bool(self._stopped_lineups)
+
+    def stops(self, lineup: Lineup) -> bool:
+        """Whether this lineup, or a policy in it, has a standing failure."""
+        players = (each.player for each in self._run.seated(lineup))
+        return lineup.id in self._stopped_lineups or not self._stopped_players.isdisjoint(players)
+
+    def was_killed(self, lineup: int, seed: int | None) -> bool:
+        return (lineup, seed) in self._killed
+
+    def add_in_game(self, lineup: Lineup, fault: Fault, *, retried: bool) -> None:
+        words = ["replay", self._run.row.name, "--live", "--seed", spell(fault.seed or 0)]
+        for side in self._run.seated(lineup):
+            words += ["--policy", self._handle(side)]
+        self._add(
+            FailureRow(
+                lineup=lineup.id,
+                policy=None if fault.seat is None else lineup.policies[fault.seat],
+                seed=fault.seed,
+                move=fault.move,
+                kind=fault.kind,
+                message=fault.message,
+                detail=fault.detail,
+                command=self._command(*words),
+                retried=retried,
+            )
+        )
+
+    def add_in_audit(self, policy: int, fault: Fault) -> None:
+        details = self._run.details
+        self._add(
+            FailureRow(
+                policy=policy,
+                kind=fault.kind,
+                message=f"failed the budget audit: it {fault.message}",
+                detail=fault.detail,
+                command=self._command(
+                    "check", details.policies[policy].spec, "--game", details.game.spec
+                ),
+            )
+        )
+
+    def _add(self, failure: FailureRow) -> None:
+        self._store.runs.add_failure(self._run.row.id, failure)
+        self._note(failure)
+
+    def _note(self, failure: FailureRow) -> None:
+        if failure.kind == "killed":
+            self._killed.add((failure.lineup, failure.seed))
+        if not failure.retried:
+            self._stopped_lineups.add(failure.lineup)
+            if failure.policy is not None:
+                self._stopped_players.add(self._run.details.policies[failure.policy].player)
+
+    def _handle(self, side: Side) -> str:
+        """What picks this side out. Twins at different odds share a fingerprint."""
+        twins = (it for it in self._run.details.policies if it.fingerprint == side.fingerprint)
+        if all(each.odds == side.odds for each in twins):
+            return side.fingerprint[:12]
+        return side.name or side.role
+
+    def _command(self, *words: str) -> str:
+        options = {"--timeout": self._execution.timeout, "--memory": self._execution.memory}
+        given = [word for key, value in options.items() if value for word in (key, f"{value:g}")]
+        return shlex.join(["arena", *words, *given, "--db", os.path.relpath(self._store.path)])
