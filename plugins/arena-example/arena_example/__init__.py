@@ -1,12 +1,12 @@
 """The hooks. Every `arena` command imports this module, so it imports nothing heavy."""
 
 import arena
-from arena_example import drop7, objectives, slots
+from arena_example import dilemma, drop7, kuhn, objectives, slots
 
 
 @arena.hookimpl
 def arena_games() -> arena.Factories:
-    return {"slots": slots.Slots}
+    return {"slots": slots.Slots, "kuhn": kuhn.Kuhn, "dilemma": dilemma.Dilemma}
 
 
 @arena.hookimpl
@@ -17,6 +17,10 @@ def arena_policies() -> arena.Factories:
         "slots_safe": slots.Safe,
         "slots_risky": slots.Risky,
         "slots_prudent": slots.Prudent,
+        "kuhn_bettor": kuhn.Bettor,
+        "reactive": dilemma.Reactive,
+        "tit_for_tat": "reactive(trust=1, forgive=0)",
+        "defector": "reactive(trust=0, forgive=0)",
     }
 
 
