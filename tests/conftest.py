@@ -151,3 +151,8 @@ def games():
         return [tuple(row[key] for key in keys) for row in arena.export(run, db=db)]
 
     return games
+
+
+@pytest.fixture
+def tables(install):
+    install("tables", Path(__file__).with_name("tables.py").read_text())

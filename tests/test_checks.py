@@ -64,3 +64,17 @@ def test_a_failure_shows_in_the_status_and_in_the_helper(bot, cli):
     assert cli.json("check", spec, status=1)["passed"] is False
     with pytest.raises(AssertionError, match=r"legal actions +failed"):
         assert_conforms(spec)
+
+
+@pytest.mark.parametrize(
+    ("members", "meant"),
+    [
+        ("determinstic = False\n def act(self, p): return p.legal[0]", "deterministic"),
+        ("def rest(self, seat): pass\n def act(self, p): return p.legal[0]", "reset"),
+        ("symetric = True\n def value(self, p): return 999.0 * p.next", "symmetric"),
+    ],
+)
+def test_a_near_miss_of_an_optional_member_is_named(bot, members, meant):
+    result = arena.check(bot(f"class Bot:\n {members}"))
+    [warning] = [each.detail for each in result.checks if each.check == "spelling"]
+    assert f"did you mean `{meant}`" in warning

@@ -132,6 +132,14 @@ def test_studies_and_tuning_run_on_it(address, write, cli):
     )
 
 
+def test_a_game_of_three_seats_plays_on_it_as_at_home(address, bot, games):
+    caller = bot("def Bot(view): return 'bet' if view.card > 1 else 'pass'")
+    options = {"game": "kuhn", "field": [caller, "self"], "seeds": range(20)}
+    arena.match("kuhn_bettor", "random", cluster=address, **options)
+    arena.match("kuhn_bettor", "random", db="home.db", **options)
+    assert games() == games(db="home.db")
+
+
 def test_a_time_budget_on_unlike_machines_draws_a_warning(dask, address, cli, until):
     words = ("match", "lowest", "centre", "--time", 50, "--cluster", address, "--fresh")
     assert "machines differ" not in cli(*words).stderr

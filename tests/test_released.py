@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import arena
+from arena.store.store import Store
 
 RELEASED = Path(__file__).with_name("released")
 SURFACE = runpy.run_path(RELEASED / "surface.py")
@@ -119,3 +120,22 @@ def test_a_frozen_name_outlives_its_plugin_s_layout(install, home):
     (home / "site/toys-1.0.dist-info/entry_points.txt").unlink()
     install("moved", source)
     assert arena.match("bold", "bid", game="dice", seeds=range(100, 132)).verdict == "pass"
+
+
+def test_a_write_upgrades_in_one_transaction_and_rewrites_nothing(sql):
+    restore("format-1-two-seats")
+    view = "SELECT run, policy, fingerprint, seat, seed, score, moves, work, seconds FROM run_games"
+    games, seats = sql("SELECT * FROM games"), sorted(sql(view))
+    with closing(Store("arena.db", print)) as store:
+        with pytest.raises(KeyboardInterrupt), store.writing():
+            raise KeyboardInterrupt
+        assert sql("PRAGMA user_version") == [(1,)]
+        assert store.runs.verdict(1).method == 1
+        arena.freeze("kept", "counter")  # another command, while this one has the store open
+        with store.reading():
+            assert store.runs.verdict(1).method == 1
+    assert sql("PRAGMA user_version") == [(2,)]
+    assert [row[: len(games[0])] for row in sql("SELECT * FROM games")] == games
+    assert sorted(sql(view)) == seats
+    assert sql("SELECT DISTINCT role FROM run_games WHERE policy = 'hill'") == [("baseline",)]
+    assert arena.verify().passed

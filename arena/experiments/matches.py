@@ -11,9 +11,9 @@ from arena.experiments.lifecycle import run_experiment
 from arena.play.records import Limits
 from arena.results.cautions import cautions_before_play
 from arena.results.judge import judge
+from arena.running.adjustment import try_out_adjuster
 from arena.running.events import Caution
 from arena.running.formats import sides_meet
-from arena.running.luck import try_out_adjuster
 from arena.running.registration import register
 from arena.running.runner import Runner
 from arena.running.runs import Proposal, Run

@@ -18,8 +18,8 @@ from arena.play.episode import LiveGame
 from arena.play.records import Record
 from arena.play.replay import replay_problem
 from arena.results.judge import METHOD, judge
+from arena.running.adjustment import adjustments_hold
 from arena.running.gates import objectives_of, parse_gate
-from arena.running.luck import adjustments_hold
 from arena.running.runs import PLAYED_KINDS, Run, lineup_key, longest_budget, play_task
 from arena.running.sides import Participants, Registered
 from arena.running.spot_check import difference_from

@@ -11,10 +11,10 @@ from msgspec import Struct, msgpack
 from msgspec.structs import asdict, replace
 
 from arena.errors import InputError, MissingMethod
+from arena.play.adjustment import Adjust
 from arena.play.component_cache import ComponentCache, Seated
 from arena.play.faults import fault_of, raised, users_traceback
 from arena.play.games import game_entry
-from arena.play.luck import Adjust
 from arena.play.pulse import GAME
 from arena.play.records import Fault, Record, RuleBroken
 from arena.specs.build import Traits

@@ -26,6 +26,7 @@ _VERDICTS = {
     "invalid": "a failure is never turned into a score; --retry plays it again",
     "complete": "there were no gates",
 }
+ADJUSTED_WORDS = "less luck"  # how reports mark a figure of adjusted scores
 _SHOWN_DETAIL_LINES = 20
 
 
@@ -156,7 +157,9 @@ def _sides(match: MatchSummary) -> Grid:
         rows.append(row(role, side))
         if match.adjusted_delta:
             mean, sd = number(side.mean_adjusted_score), number(side.sd_adjusted_score)
-            rows.append(["  less luck", mean, "", sd, "", "", "", number(side.luck_ms_per_move)])
+            rows.append(
+                [f"  {ADJUSTED_WORDS}", mean, "", sd, "", "", "", number(side.luck_ms_per_move)]
+            )
     return Grid(columns, rows, "lrrrrrrr")
 
 
@@ -171,7 +174,7 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     delta = match.adjusted_delta or match.delta
     yield "Difference", bounded_text(match.delta)
     if match.adjusted_delta:
-        yield "Less luck", bounded_text(delta)
+        yield ADJUSTED_WORDS.capitalize(), bounded_text(delta)
     if match.sprt:
         yield "", "After a sequential stop, bounds and intervals are nominal: the test decides."
     elif delta.lower is not None and delta.upper is not None and delta.lower <= 0 <= delta.upper:

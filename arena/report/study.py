@@ -17,7 +17,14 @@ from arena.report.document import (
     number,
     span,
 )
-from arena.report.match import failure_blocks, legend_blocks, match_blocks, setting_parts, work_text
+from arena.report.match import (
+    ADJUSTED_WORDS,
+    failure_blocks,
+    legend_blocks,
+    match_blocks,
+    setting_parts,
+    work_text,
+)
 from arena.report.standings import standings_blocks
 from arena.results.summary import MatchSummary, block_noun
 
@@ -102,14 +109,14 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
         for rung, interval in zip(rungs, intervals, strict=True)
     ]
     bounds = "one-sided 95% bounds"
-    less_luck = " less luck" if rungs[0].adjusted_delta else ""
+    adjusted = f" {ADJUSTED_WORDS}" if rungs[0].adjusted_delta else ""
     yield Grid(
         [
             "budget",
             f"{block_noun(rungs[0].block_games)}s",
             "candidate",
             "baseline",
-            f"difference{less_luck}",
+            f"difference{adjusted}",
             bounds,
             "work/move",
             "ms/move",
@@ -124,7 +131,7 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
             "candidate",
         ),
     )
-    yield Intervals(f"Candidate minus baseline{less_luck}, with {bounds}", intervals)
+    yield Intervals(f"Candidate minus baseline{adjusted}, with {bounds}", intervals)
     failures = [failure for rung in rungs for failure in rung.failures]
     yield from failure_blocks(failures)
     if warnings := dict.fromkeys(warning for rung in rungs for warning in rung.warnings):

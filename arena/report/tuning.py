@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from arena.experiments.tuning import TuningSummary
 from arena.report.document import Block, Facts, Grid, Heading, Line, number
-from arena.report.match import bounded_text, failure_blocks, gates_grid
+from arena.report.match import ADJUSTED_WORDS, bounded_text, failure_blocks, gates_grid
 
 _SHOWN_FAILURES = 3
 
@@ -49,7 +49,7 @@ def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
     if tuning.verdict == "invalid" or match is None:
         yield Line("Verdict: INVALID (too few candidates finished their games)", "invalid")
         return
-    deltas = {"Score": match.delta, "Less luck": match.adjusted_delta}
+    deltas = {"Score": match.delta, ADJUSTED_WORDS.capitalize(): match.adjusted_delta}
     against = (
         "" if tuning.start_value is None else f", against {number(tuning.start_value)} at the start"
     )

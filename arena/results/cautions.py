@@ -10,7 +10,7 @@ import numpy as np
 from arena.results.outcomes import columns_of
 from arena.results.scoring import scoring_of
 from arena.results.summary import MatchSummary, block_noun
-from arena.running.luck import widening_warning
+from arena.running.adjustment import widening_warning
 from arena.running.runs import Run
 from arena.running.sides import Side
 from arena.stats.bounds import Sample, spread
@@ -66,10 +66,11 @@ def match_cautions(
         )
     if details.adjuster and spread(differences) > (summary.delta.sd or math.inf):
         yield widening_warning(details.adjuster, "the difference")
-    for each in details.components if details.evidence.label == "confirmatory" else ():
-        if not each.traits.training_known:
+    labels = ["the candidate", "the baseline", *(it.label for it in details.components[2:])]
+    for each, label in zip(details.components, labels, strict=True):
+        if details.evidence.label == "confirmatory" and not each.traits.training_known:
             yield (
-                f"The training seeds of {each.label} are unknown, so the ledger cannot rule out"
+                f"The training seeds of {label} are unknown, so the ledger cannot rule out"
                 " an overlap."
             )
 

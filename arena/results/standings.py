@@ -17,8 +17,8 @@ from arena.results.outcomes import Outcomes
 from arena.results.scoring import Samples
 from arena.results.summary import MatchSummary, Setting
 from arena.results.tables import Source, Table, pooled
+from arena.running.adjustment import widening_warning
 from arena.running.gates import GateResult, Measure, finite
-from arena.running.luck import widening_warning
 from arena.running.runs import Run
 from arena.running.sides import Side, labels_of, odds_text
 from arena.stats.bounds import spread

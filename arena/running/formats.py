@@ -11,7 +11,9 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from arena.errors import InputError
 from arena.running.sides import Participants
@@ -21,6 +23,8 @@ FormatName = Literal["one seat", "field", "head to head", "tables"]
 
 MAX_SEATINGS = 1_000_000
 _ALL_TABLES_UP_TO = 40
+_BASE_COUNTS_TRIED = 4
+_PASSES = 3
 
 
 @dataclass(frozen=True)
@@ -185,38 +189,52 @@ def balanced_tables(sides: int, seats: int) -> list[Seating]:
     fewest_bases = math.ceil((sides - 1) / (seats * (seats - 1)))
     if math.comb(sides, seats) <= max(_ALL_TABLES_UP_TO, 3 * fewest_bases * sides):
         return list(itertools.combinations(range(sides), seats))
-    if 2 * seats * sides * fewest_bases > MAX_SEATINGS:
+    if 4 * seats * sides * fewest_bases > MAX_SEATINGS:
         raise _too_many()
-    meetings = Counter(dict.fromkeys(range(1, sides), 0))  # by the distance between two sides
-    bases: list[Seating] = []
-    choices: list[tuple[float, int]] = []
-    while len(bases) < 3 * fewest_bases or not choices:
-        bases.append(_base_table(sides, seats, meetings))
-        if fewest := min(meetings.values()):
-            choices.append((max(meetings.values()) / fewest, len(bases)))
-    tables = [
-        tuple((side + shift) % sides for side in base)
-        for base in bases[: min(choices)[1]]
-        for shift in range(sides)
+    bases = min(
+        (_base_tables(sides, seats, 2 * fewest_bases + more) for more in range(_BASE_COUNTS_TRIED)),
+        key=lambda bases: _unevenness(sides, bases),
+    )
+    shifted = [
+        tuple((it + shift) % sides for it in base) for base in bases for shift in range(sides)
     ]
-    return list({frozenset(table): table for table in tables}.values())
+    return list({frozenset(table): table for table in shifted}.values())
 
 
-def _base_table(sides: int, seats: int, meetings: Counter[int]) -> Seating:
-    """Adds, one by one, whichever side keeps the counts in `meetings` most even, and counts it."""
-    table = [0]
+def _base_tables(sides: int, seats: int, count: int) -> list[list[int]]:
+    """Places each member where it keeps the distances most even, and then reconsiders them all."""
+    bases: list[list[int]] = [[0] for _ in range(count)]
+    uses = np.zeros(sides, int)  # of each distance
 
-    def distances(side: int) -> Counter[int]:
-        return Counter(gap % sides for other in table for gap in (side - other, other - side))
+    def gaps(side: Any, base: list[int]) -> Any:
+        return np.subtract.outer(side, base) % sides
 
-    def unevenness(side: int) -> int:
-        return sum((meetings[d] + n) ** 2 - meetings[d] ** 2 for d, n in distances(side).items())
+    def note(side: int, base: list[int], step: int) -> None:
+        np.add.at(uses, [*gaps(side, base), *(sides - gaps(side, base))], step)
 
-    while len(table) < seats:
-        side = min((each for each in range(sides) if each not in table), key=unevenness)
-        meetings.update(distances(side))
-        table.append(side)
-    return tuple(table)
+    for _ in range(_PASSES):
+        for base in bases:
+            for _ in range(seats - 1):
+                if len(base) == seats:
+                    note(base.pop(1), base, -1)
+                apart = gaps(np.arange(sides), base)
+                folded = np.minimum(apart, sides - apart)
+                twice = (folded[:, :, None] == folded[:, None, :]).sum(axis=2) + (
+                    2 * apart == sides
+                )
+                costs = (2 * uses[apart] + twice).sum(axis=1, dtype=float)
+                costs[base] = math.inf
+                note(side := int(costs.argmin()), base, +1)
+                base.append(side)
+    return bases
+
+
+def _unevenness(sides: int, bases: list[list[int]]) -> float:
+    """The most times that two sides meet, over the fewest."""
+    tables = {frozenset((it - member) % sides for it in base) for base in bases for member in base}
+    meetings = Counter(side for table in tables for side in table)
+    counts = [meetings[side] for side in range(1, sides)]
+    return max(counts) / min(counts) if min(counts) else math.inf
 
 
 def _too_many() -> InputError:

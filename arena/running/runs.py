@@ -10,8 +10,8 @@ from typing import Literal
 import msgspec
 from msgspec.structs import asdict
 
+from arena.play.adjustment import Adjust
 from arena.play.component_cache import Seated
-from arena.play.luck import Adjust
 from arena.play.records import Limits
 from arena.play.tasks import Play
 from arena.running.formats import Format, Seating, choose_tables, format_of

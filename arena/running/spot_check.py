@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.play.records import Fault, Limits, Record
 from arena.play.tasks import Play, Played
+from arena.running.adjustment import adjustments_hold
 from arena.running.events import Notice
 from arena.running.formats import Seating
-from arena.running.luck import adjustments_hold
 from arena.running.runs import Proposal, play_task
 from arena.running.sides import Participants
 from arena.running.workspace import Workspace

@@ -207,11 +207,11 @@ class Ledger:
         )
 
     def refuse_fitted(self, seeds: Seeds, model: Entry | None) -> None:
-        """A model that has seen a game's future would find luck where there is none."""
+        """A model that has seen a game's future would adjust its score by hindsight."""
         if model and (seen := self.marks(seeds) & self.trained([model])):
             raise InputError(
-                f"The luck model {model.label} was fitted on some of these seeds "
-                f"({self.describe(seen)}). Choose other seeds, or another --luck-model."
+                f"The model {model.label} was fitted on some of these seeds "
+                f"({self.describe(seen)}). Choose other seeds, or another model."
             )
 
     def _refuse_spent(self, reserved: Seeds, policies: Sequence[Entry], count: int) -> None:

@@ -1,4 +1,4 @@
-"""Measures a finished game's luck, which is the adjustment that gives `adjusted_score`."""
+"""Measures what a finished game's `adjusted_score` takes off its score: its luck."""
 
 from __future__ import annotations
 
