@@ -1,4 +1,4 @@
-"""Error rates of the gates, the sequential test and the planner, on resampled Drop7 scores."""
+"""Error rates of the gates, the sequential test and the planner: on rare losses, and on Drop7."""
 
 import argparse
 import tempfile
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from rare_differences import rare_differences
 
 import arena
 from arena.stats.bounds import Sample, bootstrap_bound, skewed_left, student_bound
@@ -26,7 +27,7 @@ def sequential(draw: Draw, effect: float) -> tuple[bool, int]:
     test, pairs = SequentialTest(Sprt((0, effect), "points", 0.05, 0.05)), 0
     while True:
         for difference in draw(256).tolist():
-            test.add(difference)
+            test.add(difference, 0.0)
             pairs += 1
             if test.decision is not None:
                 return test.decision, pairs
@@ -100,8 +101,11 @@ def main(store: Path, games: int, trials: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=4_000)
-    parser.add_argument("--trials", type=int, default=10_000)
+    parser.add_argument("--trials", type=int, default=10_000, help="0 skips the Drop7 cells")
+    parser.add_argument("--rare-trials", type=int, default=2_000)
     parser.add_argument("--db", type=Path, help="a store in which to keep and reuse the games")
     arguments = parser.parse_args()
+    rare_differences(arguments.rare_trials)
     with tempfile.TemporaryDirectory() as scratch:
-        main(arguments.db or Path(scratch, "arena.db"), arguments.games, arguments.trials)
+        if arguments.trials:
+            main(arguments.db or Path(scratch, "arena.db"), arguments.games, arguments.trials)

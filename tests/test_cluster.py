@@ -140,6 +140,31 @@ def test_a_game_of_three_seats_plays_on_it_as_at_home(address, bot, games):
     assert games() == games(db="home.db")
 
 
+@pytest.mark.slow
+def test_an_adaptive_cluster_grows(cli, toys, until, home):
+    script = """
+import time, distributed
+options = dict(host="127.0.0.1", dashboard_address=None, threads_per_worker=1, processes=False)
+with distributed.LocalCluster(n_workers=1, protocol="tcp", **options) as cluster:
+    cluster.adapt(minimum=1, maximum=4, interval="200ms")
+    print(cluster.scheduler_address, flush=True)
+    deadline = time.monotonic() + 90
+    while len(cluster.workers) < 3 and time.monotonic() < deadline:
+        time.sleep(0.1)
+    print(len(cluster.workers), flush=True)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdout=subprocess.PIPE, text=True
+    ) as dask:
+        words = ("--game", "dice", "--seeds", "0:9000", "--cluster", dask.stdout.readline().strip())
+        match = cli.start("match", "bid(pause=0.1)", "bid(pause=0.1, level=1)", *words)
+        workers = int(dask.stdout.readline())
+        match.kill()
+        match.communicate()
+        dask.kill()
+    assert workers >= 3
+
+
 def test_a_time_budget_on_unlike_machines_draws_a_warning(dask, address, cli, until):
     words = ("match", "lowest", "centre", "--time", 50, "--cluster", address, "--fresh")
     assert "machines differ" not in cli(*words).stderr

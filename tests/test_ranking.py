@@ -10,6 +10,10 @@ import arena
 from arena.stats.ranking import estimate_means, estimate_objective, estimate_ratings
 
 
+def margins(estimates):
+    return estimates.intervals()[1] - estimates.values
+
+
 def round_robin(generator, ratings, seeds, bias=0.0):
     """Each opening favours one colour, and the pair plays it from both sides."""
     edge = generator.normal(0, bias, seeds)
@@ -49,7 +53,7 @@ def test_ratings_agree_with_another_algorithm():
 def test_a_clean_sweep_is_finite_and_not_certain():
     sweep = estimate_ratings(2, {(0, 1): np.ones(50)})
     assert sweep.values[0] - sweep.values[1] == pytest.approx(400 * math.log10(100.5 / 0.5))
-    assert (np.isfinite(sweep.margins()) & (sweep.margins() > 100)).all()
+    assert (np.isfinite(margins(sweep)) & (margins(sweep) > 100)).all()
 
 
 @pytest.mark.parametrize("bias", [0, 400])
@@ -57,7 +61,7 @@ def test_rating_intervals_cover(bias):
     generator, ratings = np.random.default_rng(1), [80, 0, -20, -60]
     truth = estimate_ratings(4, round_robin(generator, ratings, 400_000, bias)).values
     trials = [estimate_ratings(4, round_robin(generator, ratings, 60, bias)) for _ in range(500)]
-    assert 0.93 < np.mean([abs(each.values - truth) < each.margins() for each in trials]) < 0.975
+    assert 0.93 < np.mean([abs(each.values - truth) < margins(each) for each in trials]) < 0.975
 
 
 def test_intervals_of_means_cover_and_ranks_are_rarely_wrong():
@@ -65,7 +69,7 @@ def test_intervals_of_means_cover_and_ranks_are_rarely_wrong():
     trials = [estimate_means(generator.lognormal(0, 0.5, (8, 64))) for _ in range(1000)]
     assert (
         0.93
-        < np.mean([abs(each.values - math.exp(0.125)) < each.margins() for each in trials])
+        < np.mean([abs(each.values - math.exp(0.125)) < margins(each) for each in trials])
         < 0.96
     )
     assert 0.005 < np.mean([each.rank_ranges() != [(1, 8)] * 8 for each in trials]) < 0.05
@@ -76,7 +80,7 @@ def test_intervals_of_other_objectives_cover(spec, count):
     generator, objective = np.random.default_rng(3), arena.load("objective", spec)
     trials = 200 if count < 1000 else 40
     estimates = estimate_objective(generator.normal(size=(trials, count)), objective)
-    assert np.mean(abs(estimates.values) < estimates.margins()) > 0.89
+    assert np.mean(abs(estimates.values) < margins(estimates)) > 0.89
     assert np.sqrt(np.diag(estimates.covariance)).mean() == pytest.approx(
         estimates.values.std(), rel=0.25
     )

@@ -8,6 +8,7 @@ import pytest
 import arena
 from arena.play.episode import LiveGame
 from arena.play.faults import fault_of
+from arena.play.pulse import PULSE_BYTES
 from arena.play.records import Limits
 from arena.play.referee import Player, Referee
 from arena.play.replay import replay_problem
@@ -49,7 +50,7 @@ def play(*policies, limits=None, max_moves=10, outcome=False, start=None):
         Player(getattr(each, "act", each), read_members(PolicyMembers, each), own)
         for each, own in zip(policies, limits or [Limits(max_moves)] * len(policies), strict=True)
     ]
-    pulse = memoryview(bytearray(16)).cast("q")
+    pulse = memoryview(bytearray(PULSE_BYTES)).cast("q")
     try:
         return Referee(game, players, max_moves, pulse).play(7), game, log
     except Exception as error:

@@ -14,7 +14,7 @@ from arena.workers.schedule import Backlog, Schedule
 class Immediate:
     """Plays at most `most` seeds of a task, and fails on `faulty`. A record is its seed."""
 
-    slots, batch_seconds = 2, 0.1
+    slots, tasks_a_slot, batch_seconds = 2, 2, 0.1
 
     def __init__(self, most=10**9, faulty=None):
         self.most, self.faulty, self.waiting, self.sent = most, faulty, [], []

@@ -45,6 +45,8 @@ def test_spans_behave_as_lists_of_seeds(one, other, count):
         "1050411008;7;255;\n",
         "1050411008 7\t\n255",
         "[1050411008, 7, 255]",
+        "0X3E9C0000, 0x7; 0xFF",
+        'seed,note\n1050411008,"two\nlines, #1"\n7,"a 6 inch disc\n255,plain # a comment\n',
         'sep=;\nMy cohort;;\n\n"Id";"Seed";"Score"\n1;1050411008;3,5\n2;7;4\n3;255;5\n;;\n',
         ",seed\n0,1050411008\n1,7\n2,255\n",
         'seed\n"1,050,411,008"\n7.0\n255\n',

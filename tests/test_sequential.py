@@ -15,9 +15,9 @@ def test_the_ratio_is_the_halved_log_gsprt():
     differences = np.random.default_rng(0).normal(5, 2, 32)
     test = SequentialTest(Sprt((0, 4), "points", 0.05, 0.05))
     for difference in differences[:31]:
-        test.add(difference)
+        test.add(difference, 0)
     assert (test.llr > 10, test.decision) == (True, None)  # too few pairs to decide
-    test.add(differences[31])
+    test.add(differences[31], 0)
     mean, variance = differences.mean(), differences.var()
     assert test.llr == pytest.approx(
         16 * math.log((variance + mean**2) / (variance + (mean - 4) ** 2))

@@ -9,7 +9,7 @@ from arena.report.document import Block, Facts
 from arena.report.match import elo_facts
 from arena.report.results import Printable
 from arena.stats.elo import Counts, Elo, Model, elo_of, llr_of
-from arena.stats.sequential import ERROR_RATE, Sprt
+from arena.stats.sequential import ERROR_RATE, Sprt, decide
 
 _MAX_COUNT = 10**12
 
@@ -50,7 +50,7 @@ def sprt(
     )
     test.check()
     llr = llr_of(Counts.of(counts), bounds, model)
-    accepted = {True: "H1", False: "H0", None: None}[test.decide(llr)]
+    accepted = {True: "H1", False: "H0", None: None}[decide(llr, test.thresholds)]
     return SprtFigures._of(
         elo_of(Counts.of(counts)),
         llr=llr,

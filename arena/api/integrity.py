@@ -23,6 +23,8 @@ class VerifyResult(Verification, Printable, frozen=True):
             yield Grid(["table", "row", "problem"], rows, "lll")
         if self.skipped:
             yield Facts([("Not checked", each) for each in self.skipped])
+        if self.outdated:
+            yield Facts([("Outdated", each) for each in self.outdated])
         again = f", {self.played_again:,} of them played again" if self.played_again else ""
         scope = f"{counted(self.runs, 'run')} and {counted(self.games, 'game')}{again}"
         if self.passed:

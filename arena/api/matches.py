@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from arena.api.opening import open_workspace
 from arena.errors import InputError
 from arena.experiments.matches import play_proposal
-from arena.experiments.terms import gates_for, limits_for, sprt_for
+from arena.experiments.terms import gates_for, limits_for, sprt_for, with_score_range
 from arena.report.results import MatchResult, TournamentResult
 from arena.results.leaderboard import standings_of_run
 from arena.results.summary import match_summary, tournament_summary
@@ -16,9 +16,9 @@ from arena.running.formats import check_format
 from arena.running.gates import default_gate
 from arena.running.luck import with_luck
 from arena.running.naming import MAX_POLICIES, participants_of, sides_of
+from arena.running.reuse import check_twins
 from arena.running.runs import Proposal, Run
 from arena.running.sides import Odds, Participants, without_repeats
-from arena.running.spot_check import check_twins
 from arena.running.workspace import Execution, PathLike, Workspace
 from arena.seeds.files import SeedsLike
 from arena.specs.syntax import one_or_many
@@ -36,6 +36,7 @@ def match(
     game: str | None = None,
     field: str | Sequence[str] = (),
     odds: Odds = (),
+    score_range: tuple[float, float] | None = None,
     cohort: str | None = None,
     seeds: SeedsLike | None = None,
     max_moves: int | None = None,
@@ -64,6 +65,7 @@ def match(
     with open_workspace(db, execution) as workspace:
         sides = sides_of(workspace, [candidate, baseline], ["candidate", "baseline"])
         participants = participants_of(workspace, sides, game=game, field=field, odds=odds)
+        participants = with_score_range(participants, score_range)
         check_format(participants)
         limits = limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock)
         test = sprt_for(participants, sprt, model=model, alpha=alpha, beta=beta)
@@ -89,6 +91,7 @@ def tournament(
     game: str | None = None,
     field: str | Sequence[str] = (),
     odds: Odds = (),
+    score_range: tuple[float, float] | None = None,
     cohort: str | None = None,
     seeds: SeedsLike | None = None,
     max_moves: int | None = None,
@@ -117,6 +120,7 @@ def tournament(
     with open_workspace(db, execution) as workspace:
         sides = sides_of(workspace, policies, "entrant")
         participants = participants_of(workspace, sides, game=game, field=field, odds=odds)
+        participants = with_score_range(participants, score_range)
         limits = limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock)
         check_twins(workspace, participants, limits)
         participants = _entered_once(workspace, participants)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import shlex
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,9 @@ from arena.errors import InputError, suggest
 from arena.plugin.names import fold
 from arena.plugin.registry import PLURALS, Component, Registry, clash
 from arena.report.document import Block, Code, Grid, Heading, Line
+from arena.report.progress import ProgressDisplay
 from arena.report.results import Printable
+from arena.running.events import Caution
 from arena.running.workspace import PathLike
 from arena.specs.parameters import parameters_of
 from arena.specs.sources import is_file
@@ -133,6 +136,15 @@ def install(packages: Sequence[str], editable: Sequence[str], upgrade: bool) -> 
     # A bare word that names a folder here means that folder, and not a stranger's package.
     words = [f"./{each}" if _is_project(each) and "/" not in each else each for each in packages]
     _installer("install", [*options, *(["--", *words] if words else [])])
+    if is_file(Path(sys.prefix, "uv-receipt.toml")):
+        kept = [*(f"--with-editable={it}" for it in editable), *(f"--with={it}" for it in words)]
+        ProgressDisplay()(
+            Caution(
+                "uv manages this install, and `uv tool upgrade` removes plugins that it was not"
+                " told of. To keep these, add to the `uv tool install` that made it:"
+                f" {shlex.join(kept)}"
+            )
+        )
 
 
 def uninstall(names: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from arena.play.records import Fault
 from arena.plugin.drawing import Tile
 from arena.plugin.members import ExporterMembers, read_members
 from arena.report.document import Block, Facts, Grid, Heading, Line
-from arena.report.files import SUFFIXES
+from arena.report.files import SUFFIXES, refuse_foreign_suffix
 from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
 from arena.results import history, replays
 from arena.results.export import game_rows
@@ -159,9 +159,9 @@ def leaderboard(
 
 def format_for(workspace: Workspace, output: PathLike | None) -> str:
     suffix = Path(os.fspath(output or "")).suffix[1:].lower()
-    return (
-        suffix if workspace.registry.claims("exporter", suffix) else SUFFIXES.get(suffix, "table")
-    )
+    formats = [each.name for each in workspace.registry.components("exporter")]
+    refuse_foreign_suffix(output, formats)
+    return suffix if suffix in formats else SUFFIXES.get(suffix, "table")
 
 
 def replay(

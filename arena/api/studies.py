@@ -65,6 +65,7 @@ def ladder(
     game: str | None = None,
     field: str | Sequence[str] = (),
     odds: Odds = (),
+    score_range: tuple[float, float] | None = None,
     cohort: str | None = None,
     seeds: SeedsLike | None = None,
     max_moves: int | None = None,
@@ -97,6 +98,7 @@ def ladder(
         game=game,
         field=one_or_many(field),
         odds=parse_odds(odds),
+        score_range=score_range,
         luck=luck,
         luck_model=luck_model,
     )

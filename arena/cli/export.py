@@ -16,8 +16,9 @@ from arena.cli.output import Output
 @options.db
 def command(run: str | None, format: str | None, output: str | None, db: str | None) -> None:
     """Write one row for each game of a run: the latest, unless one is named."""
-    from arena.report.files import csv_lines, jsonl_lines
+    from arena.report.files import csv_lines, jsonl_lines, refuse_foreign_suffix
 
+    refuse_foreign_suffix(None if format else output, ["jsonl", "csv"])
     stdout = Output()
     rows = arena.export(run, db=db)
     first = list(itertools.islice(rows, 1))

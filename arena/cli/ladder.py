@@ -29,6 +29,7 @@ from arena.cli.output import Output
 @options.odds
 @options.cohort
 @options.field
+@options.score_range
 @options.luck
 @options.execution
 def command(as_json: bool, **arguments: Any) -> int:

@@ -8,6 +8,7 @@ import shlex
 import signal
 import sys
 import traceback
+from collections import Counter
 from functools import cached_property
 from importlib import import_module
 from importlib.metadata import version
@@ -15,6 +16,7 @@ from typing import Any, NoReturn
 
 import click
 
+from arena.cli.output import outlast_readers
 from arena.errors import InputError, Interrupted, suggest
 from arena.plugin.registry import Registry
 
@@ -70,11 +72,36 @@ class _Arena(click.Group):
             f"No such command {cmd_name!r}. {suggest(cmd_name, self.list_commands(ctx))}", ctx
         )
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _warn_of_repeats(command, rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt as interrupt:  # click would report only "Aborted!"
             _interrupted(registered=isinstance(interrupt, Interrupted))
+
+
+def _warn_of_repeats(command: click.Command, words: list[str]) -> None:
+    """Click keeps the last value of an option that is given twice, and says nothing."""
+    context = click.Context(command, resilient_parsing=True)
+    _, rest, given = command.make_parser(context).parse_args(list(words))
+    for option, count in Counter(given).items():
+        if (
+            count > 1
+            and isinstance(option, click.Option)
+            and not (option.multiple or option.is_flag)
+        ):
+            click.echo(
+                f"Warning: {option.opts[-1]} is given {count} times. The last counts.", err=True
+            )
+    if isinstance(command, click.Group) and rest and (inner := command.commands.get(rest[0])):
+        _warn_of_repeats(inner, rest[1:])
 
 
 def _merge(name: str, claims: list[tuple[str, click.Command]]) -> click.Command:
@@ -138,6 +165,9 @@ def main() -> NoReturn:
 
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, interrupt)
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, interrupt)
+    outlast_readers()
     try:
         sys.exit(arena.main(prog_name="arena", standalone_mode=False))
     except click.ClickException as error:

@@ -27,6 +27,7 @@ from arena.cli.output import Output
 @options.rates
 @options.cohort
 @options.field
+@options.score_range
 @options.budget
 @options.odds
 @options.luck

@@ -95,6 +95,12 @@ field = click.option(
 odds = click.option(
     "--odds", multiple=True, metavar="SIDE=FACTOR", help="Multiply one side's budget. Repeatable."
 )
+score_range = click.option(
+    "--score-range",
+    type=Numbers(float, (2,), "0,500"),
+    metavar="LOW,HIGH",
+    help="The limits of a score, which bounds rest on when most pairs tie. [default: the game's]",
+)
 trust_work = click.option(
     "--trust-work", is_flag=True, help="Skip the budget audit's timing check. This goes on record."
 )

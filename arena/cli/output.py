@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import errno
+import io
+import itertools
 import os
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from arena.report.results import Printable
@@ -13,20 +16,51 @@ if TYPE_CHECKING:
 _STATUSES = {"fail": 1, "invalid": 3, "inconclusive": 4}
 
 
+class _Forgiving(io.FileIO):
+    """Drops what nobody is left to read."""
+
+    unread = False
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EIO, errno.EBADF):
+                raise
+            self.unread = True
+            return len(data)
+
+
+def _stream(raw: _Forgiving, **options: Any) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BufferedWriter(raw), errors="backslashreplace", **options)
+
+
+def outlast_readers() -> None:
+    """Let a command run to its verdict after `| head`, a hang-up, or with an output closed."""
+    for descriptor in range(3):
+        try:
+            os.fstat(descriptor)
+        except OSError:  # The next file to be opened would take its place, and be written to.
+            os.set_inheritable(os.open(os.devnull, os.O_RDWR), True)
+    encoding = getattr(sys.stderr, "encoding", None)
+    sys.stdout, sys.stderr = (
+        _stream(_Forgiving(it, "w", closefd=False), encoding=encoding, line_buffering=True)
+        for it in (1, 2)
+    )
+
+
 class Output:
     """Takes stdout for itself. From then on, all else that the process prints goes to stderr."""
 
     def __init__(self) -> None:
         sys.stdout.flush()
-        self.stream = os.fdopen(os.dup(1), "w", encoding="utf-8", newline="")
+        self._raw = _Forgiving(os.dup(1), "w", closefd=False)
+        self.stream = _stream(self._raw, encoding="utf-8", newline="")
         os.dup2(2, 1)
 
     def write(self, chunks: Iterable[str]) -> None:
-        try:
-            self.stream.writelines(chunks)
-            self.stream.flush()
-        except BrokenPipeError:  # as after `| head`
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self.stream.fileno())
+        self.stream.writelines(itertools.takewhile(lambda _: not self._raw.unread, chunks))
+        self.stream.flush()
 
     def report(self, result: Printable, as_json: bool = False) -> int:
         """Returns the exit status of the result's verdict, if it has one."""

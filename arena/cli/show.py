@@ -21,9 +21,10 @@ def command(
     run: str | None, format: str | None, output: str | None, db: str | None, as_json: bool
 ) -> None:
     """Print the report of a run: the latest, or one named by the start of its hash."""
-    from arena.report.files import SUFFIXES
+    from arena.report.files import SUFFIXES, refuse_foreign_suffix
     from arena.report.render import render
 
+    refuse_foreign_suffix(None if format else output, ["txt", "md", "json", "html"])
     stdout = Output()
     result = arena.show(run, db=db)
     if output is not None:

@@ -12,6 +12,7 @@ from arena.cli.output import Output
 @click.option("--gauntlet", is_flag=True, help="Only the first policy meets the others.")
 @options.cohort
 @options.field
+@options.score_range
 @options.budget
 @options.odds
 @options.luck

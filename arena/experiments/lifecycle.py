@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import Interrupted
+from arena.running.events import Notice
 from arena.running.sides import Participants
 from arena.running.workspace import Workspace
 from arena.specs.recipe import digest
@@ -29,6 +30,14 @@ class Experiment(Protocol):
 def run_experiment(workspace: Workspace, experiment: Experiment) -> RunRow:
     """Start the run, carry it on, or leave it be if it has its verdict."""
     store, row = workspace.store, experiment.register()
+    if store.runs.verdict(row.id) and not workspace.execution.retry:
+        if row.parent is None:
+            text = (
+                "is finished, so all its games are reused and none is played. --fresh plays anew."
+            )
+            workspace.emit(Notice(f"Run {row.name} {text}"))
+        return row
+    store.flush()  # so that no copy of the store can lack the seeds that the run has taken
     with store.claim(row.name):
         try:
             if workspace.execution.retry:

@@ -15,12 +15,13 @@ from arena.running.adjustment import try_out_adjuster
 from arena.running.events import Caution
 from arena.running.formats import sides_meet
 from arena.running.registration import register
+from arena.running.rehearsal import refuse_shared_metrics, rehearse
+from arena.running.reuse import check_reuse, check_twins, refuse_thawed
 from arena.running.runner import Runner
 from arena.running.runs import Proposal, Run
 from arena.running.sides import Participants, Side
-from arena.running.spot_check import check_twins, spot_check
 from arena.running.workspace import Workspace
-from arena.seeds.ledger import SeedRequest
+from arena.seeds.ledger import RESERVED, SeedRequest
 from arena.store.runs import RunRow, VerdictRow
 
 
@@ -36,9 +37,16 @@ class _Games:
         workspace.executor.cancel()
         check_twins(workspace, proposal.participants, proposal.limits)
         try_out_adjuster(workspace, proposal)
-        if not self._fresh:
-            spot_check(workspace, proposal)
+        refuse_thawed(workspace, proposal.participants)
         ledger = workspace.ledger(proposal.participants.game)
+        if self._fresh or not self._store.runs.latest(request=proposal.request):
+            refuse_shared_metrics(workspace, proposal)
+            confirms = bool(proposal.seeds.pool & ledger.with_role(*RESERVED))
+            # The later parts of a study or of tuning play code that its first part has rehearsed.
+            if confirms or not (proposal.parent and self._store.runs.children(proposal.parent)):
+                self._proposal = proposal = rehearse(workspace, proposal, thorough=confirms)
+        if not self._fresh:
+            check_reuse(workspace, proposal)
         return register(self._store, ledger, proposal, self._fresh)
 
     def play(self, row: RunRow) -> None:

@@ -13,7 +13,7 @@ from msgspec.structs import asdict
 
 from arena.errors import InputError
 from arena.experiments.study_file import StageFile, StudyFile, at
-from arena.experiments.terms import gates_for, limits_for, sprt_for
+from arena.experiments.terms import gates_for, limits_for, sprt_for, with_score_range
 from arena.play.records import Limits
 from arena.running.formats import check_format
 from arena.running.gates import objectives_of, parse_objective
@@ -25,6 +25,7 @@ from arena.seeds.ledger import SeedRequest
 from arena.specs.recipe import digest
 from arena.specs.syntax import one_or_many
 from arena.stats.sequential import MIN_PAIRS, Sprt
+from arena.store.documents import from_json
 from arena.store.runs import RunRow
 
 
@@ -65,7 +66,7 @@ class Study:
 
     @classmethod
     def load(cls, row: RunRow) -> Study:
-        details = msgspec.json.decode(row.details, type=StudyDetails)
+        details = from_json(row.details, StudyDetails)
         details = details.with_roles(baseline=len(details.sides) - 1)
         return cls(row, msgspec.json.decode(row.document, type=Design), details)
 
@@ -139,6 +140,8 @@ def _participants(workspace: Workspace, file: StudyFile, source: Path | None) ->
         game = workspace.game_for(file.game, policies)
         participants = Participants(game=game, policies=policies, field=field)
         check_format(participants)
+    with at(source, "score_range"):
+        participants = with_score_range(participants, file.score_range)
     with at(source, "luck" if file.luck_model is None else "luck_model"):
         return with_luck(workspace, participants, file.luck, file.luck_model)
 

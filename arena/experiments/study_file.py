@@ -60,6 +60,7 @@ class StudyFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     game: str | None = None
     field: str | list[str] = []
     odds: dict[str, float] = {}
+    score_range: tuple[float, float] | None = None
     luck: bool = False
     luck_model: str | None = None
 

@@ -68,6 +68,7 @@ class StudySummary(Struct, frozen=True, kw_only=True):
     winner: Winner | None
     stages: list[StageSummary]
     warnings: list[str]
+    reused_games: int  # that earlier runs had played
 
 
 def judge_study(workspace: Workspace, study: Study) -> VerdictRow:
@@ -130,6 +131,7 @@ def summarise(workspace: Workspace, study: Study) -> StudySummary:
         winner=winner,
         stages=stages,
         warnings=details.warnings,
+        reused_games=sum(it.games_reused(store, len(it.seeds_used(store))) for it in runs.values()),
     )
 
 

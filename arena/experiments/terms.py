@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from numbers import Real
 
+from msgspec.structs import replace
+
 from arena.errors import InputError
+from arena.play.games import checked_range
 from arena.play.records import Limits
 from arena.results.scoring import scoring_of
 from arena.running.formats import format_of
@@ -63,6 +67,16 @@ def _clock(text: str) -> tuple[float, float]:
     raise InputError(f"Malformed clock {text!r}. Write seconds and an increment, such as 8+0.08.")
 
 
+def with_score_range(participants: Participants, given: Sequence[float] | None) -> Participants:
+    if given is None:
+        return participants
+    if (score_range := checked_range(given)) is None:
+        raise InputError(
+            f"score_range is the lowest and the highest score, such as 0,500, not {given!r}."
+        )
+    return replace(participants, score_range=score_range)
+
+
 def block_games(participants: Participants) -> int:
     """The games on each seed of a match between two of these sides."""
     pair = participants.with_sides([participants.sides[0], participants.sides[-1]])
@@ -100,8 +114,8 @@ def gates_for(
 ) -> list[Gate]:
     gates = [parse_gate(text, resolver, participants.metrics) for text in texts]
     ranges = {"moves": (0.0, float(limits.max_moves))}
-    if participants.game.score_range:
-        ranges["score"] = participants.game.score_range
+    if participants.known_range:
+        ranges["score"] = participants.known_range
     for gate in gates:
         if not gate.possible(ranges):
             known = "; ".join(

@@ -17,6 +17,7 @@ from arena.play.records import Limits
 from arena.plugin.contracts import Policy
 from arena.results.judge import verdict_row
 from arena.results.outcomes import own_outcomes
+from arena.results.ranges import assumed_range
 from arena.results.summary import (
     Failure,
     Identity,
@@ -64,6 +65,7 @@ class TuningSummary(Struct, frozen=True, kw_only=True):
     tuned_value: float | None = None
     constraints: list[GateResult] = []
     failures: list[Failure] = []
+    reused_games: int | None = None
 
 
 class _Document(Registered, frozen=True, kw_only=True, omit_defaults=True):
@@ -161,6 +163,7 @@ class _Tuner:
         ).T
         self._search = CrossEntropy(mean, spread, low, high, len(tuning.constraints))
         self._failures: list[Failure] = []
+        self._reused = 0
         self.summary: TuningSummary | None = None
 
     def register(self) -> RunRow:
@@ -188,6 +191,7 @@ class _Tuner:
             start=identities_of([tuning.start])[0],
             generations=generations,
             failures=self._failures,
+            reused_games=self._reused,
         )
         if len(generations) == tuning.generations:
             self.summary = self._finish(row, self.summary)
@@ -212,6 +216,7 @@ class _Tuner:
         run = play_part(self._workspace, row, name, proposal)
         failures = failures_of(store, run)
         self._failures += failures
+        self._reused += run.games_reused(store)
         outcomes = own_outcomes(store, run, self._metrics)
         table = np.full((len(points), len(self._formulas)), np.nan)
         for figures, candidate in zip(table, candidates, strict=True):
@@ -255,11 +260,18 @@ class _Tuner:
             trust_work=tuning.trust_work,
         )
         run = play_part(self._workspace, row, "held out", proposal)
-        summary = replace(summary, held_out=match_summary(store, run))
+        summary = replace(
+            summary,
+            held_out=match_summary(store, run),
+            reused_games=self._reused + run.games_reused(store),
+        )
         outcomes = own_outcomes(store, run, self._metrics)
         if (own := outcomes.get(tuned.key)) is None:
             return summary
-        results = [gate.judge(lambda _, metric: own[metric]) for gate in tuning.constraints]
+        results = [
+            gate.judge(lambda _, it: own[it], lambda _, it: assumed_range(run, it, own[it]).range)
+            for gate in tuning.constraints
+        ]
         start = outcomes.get(tuning.start.key)
         return replace(
             summary,

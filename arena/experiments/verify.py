@@ -17,23 +17,25 @@ from arena.experiments.study_summary import judge_study
 from arena.play.episode import LiveGame
 from arena.play.records import Record
 from arena.play.replay import replay_problem
-from arena.results.judge import METHOD, judge
+from arena.results.judge import judge
 from arena.running.adjustment import adjustments_hold
 from arena.running.gates import objectives_of, parse_gate
+from arena.running.reuse import difference_from
 from arena.running.runs import PLAYED_KINDS, Run, lineup_key, longest_budget, play_task
 from arena.running.sides import Participants, Registered
-from arena.running.spot_check import difference_from
+from arena.running.tally import METHOD
 from arena.running.workspace import Workspace
 from arena.seeds.ranges import Seeds, spell
 from arena.specs import frozen_files
 from arena.specs.entries import Entry, GameEntry, changed_files
 from arena.specs.recipe import Recipe, digest
+from arena.store.documents import from_json
 from arena.store.games import ADJUSTMENTS
 from arena.store.runs import Lineup, RunRow, VerdictRow
 
 _MOST_PROBLEMS = 1_000
 # Wording and advice, which may change between releases.
-_ADVISORY = ("warnings", "budget", "seeds", "label", "pairs_to_settle")
+_ADVISORY = ("warnings", "budget", "seeds", "label", "reused_games", "pairs_to_settle")
 _UNREADABLE = (ValueError, KeyError, IndexError, TypeError, msgspec.MsgspecError)
 
 
@@ -50,6 +52,7 @@ class Verification(Struct, frozen=True):
     played_again: int
     problems: list[Problem]
     skipped: list[str]  # what could not be checked here, and why
+    outdated: list[str]  # verdicts that today's method would not give
 
 
 class Verifier:
@@ -58,6 +61,7 @@ class Verifier:
         self._seen: dict[int, Seeds] = {}  # by lineup: runs share games
         self._games = self._played = 0
         self._skipped: list[str] = []
+        self._outdated: list[str] = []
 
     def verify(self, name: str | None) -> Verification:
         store = self._store
@@ -83,12 +87,13 @@ class Verifier:
             played_again=self._played,
             problems=problems[:_MOST_PROBLEMS],
             skipped=skipped,
+            outdated=self._outdated,
         )
 
     def _frozen(self) -> Iterator[Problem]:
         for row in self._store.frozen():
             try:
-                recipe = msgspec.json.decode(row.recipe, type=Recipe)
+                recipe = from_json(row.recipe, Recipe)
                 if (
                     frozen_files.kept(recipe, self._store.frozen_folder).fingerprint
                     != row.fingerprint
@@ -115,7 +120,9 @@ class Verifier:
         if row.kind in PLAYED_KINDS:
             run = Run.load(self._store, row)
             yield from self._played_run(run, stored)
-            yield from self._verdict(row, stored, stored and self._judge(run))
+            yield from self._verdict(row, stored, stored and self._judge(run, stored.method))
+            if stored and stored.method < METHOD:
+                self._compare_methods(run, stored)
         elif row.kind == "study" and stored:
             yield from self._verdict(row, stored, judge_study(self._workspace, Study.load(row)))
 
@@ -206,12 +213,19 @@ class Verifier:
             if stored and (difference := difference_from(stored, task, result)):
                 yield Problem("games", self._name(run, lineup, seed), f"played again, {difference}")
 
-    def _judge(self, run: Run) -> VerdictRow:
+    def _judge(self, run: Run, method: int) -> VerdictRow:
         resolver, metrics = self._workspace.resolver, run.details.metrics
         gates = [parse_gate(text, resolver, metrics) for text in run.registration.gates]
         if objectives_of(gates) != run.registration.objectives:
             raise InputError("an objective of its gates has changed since it was registered.")
-        return judge(self._store, run, gates)
+        return judge(self._store, run, gates, method)
+
+    def _compare_methods(self, run: Run, stored: VerdictRow) -> None:
+        if (today := self._judge(run, METHOD).verdict) != stored.verdict:
+            self._outdated.append(
+                f"Run {run.row.name} was judged {stored.verdict} by method {stored.method}. Today's"
+                f" method, {METHOD}, finds its games {today}."
+            )
 
     def _verdict(
         self, row: RunRow, stored: VerdictRow | None, anew: VerdictRow | None

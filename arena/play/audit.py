@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from arena.play.component_cache import ComponentCache, player_of
+from arena.play.component_cache import ComponentCache
 from arena.play.pulse import BEAT, MOVE, SEED
 from arena.play.records import Limits, RuleBroken
+from arena.play.seating import player_of
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
 
@@ -71,7 +72,7 @@ class Audit(Struct, kw_only=True):
         )
 
     def _probe(self, components: ComponentCache, asked: int) -> _Probe:
-        player = player_of(components.get(self.policy, 0), Limits(1, work=asked))
+        player = player_of(components.get(self.policy, 0), Limits(1, work=asked), self.game)
         seed, pulse = self.game.practice_seed, components.pulse
         with contextlib.closing(components.game(self.game).start(seed)) as episode:
             seat = episode.to_act()[0]

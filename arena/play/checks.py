@@ -10,11 +10,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.play.component_cache import ComponentCache, player_of
+from arena.play.component_cache import ComponentCache
 from arena.play.pulse import BEAT, SEED
-from arena.play.records import Limits, Record, RuleBroken
+from arena.play.records import Limits, Record, RuleBroken, what_happened
 from arena.play.referee import Player, Referee
 from arena.play.replay import replay_problem
+from arena.play.seating import player_of
 from arena.plugin import members
 from arena.plugin.budget import Budget
 from arena.plugin.members import EvaluatorMembers, read_members
@@ -70,13 +71,13 @@ class _Bench:
         """A new instance plays these seeds in turn, in a seat that goes round with the seed."""
         check = self.check
         partners = [
-            player_of(self.components.get(check.partner, 0, copy), check.limits)
+            player_of(self.components.get(check.partner, 0, copy), check.limits, check.game)
             for copy in range(1, self.game.seats)
         ]
         with self.fresh(
             check.subject if check.subject.kind == "policy" else check.partner
         ) as built:
-            player = player_of(built, check.limits)
+            player = player_of(built, check.limits, check.game)
             if seen is not None:
                 _watch_observations(player, seen)
             return [self._play_one(seed, player, partners) for seed in seeds]
@@ -148,14 +149,9 @@ def _no_leak_in_play(bench: _Bench) -> str | Finding:
     return "the order of games made no difference"
 
 
-def _what_happened(record: Record) -> object:
-    """All but the time and work that it took."""
-    return record.actions, record.metrics, [(it.score, it.metrics) for it in record.by_seat(1)]
-
-
 def _same_games(first: list[Record], second: list[Record], when: str, advice: str) -> None:
     for one, other in zip(first, second, strict=True):
-        if _what_happened(one) != _what_happened(other):
+        if what_happened(one) != what_happened(other):
             raise RuleBroken("illegal", f"seed {one.seed} went differently {when}. {advice}")
 
 

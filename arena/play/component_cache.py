@@ -1,75 +1,64 @@
-"""A worker's built components, kept between tasks."""
+"""A process's built components, kept between tasks."""
 
 from __future__ import annotations
 
-import os
-from collections import Counter
-from collections.abc import Sequence
-
-from msgspec import Struct
-
 from arena.play.episode import LiveGame
 from arena.play.games import live_game
+from arena.play.guard import Guard
+from arena.play.inputs import InputWatch
 from arena.play.pulse import BEAT, GAME, SEED
-from arena.play.records import Limits, RuleBroken
-from arena.play.referee import Player, Referee
+from arena.play.records import RuleBroken
+from arena.play.seat_process import SeatProcess
 from arena.specs.build import Built
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import File, Recipe
+from arena.specs.unlisted import stamp_of
 
 _KEPT = 8
 
 
-class Seated(Struct, frozen=True):
-    """A policy, with the limits that it plays under."""
-
-    recipe: Recipe
-    limits: Limits
-
-
-def player_of(built: Built, limits: Limits) -> Player:
-    return Player(built.component.act, built.policy, limits, built.traits.reads_hidden)
-
-
 class ComponentCache:
-    def __init__(self, pulse: memoryview) -> None:
-        self.pulse = pulse
-        self._built: dict[object, Built] = {}
+    """With a `guard`, it can also keep policies in processes of their own."""
+
+    def __init__(self, pulse: memoryview, guard: Guard | None = None) -> None:
+        self.pulse, self.guard = pulse, guard
+        self.watch = InputWatch(pulse)
+        self.cannot_cross: set[str] = set()  # games that must share a process with their policies
+        self._kept: dict[object, Built | SeatProcess] = {}
         self._stamps: dict[File, tuple[int, ...]] = {}
         self._capacity = _KEPT
 
     def get(self, recipe: Recipe, actor: int, copy: int = 0) -> Built:
         """The component, built once. Each `copy` is a separate instance."""
-        self.pulse[SEED], self.pulse[BEAT] = -1, actor
-        # A frozen copy has its original's fingerprint, but must be built from its own files.
-        key = (recipe.fingerprint, tuple(recipe.all_files()), copy)
-        if key not in self._built:
-            self.check_files(recipe, actor)
-            if len(self._built) >= self._capacity:
-                self._built.pop(next(iter(self._built))).close()
-            self._built[key] = Built(recipe)
-        self._built[key] = self._built.pop(key)  # now the most recently used
-        return self._built[key]
+        key, built = self._take(recipe, actor, copy)
+        self._kept[key] = built = built or Built(recipe)
+        assert isinstance(built, Built)
+        return built
+
+    def in_own_process(self, recipe: Recipe, game: Recipe, seat: int, copy: int) -> SeatProcess:
+        assert self.guard
+        key, process = self._take(recipe, seat, (copy, game.fingerprint))
+        self._kept[key] = process = process or SeatProcess(
+            self.guard, self.pulse, recipe, game, seat
+        )
+        assert isinstance(process, SeatProcess)
+        return process
 
     def game(self, entry: GameEntry) -> LiveGame:
         # Room for every seat, the game and a model of its scores, so that none closes in play.
         self._capacity = max(self._capacity, entry.seats + 2)
         return live_game(self.get(entry.recipe, GAME).component, entry)
 
-    def referee(self, game: GameEntry, seated: Sequence[Seated]) -> Referee:
-        """A policy that holds several seats gets an instance for each, so they share no secrets."""
-        live, players = self.game(game), []
-        copies: Counter[str] = Counter()
-        for seat, each in enumerate(seated):
-            fingerprint = each.recipe.fingerprint
-            players.append(player_of(self.get(each.recipe, seat, copies[fingerprint]), each.limits))
-            copies[fingerprint] += 1
-        return Referee(live, players, seated[0].limits.max_moves, self.pulse)
+    def new_game(self, entry: GameEntry) -> LiveGame:
+        """In place of the instance that was in use."""
+        if kept := self._take(entry.recipe, GAME, 0)[1]:
+            kept.close()
+        return self.game(entry)
 
     def check_files(self, recipe: Recipe, actor: int) -> None:
         """Hash again whatever has been touched since it was last seen whole."""
         for file in recipe.all_files():
-            stamp = _stamp(file.path)
+            stamp = stamp_of(file.path)
             if self._stamps.get(file) != stamp and not file.unchanged():
                 self.pulse[BEAT] = actor
                 raise RuleBroken(
@@ -80,13 +69,21 @@ class ComponentCache:
             self._stamps[file] = stamp
 
     def close(self) -> None:
-        while self._built:
-            self._built.popitem()[1].close()
+        while self._kept:
+            self._kept.popitem()[1].close()
 
-
-def _stamp(path: str) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)  # noqa: PTH116
-    except OSError:
-        return ()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    def _take(
+        self, recipe: Recipe, actor: int, copy: object
+    ) -> tuple[object, Built | SeatProcess | None]:
+        """Takes it out, so that putting it back makes it the most recently used; or makes room."""
+        self.pulse[SEED], self.pulse[BEAT] = -1, actor
+        fingerprint = recipe.fingerprint
+        self.watch.assign(actor, fingerprint)
+        # A frozen copy has its original's fingerprint, but must be built from its own files.
+        key = (fingerprint, tuple(recipe.all_files()), copy)
+        if key not in self._kept:
+            self.watch.admit(recipe)
+            self.check_files(recipe, actor)
+            if len(self._kept) >= self._capacity:
+                self._kept.pop(next(iter(self._kept))).close()
+        return key, self._kept.pop(key, None)

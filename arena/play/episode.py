@@ -10,8 +10,10 @@ from typing import Any, Final
 
 from arena.errors import IllegalAction
 from arena.play.records import RuleBroken
+from arena.plugin.budget import stream_of
 from arena.plugin.drawing import Drawing
 from arena.plugin.members import GameMembers
+from arena.specs.isolation import seed_generators
 
 _ROUNDING: Final = 1e-9  # of a score's range: a sum of floats may overshoot it by this much
 
@@ -29,8 +31,11 @@ class LiveGame:
         self.low: float = score_range[0] if score_range else -math.inf
         self.high: float = score_range[1] if score_range else math.inf
         self._start: Any = members.start
+        self.seeds_generators = False  # for code that may draw from the global ones
 
     def start(self, seed: int) -> LiveEpisode:
+        if self.seeds_generators:
+            seed_generators(stream_of(seed, -1))
         return self.wrap(self._start(seed))
 
     def wrap(self, episode: object) -> LiveEpisode:

@@ -13,7 +13,7 @@ _OWN_FRAMES = (f"{Path(__file__).parents[1]}/", "arena/", "<frozen")
 
 def fault_of(pulse: memoryview, error: BaseException) -> Fault:
     if isinstance(error, RuleBroken):
-        return fault_at(pulse, error.kind, str(error))
+        return fault_at(pulse, error.kind, str(error), error.detail)
     kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
     return fault_at(pulse, kind, raised(error), "".join(users_traceback(error).format()))
 

@@ -25,7 +25,9 @@ _DEFAULT_MAX_MOVES = 2_000
 
 def live_game(component: object, entry: GameEntry) -> LiveGame:
     members = read_members(GameMembers, component)
-    return LiveGame(members, entry.scoring == "outcome", entry.score_range)
+    game = LiveGame(members, entry.scoring == "outcome", entry.score_range)
+    game.seeds_generators = entry.recipe.runs_unvouched_code
+    return game
 
 
 def game_entry(component: object, *, label: str, spec: str, recipe: Recipe) -> GameEntry:
@@ -71,7 +73,14 @@ def _with_scoring(entry: GameEntry, component: object, members: GameMembers) -> 
         with contextlib.closing(live_game(component, entry).wrap(episode)) as live:
             if full_form:
                 _check_start(live)
+            entry = replace(entry, names_openings=_names_opening(live))
     return entry
+
+
+def _names_opening(live: LiveEpisode) -> bool:
+    with contextlib.suppress(Exception):
+        return live.opening() is not None
+    return False
 
 
 def _check_start(live: LiveEpisode) -> None:
@@ -95,13 +104,18 @@ def _scoring(members: GameMembers, full_form: bool) -> ScoringName:
     return declared or default_scoring(members.seats)
 
 
-def _score_range(given: Any) -> tuple[float, float] | None:
-    if given is None:
-        return None
+def checked_range(given: Any) -> tuple[float, float] | None:
+    """None unless it is two finite numbers, the lower first."""
     with contextlib.suppress(TypeError, ValueError):
         low, high = map(float, given)
-        if low < high and math.isfinite(high - low):
+        if low < high and math.isfinite(high - low) and not isinstance(given, str):
             return low, high
-    raise RuleBroken(
-        "illegal", f"has score_range = {given!r}. Give the lowest and the highest score: (0, 100)"
-    )
+    return None
+
+
+def _score_range(given: object) -> tuple[float, float] | None:
+    if given is not None and checked_range(given) is None:
+        raise RuleBroken(
+            "illegal", f"has score_range = {given!r}. Give the lowest and the highest score: (0, 9)"
+        )
+    return checked_range(given)

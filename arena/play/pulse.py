@@ -1,4 +1,4 @@
-"""The pulse: two numbers in memory that a worker shares with the coordinator. Compiled.
+"""The pulse: numbers in memory that a worker's processes share with the coordinator. Compiled.
 
 The coordinator reads them to notice a hang, and to say who was running when a worker died.
 """
@@ -7,6 +7,12 @@ from typing import Final
 
 BEAT: Final = 0  # holds `MOVE * move + actor`, where the actor is a seat or GAME
 SEED: Final = 1  # holds -1 while components are being built
+RUNNING: Final = 2  # the process that is running that actor's code
+REFEREE: Final = 3  # the process that is running the task
+DEADLINE: Final = 4  # when to interrupt a seat whose clock has run out, in microseconds; or 0
+TICK: Final = 5  # when the guard last woke, in microseconds
+PAUSES: Final = 6  # how often it has woken late, because the processes had been stopped
+PULSE_BYTES: Final = 8 * 7
 
 MAX_SEATS: Final = 100
 GAME: Final = MAX_SEATS

@@ -114,6 +114,12 @@ class Record(Struct, array_like=True, kw_only=True, gc=False):
         return [SeatRecord(**each) for each in columns]
 
 
+def what_happened(record: Record) -> object:
+    """All of a game but the time and the work that it took."""
+    seats = [(each.score, each.metrics) for each in record.by_seat(1)]
+    return record.actions, record.metrics, seats
+
+
 def short_form_seats(game: Any, timed_out: Any) -> list[dict[str, Any]]:
     """The fields of a SeatRecord for both seats, from a record's columns: numbers, or arrays."""
     return [
@@ -154,9 +160,14 @@ class Fault(Struct, frozen=True, kw_only=True):
 class RuleBroken(Exception):
     """Raised inside a worker. The pulse says who broke the rule."""
 
-    def __init__(self, kind: FaultKind, message: str) -> None:
+    def __init__(self, kind: FaultKind, message: str, detail: str = "") -> None:
         super().__init__(message)
         self.kind: FaultKind = kind
+        self.detail = detail
+
+
+class OutOfTime(BaseException):
+    """Interrupts a policy that is still thinking well after its clock has run out."""
 
 
 def _plain(value: Any) -> Any:

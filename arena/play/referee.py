@@ -11,8 +11,8 @@ from msgspec import json
 
 from arena.errors import IllegalAction
 from arena.play.episode import LiveEpisode, LiveGame
-from arena.play.pulse import BEAT, GAME, MOVE, SEED
-from arena.play.records import Limits, Record, RuleBroken, SeatRecord, pack
+from arena.play.pulse import BEAT, DEADLINE, GAME, MOVE, SEED
+from arena.play.records import Limits, OutOfTime, Record, RuleBroken, SeatRecord, pack
 from arena.plugin.budget import Budget, Seat, stream_of
 from arena.plugin.members import PolicyMembers
 
@@ -99,6 +99,7 @@ class Referee:
         self.max_moves = max_moves
         self.pulse = pulse
         self.keeps_work = players[0].work_asked is not None
+        self.interrupted = False  # after which a policy is in no state to play again
         self.moves: list[Any] = []
         self.work_used: list[Any] = []
 
@@ -130,7 +131,10 @@ class Referee:
                 budget = self._budget(seat)
                 pulse[BEAT] = beat + seat
                 started: float = perf_counter()
-                action = player.act(observation, budget)
+                if player.full_clock > 0.0:
+                    action = self._act_on_the_clock(player, observation, budget, started)
+                else:
+                    action = player.act(observation, budget)
                 finished: float = perf_counter()
                 player.charge(finished - started)
                 if player.full_clock > 0.0 and not player.run_clock(finished - started):
@@ -149,6 +153,19 @@ class Referee:
             except IllegalAction as error:
                 raise self._refused(episode, seats, error) from None
         return -1
+
+    def _act_on_the_clock(
+        self, player: Player, observation: Any, budget: Budget, started: float
+    ) -> Any:
+        """The guard interrupts a seat that has lost on time, so that nobody waits for its move."""
+        self.pulse[DEADLINE] = int((started + player.clock + TIME_GRACE) * 1e6)
+        try:
+            return player.act(observation, budget)
+        except OutOfTime:
+            self.interrupted = True
+            return None
+        finally:
+            self.pulse[DEADLINE] = 0
 
     def _budget(self, seat: int) -> Budget:
         player = self.players[seat]
@@ -183,7 +200,7 @@ class Referee:
             end, scores = episode.ending(), episode.final_scores()
         record = self._record(episode, seed, end, scores, out_of_time)
         for seat, player in enumerate(self.players):
-            if player.game_ended is not None:
+            if player.game_ended is not None and not self.interrupted:
                 self.pulse[BEAT] = beat + seat
                 player.game_ended(end, tuple(scores))
                 self.pulse[BEAT] = beat + GAME

@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Iterator
 
 import msgspec
 
 from arena.play.episode import LiveEpisode, LiveGame
+from arena.play.generators import generators_kept
 from arena.play.records import Record
+
+
+@contextlib.contextmanager
+def episode_apart(game: LiveGame, seed: int) -> Iterator[LiveEpisode]:
+    """An episode outside a run, which leaves the process's global generators as they were."""
+    with (
+        generators_kept() if game.seeds_generators else contextlib.nullcontext(),
+        contextlib.closing(game.start(seed)) as episode,
+    ):
+        yield episode
 
 
 def replay_problem(game: LiveGame, record: Record, max_moves: int) -> str | None:
     """How a record differs from its replay, if it does."""
     try:
-        with contextlib.closing(game.start(record.seed)) as episode:
+        with episode_apart(game, record.seed) as episode:
             for move in record.decoded_actions():
                 if episode.over():
                     return "its moves go on after the game has ended"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
@@ -12,14 +13,22 @@ from msgspec.structs import asdict, replace
 
 from arena.errors import InputError, MissingMethod
 from arena.play.adjustment import Adjust
-from arena.play.component_cache import ComponentCache, Seated
+from arena.play.component_cache import ComponentCache
 from arena.play.faults import fault_of, raised, users_traceback
 from arena.play.games import game_entry
-from arena.play.pulse import GAME
+from arena.play.guard import was_paused
+from arena.play.inputs import Input
+from arena.play.pulse import GAME, PAUSES
 from arena.play.records import Fault, Record, RuleBroken
+from arena.play.referee import Referee
+from arena.play.rehearsal import Rehearse
+from arena.play.seat_process import CannotCross
+from arena.play.seating import Seated, Seating, shares_process_with_game
 from arena.specs.build import Traits
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
+
+_PAUSES_EXCUSED = 3
 
 
 class Task(Protocol):
@@ -53,7 +62,7 @@ def recipes_of(task: Task) -> list[Recipe]:
 
 class Inspection(Struct):
     traits: Traits
-    modules: list[str]
+    unlisted: list[str]  # the local files that building it read, beyond its fingerprint
 
 
 class Inspect(Struct):
@@ -64,7 +73,9 @@ class Inspect(Struct):
     def run(self, components: ComponentCache) -> Inspection:
         with _explaining():
             built = components.get(self.recipe, 0)
-            return Inspection(built.traits, built.modules())
+            return Inspection(
+                built.traits, [*built.modules(), *components.watch.unlisted(self.recipe)]
+            )
 
 
 class InspectGame(Struct, kw_only=True):
@@ -110,6 +121,9 @@ class Played(Struct):
     records: list[Record]
     seconds: float
     fault: Fault | None = None
+    spoils_worker: bool = False  # if so, the worker is replaced
+    inputs: list[Input] = []
+    libraries: list[str] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         # MessagePack carries thousands of records between processes far faster than pickle does.
@@ -130,32 +144,67 @@ class Play(Struct, kw_only=True):
     stored: dict[int, Record] = {}  # by seed: games that lack only their adjustment
 
     def run(self, components: ComponentCache) -> Played:
-        referee = components.referee(self.game, self.seated)
-        measure = self.adjust and self.adjust.meter(components)
-        started = time.perf_counter()
-        records, fault = [], None
+        try:
+            return self._play(components)
+        except CannotCross:  # Each seat's generators are its own either way, so play is the same.
+            components.cannot_cross.add(self.game.fingerprint)
+            return self._play(components)
+
+    def _play(self, components: ComponentCache) -> Played:
+        seating = Seating(components, self.game, self.seated)
+        referee, measure = seating.referee, self.adjust and self.adjust.meter(components)
+        played, started = Played([], 0.0), time.perf_counter()
+        play = (
+            functools.partial(_despite_pauses, referee)
+            if self.seated[0].limits.timed
+            else referee.play
+        )
         for seed in self.seeds:
             try:
                 if (record := self.stored.get(seed)) is None:
-                    record = referee.play(seed)
+                    record = play(seed)
                     record.seal = record.sealed(self.key)
                 if measure:
                     record.adjustment = measure(record)
+            except CannotCross:
+                raise
             except (Exception, SystemExit) as error:
-                fault = fault_of(components.pulse, error)
+                played.fault = fault_of(components.pulse, error)
                 break
-            records.append(record)
+            played.records.append(record)
             # Finished games should not wait on slow ones: an interrupt would lose them.
-            if time.perf_counter() - started > self.most_seconds:
+            if referee.interrupted or time.perf_counter() - started > self.most_seconds:
                 break
-        seconds = time.perf_counter() - started
-        self._check_files(components)
-        return Played(records, seconds, fault)
-
-    def _check_files(self, components: ComponentCache) -> None:
-        """A file that changed under these games voids them all."""
-        for seat, each in enumerate(self.seated):
-            components.check_files(each.recipe, seat)
-        components.check_files(self.game.recipe, GAME)
+        played.seconds = time.perf_counter() - started
+        played.spoils_worker = referee.interrupted or played.fault is not None
+        # A file that changed under these games voids them all.
+        played.inputs, played.libraries = seating.used(responsive=not played.spoils_worker)
         if self.adjust:
             components.check_files(self.adjust.model, GAME)
+        return played
+
+
+def _despite_pauses(referee: Referee, seed: int) -> Record:
+    """A policy is not blamed for time in which the whole worker stood still."""
+    for _ in range(_PAUSES_EXCUSED):
+        pauses = referee.pulse[PAUSES]
+        try:
+            record = referee.play(seed)
+            if record.end != "time" or referee.interrupted or not was_paused(referee.pulse, pauses):
+                return record
+        except RuleBroken as error:
+            if error.kind != "budget" or not was_paused(referee.pulse, pauses):
+                raise
+    return referee.play(seed)
+
+
+def own_code_of(task: Task) -> tuple[object, ...]:
+    """The users' code that a task loads into the process that runs it."""
+    if isinstance(task, Play) and not shares_process_with_game(task.game):
+        return ()
+    return tuple(dict.fromkeys(code for each in recipes_of(task) for code in each.own_code))
+
+
+def needs_new_process(task: Task) -> bool:
+    """Whether its result would depend on what a process had loaded before."""
+    return isinstance(task, Rehearse) or (isinstance(task, Inspect) and task.recipe.has_target)

@@ -143,6 +143,7 @@ class Objective(Protocol):
 
     Optional:
         other_end(sample): for a confidence bound, the opposite end of its interval.
+        with_range(low, high): the objective to use for outcomes that lie in that range.
     """
 
     def __call__(self, sample: NDArray[np.float64]) -> float: ...

@@ -49,6 +49,7 @@ class EvaluatorMembers(PartMembers, frozen=True, kw_only=True):
 
 class ObjectiveMembers(Struct, frozen=True, kw_only=True):
     other_end: Callable[[Any], float] | None = None
+    with_range: Callable[[float, float], Any] | None = None
 
 
 class ExporterMembers(Struct, frozen=True, kw_only=True):

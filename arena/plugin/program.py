@@ -22,6 +22,7 @@ class Command:
 
     argv: tuple[str, ...]
     cwd: str | None = None
+    python_path: tuple[str, ...] = ()  # folders to put first on PYTHONPATH
 
     def start(self) -> Program:
         return Program(self)
@@ -36,9 +37,17 @@ class Program:
 
     def __init__(self, command: Command) -> None:
         self._name = shlex.join(command.argv)
+        environment = dict(os.environ)
+        if command.python_path:
+            folders = [*command.python_path, environment.get("PYTHONPATH", "")]
+            environment["PYTHONPATH"] = os.pathsep.join(each for each in folders if each)
         try:
             self._process = subprocess.Popen(
-                command.argv, cwd=command.cwd, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                command.argv,
+                cwd=command.cwd,
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
             )
         except OSError as error:
             raise ValueError(

@@ -85,6 +85,15 @@ def span(lower: float | None, upper: float | None, signed: bool = False) -> str:
     )
 
 
+def interval(
+    value: float | None, lower: float | None, upper: float | None, signed: bool = False
+) -> str:
+    """The interval of an estimate, which the data may have left open."""
+    return (
+        "unbounded" if value is not None and None in (lower, upper) else span(lower, upper, signed)
+    )
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

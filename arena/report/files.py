@@ -4,12 +4,30 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 import msgspec
 
+from arena.errors import InputError
+
 SUFFIXES = {"txt": "table", "htm": "html", "markdown": "md"}  # that are not a format's name
+_KNOWN_FORMATS = frozenset(
+    "pdf png jpg jpeg gif svg eps tex doc docx odt rtf xls xlsx ods tsv parquet feather arrow"  # noqa: SIM905
+    " pkl npy npz h5 zip gz zst xml yaml yml toml db sqlite csv html md pgn".split()
+)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def refuse_foreign_suffix(output: str | os.PathLike[str] | None, formats: Collection[str]) -> None:
+    """Text under a name such as `t.pdf` would pass for that format until somebody opened it."""
+    suffix = Path(os.fspath(output or "")).suffix[1:].lower()
+    if suffix in _KNOWN_FORMATS and suffix not in formats:
+        raise InputError(
+            f"Cannot write {output} as {suffix.upper()}. End its name in one of:"
+            f" {', '.join(f'.{each}' for each in formats)}; or give --format."
+        )
 
 
 def to_json(value: object) -> str:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from arena.play.games import ADJUSTED
 from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
+from arena.results.ranges import assumption_text
 from arena.results.standings import Standing
 from arena.results.summary import (
     Delta,
@@ -15,7 +17,7 @@ from arena.results.summary import (
     SideResult,
     block_noun,
 )
-from arena.running.gates import GateResult
+from arena.running.gates import Assumed, GateResult
 from arena.seeds.ranges import spell
 from arena.stats.elo import Elo
 
@@ -32,7 +34,9 @@ _SHOWN_DETAIL_LINES = 20
 
 def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> Iterator[Block]:
     yield Heading(f"{match.candidate.label} against {match.baseline.label}", level)
-    yield Line(f"{setting_text(match.setting)} · run {match.run}", "quiet")
+    yield Line(
+        f"{setting_text(match.setting)} · run {match.run}{reused_text(match.reused_games)}", "quiet"
+    )
     if legend:
         yield from legend_blocks([match.candidate, match.baseline])
     if match.verdict != "invalid":
@@ -164,7 +168,7 @@ def _sides(match: MatchSummary) -> Grid:
 
 
 def bounded_text(delta: Delta) -> str:
-    bounds = "no bounds from one seed"
+    bounds = "its bounds cannot be estimated"
     if delta.lower is not None:
         bounds = f"one-sided 95% bounds {span(delta.lower, delta.upper, signed=True)}"
     return f"{number(delta.mean, signed=True)} ({bounds})"
@@ -175,9 +179,15 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     yield "Difference", bounded_text(match.delta)
     if match.adjusted_delta:
         yield ADJUSTED_WORDS.capitalize(), bounded_text(delta)
+    yield from (("", text) for text in _assumptions(match))
     if match.sprt:
         yield "", "After a sequential stop, bounds and intervals are nominal: the test decides."
-    elif delta.lower is not None and delta.upper is not None and delta.lower <= 0 <= delta.upper:
+    elif (
+        not delta.assumed
+        and delta.lower is not None
+        and delta.upper is not None
+        and delta.lower <= 0 <= delta.upper
+    ):
         settle = "The two scored alike, so no number of games is sure to settle it."
         if delta.pairs_to_settle:
             needed = "games a side" if match.setting.format == "one seat" else "seeds"
@@ -207,8 +217,25 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
         outcome = f"{test.accepted} accepted" if test.accepted else "undecided"
         yield (
             "SPRT",
-            f"LLR {test.llr:+.2f} ({test.thresholds[0]:.2f}, {test.thresholds[1]:.2f}): {outcome}",
+            f"LLR {test.llr:+.2f} ({test.thresholds[0]:.2f}, {test.thresholds[1]:.2f}): {outcome}"
+            + (", by betting, since most pairs tied" if test.method == "betting" else ""),
         )
+
+
+def _assumptions(match: MatchSummary) -> Iterator[str]:
+    ranges = {
+        "score": match.delta.assumed,
+        ADJUSTED: match.adjusted_delta and match.adjusted_delta.assumed,
+    }
+    for gate in match.gates:
+        ranges |= gate.assumed
+    for metric, assumed in ranges.items():
+        if isinstance(assumed, Assumed):
+            yield assumption_text(metric, assumed)
+
+
+def reused_text(reused: int | None) -> str:
+    return "" if reused is None else f" · {counted(reused, 'game')} reused"
 
 
 def _provenance(match: MatchSummary) -> Iterator[tuple[str, str]]:

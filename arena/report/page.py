@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena.report.axes import short
 from arena.report.board import played_text, scores_text
-from arena.report.document import Block, Heading, Intervals, counted, number, span
+from arena.report.document import Block, Heading, Intervals, counted, interval, number, span
 from arena.report.match import legend_of, measured_text, setting_parts, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
@@ -77,7 +77,7 @@ def _render(template: str, **context: object) -> str:
         number,
         rank_range,
         shows_raw_score,
-        span,
+        interval,
         work_text,
     )
     return environment.get_template(template).render(
@@ -94,7 +94,7 @@ def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
             (-1, (pair.other_id, pair.id)),
         ):
             ends = sorted(sign * end for end in (pair.lower, pair.upper) if end is not None)
-            tip = span(ends[0], ends[1], signed=True) if ends else "no interval"
+            tip = span(ends[0], ends[1], signed=True) if ends else "unbounded"
             tone = "" if not pair.significant else "better" if sign > 0 else "worse"
             difference = sign * pair.difference
             cells[key] = _Cell(f"{'+' if difference > 0 else ''}{short(difference)}", tip, tone)

@@ -26,6 +26,7 @@ class ProgressDisplay:
                 sys.stderr.write(f"Warning: {text}\n")
             case events.WorkerOutput(text):
                 sys.stderr.write(text)
+                sys.stderr.flush()
             case events.PlayStarted() if sys.stderr.isatty():
                 self._bar = _start_bar(event)
             case events.GamesStored() if self._bar:

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from arena.experiments.study_summary import StudySummary
 from arena.experiments.tuning import TuningSummary
-from arena.report.document import Block, Line
-from arena.report.match import failure_blocks, match_blocks
+from arena.report.document import Block, Line, counted
+from arena.report.match import failure_blocks, match_blocks, reused_text
 from arena.report.standings import standings_blocks
 from arena.report.study import study_blocks
 from arena.report.tuning import tuning_blocks
@@ -65,6 +65,8 @@ class TournamentResult(TournamentSummary, Printable, frozen=True, kw_only=True):
 
     def _blocks(self) -> Iterator[Block]:
         yield from standings_blocks([self.standings])
+        if self.reused_games is not None:
+            yield Line(f"{counted(self.games, 'game')}{reused_text(self.reused_games)}", "quiet")
         yield from failure_blocks(self.failures)
         if self.verdict == "invalid":
             yield Line(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from arena.play.games import ADJUSTED
-from arena.report.document import Block, Grid, Heading, Line, counted, number, span
+from arena.report.document import Block, Grid, Heading, Line, counted, interval, number
 from arena.report.match import legend_blocks, measured_text, setting_text, work_text
 from arena.results.standings import Standing, Standings
 
@@ -107,7 +107,7 @@ def _cells(row: Standing, raw: bool) -> list[str]:
         rank_range(row),
         row.label,
         number(row.value),
-        span(row.lower, row.upper),
+        interval(row.value, row.lower, row.upper),
         *([number(row.mean_score)] if raw else []),
         number(row.games),
         work_text(row.metered, row.work_per_move),
@@ -129,7 +129,7 @@ def _head_to_head(table: Standings) -> Grid:
             labels[pair.id],
             labels[pair.other_id],
             number(pair.difference, signed=True),
-            span(pair.lower, pair.upper, signed=True),
+            interval(pair.difference, pair.lower, pair.upper, signed=True),
             "better" if pair.significant else "unresolved",
         ]
         for pair in pairs

@@ -154,7 +154,9 @@ def _outcome(study: StudySummary) -> Iterator[Block]:
             ("Winner", f"{winner.label}, from {counted(len(study.candidates), 'candidate')}"),
             ("Mean score", scores),
         ]
-    yield Facts([*facts, ("Evidence", study.evidence)])
+    yield Facts(
+        [*facts, ("Evidence", study.evidence), ("Reused", counted(study.reused_games, "game"))]
+    )
     if study.verdict == "unfinished":
         yield Line(
             "The study is registered and unfinished. `arena study run FILE` carries it on.",

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from arena.experiments.tuning import TuningSummary
 from arena.report.document import Block, Facts, Grid, Heading, Line, number
-from arena.report.match import ADJUSTED_WORDS, bounded_text, failure_blocks, gates_grid
+from arena.report.match import ADJUSTED_WORDS, bounded_text, failure_blocks, gates_grid, reused_text
 
 _SHOWN_FAILURES = 3
 
 
 def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
     yield Heading(f"Tuning {tuning.start.label} for {tuning.objective}")
-    yield Line(f"run {tuning.run}", "quiet")
+    yield Line(f"run {tuning.run}{reused_text(tuning.reused_games)}", "quiet")
     if tuning.generations:
         rows = [
             [

@@ -13,6 +13,7 @@ from arena.results.summary import MatchSummary, block_noun
 from arena.running.adjustment import widening_warning
 from arena.running.runs import Run
 from arena.running.sides import Side
+from arena.specs.entries import Entry, GameEntry
 from arena.stats.bounds import Sample, spread
 from arena.store.store import Store
 
@@ -29,6 +30,19 @@ def cautions_before_play(policies: Sequence[Side]) -> Iterator[str]:
         elif policy.role != "field":
             yield (
                 f"{first.title} and {policy.title} have the same fingerprint: they are one policy."
+            )
+
+
+def unlisted_files(store: Store, run: Run) -> Iterator[str]:
+    """Names the files that a run's components read during play, beyond their fingerprints."""
+    parts: list[Entry | GameEntry] = [*run.details.policies, run.details.game]
+    lineups = {lineup.id for lineup in run.lineups}
+    for part in {each.fingerprint: each for each in parts if not each.recipe.bundled}.values():
+        if names := store.inputs.names_read(part.fingerprint, lineups):
+            yield (
+                f"{part.label} read {', '.join(names[:5])}{', ...' * bool(names[5:])} during play,"
+                " which its fingerprint does not cover. Its games are reused only until that"
+                " changes. List it in files=[...], so that each version is a policy of its own."
             )
 
 
@@ -57,7 +71,14 @@ def match_cautions(
             f"Every {noun} gave the same difference. If the seed does not change the game, this is"
             " one game repeated."
         )
-    yield from scoring_of(details.game.scoring).cautions(differences)
+    if (summary.adjusted_delta or summary.delta).method == "student":
+        yield from scoring_of(details.game.scoring).cautions(differences)
+    if details.score_range and _breaks_range(store, run, details.score_range):
+        yield (
+            "Some scores lie outside the registered --score-range, so it was widened to hold them."
+            " Worse ones may be possible too."
+        )
+    yield from unlisted_files(store, run)
     if run.format.sides_meet and _is_general_sum(store, run):
         yield (
             "This game looks general-sum: the seats' scores need not add up to a constant. Head to"
@@ -73,6 +94,12 @@ def match_cautions(
                 f"The training seeds of {label} are unknown, so the ledger cannot rule out"
                 " an overlap."
             )
+
+
+def _breaks_range(store: Store, run: Run, limits: tuple[float, float]) -> bool:
+    games = (columns_of(store, run, slot, len(run.seeds)) for slot in range(len(run.lineups)))
+    scores = (seat["score"] for each in games for seat in each.seats)
+    return any(((each < limits[0]) | (each > limits[1])).any() for each in scores)
 
 
 def _is_general_sum(store: Store, run: Run) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 
 import msgspec
@@ -34,7 +35,7 @@ def run_lines(store: Store) -> list[RunLine]:
 
 
 def run_line(store: Store, row: RunRow, parent: str | None = None) -> RunLine:
-    details, verdict = msgspec.json.decode(row.details), store.runs.verdict(row.id)
+    details, verdict = json.loads(row.details), store.runs.verdict(row.id)
     titles = [side.title for side in msgspec.convert(details, Participants).sides]
     return RunLine(
         run=row.name,

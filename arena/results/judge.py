@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ from msgspec.structs import asdict, replace
 from arena.play.games import ADJUSTED
 from arena.results.cautions import cautions_before_play, match_cautions
 from arena.results.outcomes import Outcomes, outcomes_of
+from arena.results.ranges import assumed_range
 from arena.results.scoring import scoring_of
 from arena.results.summary import (
     Delta,
@@ -24,25 +25,27 @@ from arena.results.summary import (
     failures_of,
     identities_of,
 )
-from arena.running.gates import Gate, GateResult, GateVerdict, finite
+from arena.running.gates import Assumed, Gate, GateResult, GateVerdict, finite
 from arena.running.runs import Run
-from arena.running.tally import Tally, may_repeat, tally_of
-from arena.stats.bounds import Sample, spread, student_bound
+from arena.running.tally import METHOD, Tally, may_repeat, tally_of
+from arena.stats.bounds import Sample, mean_bound, spread
+from arena.stats.elo import Elo, with_interval
 from arena.stats.power import pairs_needed
+from arena.stats.rare import Range, commonest_count, difference_range, is_mostly_tied, limit_bound
 from arena.stats.sequential import SequentialTest
 from arena.store.runs import VerdictRow
 from arena.store.store import Store
 
-METHOD = 1  # Raise it with any change that could give stored games another verdict.
 SETTLING_POWER = 0.8
+_FEWEST_FOR_ELO = 10
 
 
-def judge(store: Store, run: Run, gates: Sequence[Gate]) -> VerdictRow:
+def judge(store: Store, run: Run, gates: Sequence[Gate], method: int = METHOD) -> VerdictRow:
     summary: MatchSummary | TournamentSummary
     if run.row.kind == "tournament":
         summary, used = _judge_tournament(store, run), None
     else:
-        summary = _judge_match(store, run, gates)
+        summary = _judge_match(store, run, gates, method)
         used = summary.pairs + summary.repeats if summary.sprt else None
     return verdict_row(summary.verdict, summary, used)
 
@@ -60,6 +63,7 @@ def _judge_tournament(store: Store, run: Run) -> TournamentSummary:
         evidence=run.details.evidence.label,
         evidence_reason=run.details.evidence.reason,
         games=run.games_stored(store),
+        reused_games=run.games_reused(store),
         failures=failures,
         setting=Setting.of(run, run.seeds),
         registration=run.row.hash,
@@ -67,13 +71,13 @@ def _judge_tournament(store: Store, run: Run) -> TournamentSummary:
     )
 
 
-def _judge_match(store: Store, run: Run, gates: Sequence[Gate]) -> MatchSummary:
+def _judge_match(store: Store, run: Run, gates: Sequence[Gate], method: int) -> MatchSummary:
     summary = _unjudged(store, run)
     if not all(failure.retried for failure in summary.failures):
         return summary
     used, tally, meetings = len(run.seeds), None, run.format.meetings
     if run.registration.sprt or may_repeat(store, run, meetings[0]):
-        tally = tally_of(store, run, meetings, used, run.registration.sprt)
+        tally = tally_of(store, run, meetings, used, run.registration.sprt, method)
         used = len(tally.counted)
     metrics = sorted({measure.metric for gate in gates for measure in gate.measures})
     candidate, baseline = _counted_outcomes(store, run, used, metrics, tally)
@@ -83,9 +87,21 @@ def _judge_match(store: Store, run: Run, gates: Sequence[Gate]) -> MatchSummary:
             return candidate[metric] - baseline[metric]
         return (candidate if side == "candidate" else baseline)[metric]
 
+    def assumed(metric: str) -> Assumed | None:
+        samples = candidate[metric], baseline[metric]
+        return assumed_range(run, metric, *samples) if method > 1 else None
+
+    def range_of(side: str, metric: str) -> Range | None:
+        if (limits := assumed(metric)) is None:
+            return None
+        return difference_range(limits.range) if side == "delta" else limits.range
+
     differences = sample_of("delta", run.details.main_metric)
     test = tally.test if tally else None
-    results = ([_sprt_gate(test)] if test else []) + [gate.judge(sample_of) for gate in gates]
+    results = ([_sprt_gate(test)] if test else []) + [
+        _with_assumptions(gate.judge(sample_of, range_of), gate, sample_of, assumed)
+        for gate in gates
+    ]
     pentanomial, elo = scoring_of(run.details.game.scoring).rating(differences, summary.block_games)
     summary = replace(
         summary,
@@ -94,11 +110,12 @@ def _judge_match(store: Store, run: Run, gates: Sequence[Gate]) -> MatchSummary:
         gates=results,
         candidate=_with_figures(summary.candidate, candidate),
         baseline=_with_figures(summary.baseline, baseline),
-        delta=_delta(sample_of("delta", "score")),
-        adjusted_delta=_delta(differences) if run.details.adjuster else None,
+        delta=_delta(sample_of("delta", "score"), assumed("score")),
+        adjusted_delta=_delta(differences, assumed(ADJUSTED)) if run.details.adjuster else None,
         sprt=_sprt_result(test) if test else None,
         pentanomial=pentanomial,
-        elo=elo,
+        elo=_with_honest_interval(elo, differences) if elo and method > 1 else elo,
+        reused_games=run.games_reused(store, used),
         repeats=tally.counted.count(False) if tally else 0,
         setting=Setting.of(run, run.seeds.head(used)),
     )
@@ -179,10 +196,39 @@ def _with_figures(side: SideResult, outcomes: Outcomes) -> SideResult:
     )
 
 
-def _delta(differences: Sample) -> Delta:
+def _with_assumptions(
+    result: GateResult,
+    gate: Gate,
+    sample_of: Callable[[str, str], Sample],
+    assumed: Callable[[str], Assumed | None],
+) -> GateResult:
+    """Notes the range of each metric that one of the gate's bounds rested on."""
+    ranges = {
+        each.metric: limits
+        for each in gate.measures
+        if each.uses_range and (limits := assumed(each.metric))
+        if is_mostly_tied(sample_of(each.side, each.metric), limits.range)
+    }
+    return replace(result, assumed=ranges)
+
+
+def _with_honest_interval(elo: Elo, differences: Sample) -> Elo:
+    """Fishtest's interval is kept wherever enough blocks differ for it to hold."""
+    few = len(differences) - commonest_count(differences) < _FEWEST_FOR_ELO
+    if elo.elo is None or not (few and is_mostly_tied(differences)):
+        return elo
+    scores = (1 + differences) / 2
+    return with_interval(elo, *(limit_bound(scores, end, (0, 1)) for end in (0.025, 0.975)))
+
+
+def _delta(differences: Sample, assumed: Assumed | None) -> Delta:
     mean, deviation = float(differences.mean()), spread(differences)
-    lower, upper = student_bound(differences, 0.05), student_bound(differences, 0.95)
-    unsettled = lower <= 0 <= upper and not math.isclose(mean, 0, abs_tol=1e-9 * deviation)
+    limits = difference_range(assumed.range) if assumed else None
+    lower, upper = (mean_bound(differences, end, limits) for end in (0.05, 0.95))
+    rare = limits is not None and is_mostly_tied(differences, limits)
+    unsettled = lower <= 0 <= upper and not (
+        rare or math.isclose(mean, 0, abs_tol=1e-9 * deviation)
+    )
     return Delta(
         mean=mean,
         lower=finite(lower),
@@ -191,6 +237,8 @@ def _delta(differences: Sample) -> Delta:
         wins=int((differences > 0).sum()),
         ties=int((differences == 0).sum()),
         losses=int((differences < 0).sum()),
+        method="gaffke" if rare else "student",
+        assumed=assumed if rare else None,
         pairs_to_settle=pairs_needed(abs(mean), deviation, SETTLING_POWER) if unsettled else None,
     )
 
@@ -205,13 +253,14 @@ def _result_of(gate: str, verdict: GateVerdict) -> GateResult:
 def _sprt_gate(test: SequentialTest) -> GateResult:
     decided: GateVerdict = "pass" if test.decision else "fail"
     result = _result_of(str(test.sprt), "inconclusive" if test.decision is None else decided)
-    return replace(result, left=test.llr, right=test.sprt.thresholds[1])
+    return replace(result, left=test.llr, right=test.thresholds[1])
 
 
 def _sprt_result(test: SequentialTest) -> SprtResult:
     return SprtResult(
         **asdict(test.sprt),
         llr=test.llr,
-        thresholds=test.sprt.thresholds,
+        method=test.method,
+        thresholds=test.thresholds,
         accepted=None if test.decision is None else "H1" if test.decision else "H0",
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.play.episode import LiveGame
 from arena.play.records import Fault, Record
+from arena.play.replay import episode_apart
 from arena.results.history import sides_named
 from arena.running.runs import Run, adjust_task, longest_budget, play_task
 from arena.running.workspace import Workspace
@@ -47,7 +47,7 @@ def frames_of(game: LiveGame, record: Record, most: int | None = None) -> list[F
     first = 0 if most is None else len(moves) + 1 - most
     frames = []
     try:
-        with contextlib.closing(game.start(record.seed)) as episode:
+        with episode_apart(game, record.seed) as episode:
             for number, move in enumerate([None, *moves]):
                 actions = episode.actions_of(move) if number else {}
                 if number:

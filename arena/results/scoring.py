@@ -6,7 +6,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, Protocol
+from typing import Literal, Protocol, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from arena.running.gates import Measure
 from arena.stats.bounds import Sample, skewed_left, skewness
 from arena.stats.elo import PAIR_SCORES, Counts, Elo, elo_of
 from arena.stats.ranking import Estimates, estimate_means, estimate_objective, estimate_ratings
+from arena.stats.rare import Range
 
 SprtModel = Literal["points", "logistic", "normalized"]
 Samples = Mapping[str, Sample]  # of the sides of one meeting, with NaN for a seed that is left out
@@ -34,7 +35,9 @@ class Scoring(Protocol):
     def left_out(self, repeats: Sequence[Mask], played: Sequence[Mask]) -> Sequence[Mask]:
         """For each meeting of a table, the seeds that do not count, given those that repeat."""
 
-    def rank(self, meetings: Sequence[Samples], by: Measure | None) -> tuple[list[str], Estimates]:
+    def rank(
+        self, meetings: Sequence[Samples], by: Measure | None, limits: Range
+    ) -> tuple[list[str], Estimates]:
         """The sides that can be ranked together, and their values."""
 
     def rating(self, differences: Sample, games: int) -> tuple[list[int] | None, Elo | None]:
@@ -72,7 +75,9 @@ class Points:
         everywhere = np.all([it | ~has for it, has in zip(repeats, played, strict=True)], axis=0)
         return [everywhere & each for each in played]
 
-    def rank(self, meetings: Sequence[Samples], by: Measure | None) -> tuple[list[str], Estimates]:
+    def rank(
+        self, meetings: Sequence[Samples], by: Measure | None, limits: Range
+    ) -> tuple[list[str], Estimates]:
         assert by
         parts: dict[str, list[Sample]] = defaultdict(list)
         for meeting in meetings:
@@ -82,7 +87,10 @@ class Points:
         samples = np.array([np.mean(parts[side], axis=0) for side in sides])
         samples = samples[:, np.isfinite(samples).all(axis=0)]
         if by.recipe.name == "mean":
-            return sides, estimate_means(samples)
+            return sides, estimate_means(samples, limits)
+        if by.recipe.name == "survival":  # a mean too, of successes and failures
+            reached = samples >= cast(float, by.recipe.parameters["horizon"])
+            return sides, estimate_means(reached.astype(np.float64), (0, 1))
         return sides, estimate_objective(samples, by)
 
     def rating(self, differences: Sample, games: int) -> tuple[list[int] | None, Elo | None]:
@@ -131,7 +139,9 @@ class Outcome:
     def left_out(self, repeats: Sequence[Mask], played: Sequence[Mask]) -> Sequence[Mask]:
         return repeats
 
-    def rank(self, meetings: Sequence[Samples], by: Measure | None) -> tuple[list[str], Estimates]:
+    def rank(
+        self, meetings: Sequence[Samples], by: Measure | None, limits: Range
+    ) -> tuple[list[str], Estimates]:
         results: dict[tuple[str, str], list[Sample]] = defaultdict(list)
         for meeting in meetings:
             for one, other in itertools.combinations(sorted(meeting), 2):

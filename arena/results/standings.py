@@ -13,7 +13,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.play.games import ADJUSTED
+from arena.results.cautions import unlisted_files
 from arena.results.outcomes import Outcomes
+from arena.results.ranges import assumed_range, assumption_text
 from arena.results.scoring import Samples
 from arena.results.summary import MatchSummary, Setting
 from arena.results.tables import Source, Table, pooled
@@ -23,6 +25,7 @@ from arena.running.runs import Run
 from arena.running.sides import Side, labels_of, odds_text
 from arena.stats.bounds import spread
 from arena.stats.ranking import Estimates
+from arena.stats.rare import is_mostly_tied
 from arena.store.store import Store
 
 
@@ -110,7 +113,7 @@ def standings_of(
         policies=sorted(rows.values(), key=_order),
         head_to_head=comparisons,
         runs=notes,
-        warnings=list(_cautions(table, sources, rows, outcomes, by)),
+        warnings=list(_cautions(store, table, sources, rows, outcomes, by)),
     )
 
 
@@ -232,9 +235,9 @@ def _rank(
 ) -> list[Comparison]:
     """Games against a side that is not ranked do not count."""
     if by and (hidden := _samples(sources, rows, by, ("ranked", "reads_hidden"), "reads_hidden")):
-        _enter_values(rows, *table.scoring.rank(hidden, by))
+        _enter_values(rows, *_estimate(table, hidden, by))
     meetings = _samples(sources, rows, by, ("ranked",), "ranked")
-    ids, estimates = table.scoring.rank(meetings, by) if meetings else ([], None)
+    ids, estimates = _estimate(table, meetings, by) if meetings else ([], None)
     for id in rows.keys() - ids:
         if rows[id].status == "ranked":
             rows[id] = replace(rows[id], status="unconnected")
@@ -245,6 +248,14 @@ def _rank(
         rank = 1 + int((estimates.values > value).sum())
         rows[id] = replace(rows[id], rank=rank, best_rank=ranks[0], worst_rank=ranks[1])
     return list(_comparisons([rows[id] for id in ids], estimates))
+
+
+def _estimate(
+    table: Table, meetings: list[Samples], by: Measure | None
+) -> tuple[list[str], Estimates]:
+    samples = [sample for meeting in meetings for sample in meeting.values()]
+    assumed = assumed_range(table.runs[-1], by.metric if by else "score", *samples)
+    return table.scoring.rank(meetings, by, assumed.range)
 
 
 def _samples(
@@ -272,13 +283,12 @@ def _samples(
 
 
 def _enter_values(rows: dict[str, Standing], ids: list[str], estimates: Estimates) -> None:
-    for id, value, margin in zip(ids, estimates.values, estimates.margins(), strict=True):
-        lower, upper = finite(value - margin), finite(value + margin)
-        rows[id] = replace(rows[id], value=finite(value), lower=lower, upper=upper)
+    for id, value, lower, upper in zip(ids, estimates.values, *estimates.intervals(), strict=True):
+        rows[id] = replace(rows[id], value=finite(value), lower=finite(lower), upper=finite(upper))
 
 
 def _comparisons(rows: list[Standing], estimates: Estimates) -> Iterator[Comparison]:
-    (differences, margins), beats = estimates.differences(), estimates.beats()
+    (differences, lower, upper), beats = estimates.differences, estimates.beats()
     for i, j in itertools.combinations(np.argsort(-estimates.values, kind="stable"), 2):
         if math.isfinite(difference := float(differences[i, j])):
             yield Comparison(
@@ -287,13 +297,14 @@ def _comparisons(rows: list[Standing], estimates: Estimates) -> Iterator[Compari
                 fingerprint=rows[i].fingerprint,
                 other_fingerprint=rows[j].fingerprint,
                 difference=difference,
-                lower=finite(difference - margins[i, j]),
-                upper=finite(difference + margins[i, j]),
+                lower=finite(lower[i, j]),
+                upper=finite(upper[i, j]),
                 significant=bool(beats[i, j]),
             )
 
 
 def _cautions(
+    store: Store,
     table: Table,
     sources: list[Source],
     rows: dict[str, Standing],
@@ -310,6 +321,10 @@ def _cautions(
                 "Not every pair of sides met, so their scores were made against different"
                 " opponents. Compare only sides that had the same ones."
             )
+    yield from dict.fromkeys(text for each in table.runs for text in unlisted_files(store, each))
+    samples = [outcomes[id][by.metric] for id, row in rows.items() if row.rank] if by else []
+    if by and by.recipe.name == "mean" and any(map(is_mostly_tied, samples)):
+        yield assumption_text(by.metric, assumed_range(run, by.metric, *samples))
     if model := run.details.adjuster:
         wider = [id for id, it in outcomes.items() if spread(it[ADJUSTED]) > spread(it["score"])]
         if wider:

@@ -15,12 +15,13 @@ from msgspec.structs import force_setattr
 from arena.errors import InputError
 from arena.plugin.members import ScoringName
 from arena.running.formats import FormatName, default_format
-from arena.running.gates import GateResult
+from arena.running.gates import Assumed, GateResult
 from arena.running.runs import Run
 from arena.running.sides import SELF, Side, labels_of, odds_text
 from arena.seeds.ranges import Seeds
 from arena.specs.entries import default_scoring
 from arena.stats.elo import Elo
+from arena.stats.sequential import TestMethod
 from arena.store.store import Store
 
 # A run with no gates is `complete`.
@@ -123,7 +124,7 @@ class SideResult(Identity, frozen=True, kw_only=True):
 
 
 class Delta(Struct, frozen=True, kw_only=True):
-    """Candidate minus baseline, with one-sided 95% Student bounds."""
+    """Candidate minus baseline, with one-sided 95% bounds."""
 
     mean: float | None = None
     lower: float | None = None
@@ -133,6 +134,8 @@ class Delta(Struct, frozen=True, kw_only=True):
     ties: int = 0
     losses: int = 0
     pairs_to_settle: int | None = None
+    method: Literal["student", "gaffke"] = "student"
+    assumed: Assumed | None = None  # the range of a score, where most blocks tied
 
 
 class SprtResult(Struct, frozen=True, kw_only=True):
@@ -143,6 +146,7 @@ class SprtResult(Struct, frozen=True, kw_only=True):
     llr: float
     thresholds: tuple[float, float]
     accepted: Literal["H0", "H1"] | None
+    method: TestMethod | None = None
 
 
 class MatchSummary(Struct, frozen=True, kw_only=True):
@@ -161,6 +165,7 @@ class MatchSummary(Struct, frozen=True, kw_only=True):
     pentanomial: list[int] | None = None
     elo: Elo | None = None
     repeats: int = 0  # blocks that were left out for repeating an earlier one
+    reused_games: int | None = None  # that earlier runs had played; None if it was not recorded
     failures: list[Failure]
     warnings: list[str] = []
     setting: Setting
@@ -177,6 +182,7 @@ class TournamentSummary(Struct, frozen=True, kw_only=True):
     evidence: str
     evidence_reason: str
     games: int
+    reused_games: int | None = None
     failures: list[Failure]
     setting: Setting
     registration: str

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import os
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.errors import InputError, MissingMethod
+from arena.play.records import Limits
+from arena.play.rehearsal import Rehearse, Rehearsed
+from arena.play.seating import Seated
 from arena.play.tasks import Inspect
 from arena.plugin.names import fold
 from arena.plugin.registry import Kind
 from arena.running.naming import MAX_NAME
-from arena.running.workspace import Workspace
+from arena.running.workspace import Workspace, with_files
 from arena.specs import frozen_files
 from arena.specs.entries import Entry
+from arena.specs.recipe import Recipe
 from arena.specs.shorthand import name_and_text
 from arena.specs.syntax import Call, parse_spec
+from arena.store.documents import to_json
 from arena.store.store import FrozenRow
+
+_PRACTICE_GAMES, _PRACTICE_SECONDS, _PRACTICE_WORK = 8, 2.0, 2_000
 
 
 def freeze(workspace: Workspace, name: str, spec: str, kind: Kind | None = None) -> Entry:
@@ -26,11 +32,13 @@ def freeze(workspace: Workspace, name: str, spec: str, kind: Kind | None = None)
     [entry] = workspace.entries(
         [spec], kind or kind_of_spec(workspace, spec, ("policy", "evaluator"))
     )
-    if not _taken(workspace, name, entry):
-        keep_copies(workspace, entry)
+    entry = with_late_files(workspace, entry)
+    taken = _taken(workspace, name, entry)
+    keep_copies(workspace, entry)  # even for a name that is taken, whose copies may have been lost
+    if not taken:
         with workspace.store.writing():
             if not _taken(workspace, name, entry):
-                recipe = msgspec.json.encode(entry.recipe).decode()
+                recipe = to_json(entry.recipe)
                 row = FrozenRow(
                     name=name,
                     kind=entry.recipe.kind,
@@ -39,6 +47,36 @@ def freeze(workspace: Workspace, name: str, spec: str, kind: Kind | None = None)
                     recipe=recipe,
                 )
                 workspace.store.add_frozen(row)
+    return entry
+
+
+def with_late_files(workspace: Workspace, entry: Entry) -> Entry:
+    """Adds to its fingerprint the local files that a policy reads only once it is playing.
+
+    That takes practice games, in the game that it declares or else in the default one.
+    """
+    if entry.recipe.kind != "policy" or not entry.recipe.runs_unvouched_code:
+        return entry
+    try:
+        game = workspace.game_for(None, [entry])
+    except InputError:
+        return entry
+    limits = Limits(game.max_moves, work=_PRACTICE_WORK if entry.traits.needs_budget else None)
+    task = Rehearse(
+        game=game,
+        policy=Seated(entry.recipe, limits),
+        seeds=[game.practice_seed + step for step in range(_PRACTICE_GAMES)],
+        seconds=_PRACTICE_SECONDS,
+        seconds_a_game=_PRACTICE_SECONDS,
+    )
+    [result] = workspace.run_tasks([task])
+    recipe = with_files(entry.recipe, result.unlisted if isinstance(result, Rehearsed) else [])
+    entry = replace(entry, recipe=recipe, fingerprint=recipe.fingerprint)
+    if isinstance(result, Rehearsed) and result.unlisted:
+        frozen_files.keep(recipe, workspace.store.frozen_folder)
+        copy = frozen_copy(workspace, entry).recipe
+        [result] = workspace.run_tasks([replace(task, policy=Seated(copy, limits))])
+        _refuse_live_files(entry, copy, result.unlisted if isinstance(result, Rehearsed) else [])
     return entry
 
 
@@ -58,12 +96,14 @@ def keep_copies(workspace: Workspace, entry: Entry) -> None:
         [inspection] = workspace.inspect([Inspect(copy)], [f"the frozen copy of {entry.label}"])
     except InputError as error:
         raise InputError(f"{error}\nIf it reads other files, list them: files=[...].") from None
-    for module in set(map(os.path.normpath, inspection.modules)) - {
-        f.path for f in copy.all_files()
-    }:
+    _refuse_live_files(entry, copy, inspection.unlisted)
+
+
+def _refuse_live_files(entry: Entry, copy: Recipe, read: list[str]) -> None:
+    for path in sorted(set(map(os.path.normpath, read)) - {it.path for it in copy.all_files()}):
         raise InputError(
-            f"A frozen copy of {entry.label} would still import {module}. "
-            "Have it find that module relative to its own __file__."
+            f"A frozen copy of {entry.label} would still read {path}. Have it find that file"
+            " relative to its own __file__, or pass the path in args={...}."
         )
 
 

@@ -7,7 +7,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -22,6 +22,8 @@ from arena.specs.recipe import Recipe
 from arena.specs.resolve import Resolver
 from arena.specs.syntax import Call, Parser, write
 from arena.stats.bounds import Sample
+from arena.stats.objectives import within
+from arena.stats.rare import Range
 
 DEFAULT_GATE = "lower(delta.score) > 0"
 SIDES = ("candidate", "baseline", "delta")
@@ -54,6 +56,13 @@ class Measure:
 
     def __call__(self, sample: Sample) -> float:
         return self._apply(self.objective, sample)
+
+    @property
+    def uses_range(self) -> bool:
+        return any(part.name in ("lower", "upper") for part in self.recipe.parts())
+
+    def within(self, limits: Range | None) -> Measure:
+        return replace(self, objective=within(self.objective, *limits)) if limits else self
 
     def other_end(self, sample: Sample) -> float:
         return self._apply(
@@ -95,6 +104,18 @@ class Formula:
         )
 
 
+class Assumed(Struct, frozen=True):
+    """The range of a metric. `seen` is a stand-in: from zero to the values that were seen."""
+
+    low: float
+    high: float
+    source: Literal["game", "registered", "cap", "seen"]
+
+    @property
+    def range(self) -> Range:
+        return self.low, self.high
+
+
 class GateResult(Struct, frozen=True, kw_only=True):
     gate: str
     passed: bool
@@ -102,6 +123,7 @@ class GateResult(Struct, frozen=True, kw_only=True):
     left: float | None  # the measured value of each side
     right: float | None
     error_control: bool
+    assumed: dict[str, Assumed] = {}  # by metric, where most blocks tied
 
 
 @dataclass(frozen=True)
@@ -126,8 +148,16 @@ class Gate:
         sides = (self.left, self.right) if "<" in self.comparison else (self.right, self.left)
         return Formula(self.text, _Operation("-", *sides), self.measures)
 
-    def judge(self, sample_of: Callable[[str, str], Sample]) -> GateResult:
-        samples = {measure: sample_of(measure.side, measure.metric) for measure in self.measures}
+    def judge(
+        self,
+        sample_of: Callable[[str, str], Sample],
+        range_of: Callable[[str, str], Range | None] = lambda side, metric: None,
+    ) -> GateResult:
+        """Both functions take a side and a metric."""
+        samples = {
+            each.within(range_of(each.side, each.metric)): sample_of(each.side, each.metric)
+            for each in self.measures
+        }
         values = {measure: measure(sample) for measure, sample in samples.items()}
         left, right = _value(self.left, values), _value(self.right, values)
         verdict: GateVerdict = "pass"

@@ -10,6 +10,7 @@ from arena.running.sides import Participants
 from arena.seeds.ledger import RESERVED, Evidence, Ledger
 from arena.seeds.ranges import Seeds
 from arena.specs.recipe import digest
+from arena.store.documents import from_json
 from arena.store.runs import RunRow
 from arena.store.store import Store
 
@@ -63,7 +64,7 @@ def _admit(
 
 
 def _second_look(earlier: RunRow) -> Evidence:
-    evidence = msgspec.json.decode(earlier.details, type=Details).evidence
+    evidence = from_json(earlier.details, Details).evidence
     if evidence.label == "exploratory":
         return evidence
     return Evidence("exploratory", f"these seeds were already seen in run {earlier.name}")

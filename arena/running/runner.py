@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+from collections import defaultdict
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from arena.running.runs import Run, adjust_task, longest_budget, play_task
 from arena.running.sequence import InCohortOrder, PendingWrites, as_they_come
 from arena.running.sides import Participants
 from arena.running.workspace import Workspace
+from arena.store.inputs import InputRow
 from arena.store.runs import Lineup
 from arena.workers.schedule import Backlog, Batch, Schedule
 
@@ -30,6 +32,7 @@ class Runner:
         self._run, self._participants, self._limits = run, participants, run.registration.limits
         self._lineups = {lineup.id: lineup for lineup in run.lineups}
         self._failures = Failures(workspace, run)
+        self._inputs: dict[int, set[InputRow]] = defaultdict(set)  # those recorded, by lineup
         self._sequence = InCohortOrder(self._store, run) if run.registration.sprt else None
 
     def play(self) -> None:
@@ -58,6 +61,7 @@ class Runner:
     def _follow(self, schedule: Schedule) -> None:
         admit = self._sequence.admit if self._sequence else as_they_come
         for batches in schedule.batches():
+            self._note_inputs(batches)
             pending = admit([self._second_chance(schedule, each) for each in batches])
             self._store_now(pending)
             if self._is_over():
@@ -65,6 +69,18 @@ class Runner:
             if pending.faults:
                 for lineup in filter(self._failures.stops, self._lineups.values()):
                     schedule.drop(lineup.id)
+
+    def _note_inputs(self, batches: list[Batch]) -> None:
+        """Records what the games used beyond their fingerprints, before they are stored."""
+        libraries = self._workspace.libraries
+        for batch in (each for each in batches if each.libraries and each.records):
+            names = [*libraries.always, *batch.libraries]
+            rows = {InputRow("", "library", name, libraries.version_of(name)) for name in names}
+            rows |= {InputRow(it.fingerprint, "file", it.name, it.version) for it in batch.inputs}
+            if new := rows - self._inputs[batch.lineup]:
+                with self._store.writing():
+                    self._store.inputs.add(batch.lineup, new)
+                self._inputs[batch.lineup] |= new
 
     def _is_over(self) -> bool:
         """A tournament outlives a failure, and a match does not."""
@@ -136,6 +152,6 @@ class Runner:
             GamesStored(
                 count=sum(map(len, pending.games.values())),
                 llr=test.llr if test else None,
-                thresholds=test.sprt.thresholds if test else None,
+                thresholds=test.thresholds if test else None,
             )
         )

@@ -11,8 +11,8 @@ import msgspec
 from msgspec.structs import asdict
 
 from arena.play.adjustment import Adjust
-from arena.play.component_cache import Seated
 from arena.play.records import Limits
+from arena.play.seating import Seated
 from arena.play.tasks import Play
 from arena.running.formats import Format, Seating, choose_tables, format_of
 from arena.running.gates import Gate, objectives_of
@@ -22,6 +22,7 @@ from arena.seeds.ranges import Seeds, Span
 from arena.specs.frozen_files import with_frozen_folder
 from arena.specs.recipe import digest
 from arena.stats.sequential import Sprt
+from arena.store.documents import from_json
 from arena.store.games import Selection
 from arena.store.runs import Lineup, RunRow
 from arena.store.store import Store
@@ -66,7 +67,7 @@ class Run:
     def load(cls, store: Store, row: RunRow) -> Run:
         registration = msgspec.json.decode(row.document, type=Registration)
         text = with_frozen_folder(row.details, store.frozen_folder)
-        details = msgspec.json.decode(text, type=Details)
+        details = from_json(text, Details)
         if registration.kind == "match" or registration.stage:
             details = details.with_roles(baseline=1 if registration.kind == "match" else 0)
         return cls(row, registration, details, store.runs.lineups(row.id))
@@ -94,6 +95,11 @@ class Run:
     def games_stored(self, store: Store) -> int:
         lineups = {lineup.id: lineup for lineup in self.lineups}.values()
         return sum(len(store.games.positions(self.selection(each))) for each in lineups)
+
+    def games_reused(self, store: Store, used: int | None = None) -> int:
+        """How many of its games other runs played."""
+        borrowed = {each.id: each for each in self.lineups if each.first_run != self.row.id}
+        return sum(store.games.count_reused(self.selection(it, used)) for it in borrowed.values())
 
     def seeds_used(self, store: Store) -> Seeds:
         """Without those after a sequential stop."""

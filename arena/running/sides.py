@@ -65,6 +65,7 @@ class Registered(Struct, frozen=True, kw_only=True, omit_defaults=True):
     names: list[str | None] = []
     odds: list[float] = []
     field: list[int | None] = []
+    score_range: tuple[float, float] | None = None
     luck_model: str | None = None
 
 
@@ -74,6 +75,7 @@ class Participants(Struct, frozen=True, kw_only=True):
     game: GameEntry
     policies: list[Side]  # the sides, and then the members of the field
     field: list[int | None] = []  # indices into `policies`, with None for a copy of the side
+    score_range: tuple[float, float] | None = None  # the user's, in place of the game's
     luck_model: Entry | None = None
 
     @property
@@ -83,6 +85,10 @@ class Participants(Struct, frozen=True, kw_only=True):
     @property
     def field_members(self) -> list[Side | None]:
         return [None if index is None else self.policies[index] for index in self.field]
+
+    @property
+    def known_range(self) -> tuple[float, float] | None:
+        return self.score_range or self.game.score_range
 
     @property
     def adjuster(self) -> Entry | None:
@@ -111,6 +117,7 @@ class Participants(Struct, frozen=True, kw_only=True):
             names=names if any(names) else [],
             odds=odds if set(odds) != {1} else [],
             field=self.field,
+            score_range=self.score_range,
             luck_model=self.luck_model.fingerprint if self.luck_model else None,
         )
 
@@ -121,6 +128,7 @@ class Participants(Struct, frozen=True, kw_only=True):
             game=self.game,
             policies=[*sides, *self.policies[len(self.sides) :]],
             field=[None if index is None else index + shift for index in self.field],
+            score_range=self.score_range,
             luck_model=self.luck_model,
         )
 
@@ -139,6 +147,7 @@ class Participants(Struct, frozen=True, kw_only=True):
             game=game,
             policies=[replace(each, recipe=change(each).recipe) for each in self.policies],
             field=self.field,
+            score_range=self.score_range,
             luck_model=self.luck_model and change(self.luck_model),
         )
 

@@ -12,6 +12,12 @@ from arena.stats.sequential import SequentialTest, Sprt
 from arena.store.runs import Lineup
 from arena.store.store import Store
 
+# The version of the method that turns stored games into a verdict. Raise it with any change that
+# could give another verdict, and keep the old behaviour for `verify`.
+#   1: Student's bounds and the normal sequential test, whatever the sample.
+#   2: bounds and tests that rest on a range where most blocks tie.
+METHOD = 2
+
 _REPEATS_IN_A_ROW = 200  # after so many, a sequential test has run out of distinct games
 
 
@@ -22,6 +28,7 @@ class Trace:
     scores: tuple[float, ...]  # by seat; adjusted, in a run that adjusts them
     identity: int
     has_opening: bool
+    short_form: bool
 
     @classmethod
     def of(cls, record: Record, seats: int) -> Trace:
@@ -29,7 +36,7 @@ class Trace:
         identity = hash((record.opening, record.actions, scores))
         if record.adjustment:
             scores = tuple(score - record.adjustment.points for score in scores)
-        return cls(scores, identity, record.opening is not None)
+        return cls(scores, identity, record.opening is not None, record.seats is None)
 
 
 def traces_of(store: Store, run: Run, lineup: Lineup, used: int) -> Iterator[tuple[int, Trace]]:
@@ -41,13 +48,17 @@ def traces_of(store: Store, run: Run, lineup: Lineup, used: int) -> Iterator[tup
 class Tally:
     """A block is the games of `meetings` on one seed. A test needs them to hold two sides."""
 
-    def __init__(self, run: Run, meetings: Sequence[Meeting], sprt: Sprt | None = None) -> None:
+    def __init__(
+        self, run: Run, meetings: Sequence[Meeting], sprt: Sprt | None = None, method: int = METHOD
+    ) -> None:
         self.slots = [slot for meeting in meetings for slot in meeting.slots]
-        self.test = SequentialTest(sprt, games=len(self.slots)) if sprt else None
+        known = None if run.details.adjuster else run.details.known_range
+        self.test = SequentialTest(sprt, len(self.slots), known, bet=method > 1) if sprt else None
         self.counted: list[bool] = []
         self._sides = [seats for meeting in meetings for seats in meeting.seats.values()]
-        self._guesses = guesses_repeats(run)
+        self._guesses, self._method = guesses_repeats(run), method
         self._seen: set[tuple[int, ...]] = set()
+        self._doubtful: list[Mapping[int, Trace]] = []
         self._streak = 0
 
     @property
@@ -58,25 +69,37 @@ class Tally:
 
     def add(self, block: Mapping[int, Trace]) -> None:
         """`block` has a game for each of `slots`."""
-        identity = tuple(block[slot].identity for slot in self.slots)
-        # Equal moves may hide different deals, unless the game says that the openings were equal.
-        certain = block[self.slots[0]].has_opening or (self._guesses and len(self._seen) == 1)
-        repeat = certain and identity in self._seen
+        identity, first = tuple(block[slot].identity for slot in self.slots), block[self.slots[0]]
+        seen = identity in self._seen
         self._seen.add(identity)
+        # Equal moves may hide different deals, unless the game says that the openings were equal.
+        guessed = self._guesses and first.short_form and len(self._seen) == 1
+        repeat = seen and (first.has_opening or guessed)
         self._streak = self._streak + 1 if repeat else 0
+        if repeat and not first.has_opening and self._method > 1:
+            self._doubtful.append(block)
+        elif not repeat:
+            # A block that differs shows that the seed matters, so the earlier ones count too.
+            self.counted[1 : 1 + len(self._doubtful)] = [True] * len(self._doubtful)
+            for each in (*self._doubtful, block):
+                self._feed(each)
+            self._doubtful.clear()
         self.counted.append(not repeat)
-        if self.test and not repeat:
+
+    def _feed(self, block: Mapping[int, Trace]) -> None:
+        if self.test:
             candidate, baseline = (
                 sum(block[slot].scores[seat] for slot, seat in seats) / len(seats)
                 for seats in self._sides
             )
-            self.test.add(candidate - baseline)
+            self.test.add(candidate, baseline)
 
 
 def guesses_repeats(run: Run) -> bool:
     """Whether to assume, while every block so far is identical, that the game has one opening.
 
     That is the usual mistake in a contest that is won or lost: deterministic engines, and no book.
+    The guess is made only of episodes of the short form.
     """
     return run.format.sides_meet and run.details.game.scoring == "outcome"
 
@@ -89,10 +112,15 @@ def may_repeat(store: Store, run: Run, meeting: Meeting) -> bool:
 
 
 def tally_of(
-    store: Store, run: Run, meetings: Sequence[Meeting], used: int, sprt: Sprt | None = None
+    store: Store,
+    run: Run,
+    meetings: Sequence[Meeting],
+    used: int,
+    sprt: Sprt | None = None,
+    method: int = METHOD,
 ) -> Tally:
     """Over the stored blocks, up to the first that lacks a game or that stops the test."""
-    tally = Tally(run, meetings, sprt)
+    tally = Tally(run, meetings, sprt, method)
     streams = [traces_of(store, run, run.lineups[slot], used) for slot in tally.slots]
     for expected, games in enumerate(zip(*streams, strict=False)):
         if tally.stopped or any(position != expected for position, _ in games):

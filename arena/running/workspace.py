@@ -13,13 +13,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from arena.errors import InputError, MissingMethod
 from arena.play.episode import LiveGame
 from arena.play.games import live_game
 from arena.play.records import Fault, Limits
+from arena.play.replay import episode_apart
 from arena.play.tasks import Inspect, InspectGame, Task
 from arena.plugin.registry import Kind, Registry, stdout_to_stderr
 from arena.running.events import Listener, Notice, WorkerOutput
@@ -32,6 +32,8 @@ from arena.specs.recipe import Recipe
 from arena.specs.resolve import Resolver
 from arena.specs.sources import named_files, unlisted_folders
 from arena.specs.syntax import write
+from arena.specs.unlisted import Libraries
+from arena.store.documents import from_json
 from arena.store.file import explained
 from arena.store.store import Store
 from arena.workers.pool import Executor, LocalPool, Watchdog, run_all, usable_cores
@@ -85,6 +87,7 @@ class Workspace:
         self.store, self.execution, self.emit = store, execution, emit
         self.registry = Registry()
         self.base = Path.cwd()
+        self.libraries = Libraries()
         self._games: dict[str, Built] = {}
         workers = execution.workers or usable_cores()
         self._pool = LocalPool(workers, lambda text: emit(WorkerOutput(text)))
@@ -132,7 +135,7 @@ class Workspace:
         return Resolver(self.registry, self.base, frozen)
 
     def _thaw(self, recipe: str) -> Recipe:
-        return frozen_files.kept(msgspec.json.decode(recipe, type=Recipe), self.store.frozen_folder)
+        return frozen_files.kept(from_json(recipe, Recipe), self.store.frozen_folder)
 
     def entries(self, specs: Sequence[str], kind: Kind = "policy") -> list[Entry]:
         """Resolve specs, and have workers build them: that is where bad parameters show."""
@@ -142,7 +145,7 @@ class Workspace:
         inspections = self.inspect([Inspect(each) for each in recipes], labels)
         entries = []
         for label, spec, found, inspection in zip(labels, specs, recipes, inspections, strict=True):
-            recipe = _with_modules(found, inspection.modules)
+            recipe = with_files(found, inspection.unlisted)
             unseen = [
                 f"the contents of the folder {name} are not in its fingerprint. "
                 f"If it reads them, add files=[{write(name)}]."
@@ -197,9 +200,14 @@ class Workspace:
         return live_game(self._games[recipe.fingerprint].component, entry)
 
     def ledger(self, game: GameEntry) -> Ledger:
-        return Ledger(
-            self.store, game, self.game(game).members.opening_id if game.openings else None
-        )
+        def opening_of(seed: int) -> str | None:
+            with contextlib.suppress(Exception), episode_apart(self.game(game), seed) as episode:
+                return episode.opening()
+            return None  # The seed's game will fail too, and say why.
+
+        if game.openings:
+            return Ledger(self.store, game, opening=self.game(game).members.opening_id)
+        return Ledger(self.store, game, opening_of=opening_of if game.names_openings else None)
 
     def build(self, recipe: Recipe) -> Built:
         try:
@@ -211,9 +219,9 @@ class Workspace:
             ) from None
 
 
-def _with_modules(recipe: Recipe, modules: list[str]) -> Recipe:
-    """Add local modules that only running the code revealed, as when it extends `sys.path`."""
+def with_files(recipe: Recipe, paths: Sequence[str]) -> Recipe:
+    """Add the local modules and files that only running the code revealed."""
     unseen = sorted(
-        {os.path.normpath(each) for each in modules} - {f.path for f in recipe.all_files()}
+        {os.path.normpath(each) for each in paths} - {f.path for f in recipe.all_files()}
     )
     return replace(recipe, files=[*recipe.files, *(named_files(Path(each)) for each in unseen)])

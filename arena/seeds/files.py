@@ -7,6 +7,7 @@ import io
 import itertools
 import os
 import re
+import string
 from collections.abc import Iterable, Iterator
 from numbers import Integral
 from pathlib import Path
@@ -56,7 +57,7 @@ def parse_seeds(given: SeedsLike, base: Path) -> Seeds:
     text = os.fspath(given)
     path = absolute(text, base)
     if is_file(path):
-        return _checked(list(_SeedFile(path).spans()), str(path))
+        return _checked(list(Seeds.of(_SeedFile(path).spans()).spans), str(path))
     if ":" not in text and not _NUMBER_LIKE.match(text):
         raise missing(path)
     span = _span(text)
@@ -79,9 +80,7 @@ def _checked(spans: list[Span], source: str) -> Seeds:
     if not total:
         raise InputError(f"{source} holds no seeds. Put one on each line.")
     if total > MAX_SEEDS:
-        raise InputError(
-            f"{source} is {total:,} seeds, over the limit of {MAX_SEEDS:,}. Use fewer."
-        )
+        raise _too_many(source, total)
     if max(map(sum, spans)) >= 2**63:
         raise InputError(f"{source} reaches past 2^63 - 2, the largest seed. Use smaller ones.")
     seeds = Seeds.of(spans)
@@ -93,6 +92,17 @@ def _checked(spans: list[Span], source: str) -> Seeds:
         )
         raise InputError(f"{source} has duplicate seeds: {names}. List each seed once.")
     return seeds
+
+
+def _rough_count(text: str) -> int:
+    """The lines that start with a digit; or the values on the only line, if it is a list."""
+    if text.count("\n") < 2:
+        return 1 + max(map(text.strip().count, ",;\t "))
+    return text[:1].isdecimal() + sum(text.count(f"\n{digit}") for digit in string.digits)
+
+
+def _too_many(source: str, count: int) -> InputError:
+    return InputError(f"{source} is {count:,} seeds, over the limit of {MAX_SEEDS:,}. Use fewer.")
 
 
 def _is_data(line: str) -> bool:
@@ -126,7 +136,11 @@ class _SeedFile:
     """Either nothing but seeds, or a table whose header names the column that holds them."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._lines = path, read_text(path).split("\n")
+        self._path, text = path, read_text(path)
+        # Counted roughly first: reading so many one by one would take minutes and gigabytes.
+        if len(text) > 2 * MAX_SEEDS and (count := _rough_count(text)) > MAX_SEEDS:
+            raise _too_many(str(path), count)
+        self._lines = text.split("\n")
 
     def spans(self) -> Iterator[Span]:
         titles: list[tuple[int, str]] = []

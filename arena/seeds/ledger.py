@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -23,6 +24,7 @@ Role = Literal["train", "tune", "probe", "validation", "final"]
 ROLES: tuple[Role, ...] = get_args(Role)
 RESERVED = ("validation", "final")
 _ROOM = 2**24
+_MOST_OLD_OPENINGS = 1_000
 _PURPOSES = {
     "look": "played by",
     "training": "training seeds of a policy in",
@@ -71,10 +73,19 @@ class Ledger:
     """What is spent is kept as marks: a seed's own number, or that of its opening in a short list.
 
     `opening` gives the text of a numbered opening, so that it is known again in another list.
+    A game with no such list may still name the opening of each seed, which `opening_of` then gives.
+    Its reserved seeds are fresh only if no stored game has had their openings.
     """
 
-    def __init__(self, store: Store, game: GameEntry, opening: Callable[[int], str] | None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        game: GameEntry,
+        opening: Callable[[int], str] | None = None,
+        opening_of: Callable[[int], str | None] | None = None,
+    ) -> None:
         self._store, self._game, self._opening = store, game, opening
+        self._opening_of = functools.cache(opening_of) if opening_of else None
 
     def cohorts(self) -> list[Cohort]:
         defined = []
@@ -135,7 +146,10 @@ class Ledger:
     def take(self, request: SeedRequest, policies: Sequence[Entry]) -> Seeds:
         """The seeds themselves. A game with few openings gets each of them once."""
         avoided = self.spent() | self.trained(policies) if request.open else Seeds()
-        if (openings := self._game.openings) is None:
+        openings = self._game.openings
+        if request.open and self._opening_of:
+            seeds = self._with_new_openings(request.pool - avoided, request.count)
+        elif openings is None:
             seeds = (request.pool - avoided).head(request.count)
         else:
             pool = request.pool.head(openings if request.open else request.count)
@@ -143,7 +157,9 @@ class Ledger:
                 request.count
             )
         if request.open and len(seeds) < min(request.count, openings or request.count):
-            left = f"{len(seeds):,} unspent {'openings' if openings else 'seeds'}"
+            left = (
+                f"{len(seeds):,} unspent {'openings' if openings or self._opening_of else 'seeds'}"
+            )
             raise InputError(
                 f"{request.label} has only {left} left. Ask for fewer, or bring new ones."
             )
@@ -192,6 +208,7 @@ class Ledger:
                 if cohort.role == "final" and seeds & cohort.seeds:
                     self._refuse_spent(cohort.seeds, [], len(seeds))
         self._refuse_spent(reserved, policies, len(seeds))
+        self._refuse_seen_openings(reserved)
         if len(reserved) == len(seeds):
             return Evidence(
                 "confirmatory", "nobody had seen these seeds when the run was registered"
@@ -224,6 +241,31 @@ class Ledger:
                     f"Some of these seeds are spent ({self.describe(spent)}): {user}. They cannot "
                     f"confirm anything again. For fresh seeds, use the cohort validation:{count}."
                 )
+
+    def _with_new_openings(self, pool: Seeds, count: int) -> Seeds:
+        """The first seeds whose openings are new. A long run of old ones ends the search."""
+        assert self._opening_of
+        seen, misses = self._store.games.openings(self._game.family), 0
+        chosen: list[Span] = []
+        for seed in (each for first, size in pool.spans for each in range(first, first + size)):
+            if len(chosen) == count or misses > _MOST_OLD_OPENINGS:
+                break
+            opening = self._opening_of(seed)
+            misses = misses + 1 if opening in seen else 0
+            if not misses:
+                chosen.append((seed, 1))
+                seen.update(filter(None, [opening]))
+        return Seeds.of(chosen)
+
+    def _refuse_seen_openings(self, reserved: Seeds) -> None:
+        if not (self._opening_of and reserved):
+            return
+        seen = self._store.games.openings(self._game.family)
+        if count := sum(self._opening_of(seed) in seen for seed in reserved.array().tolist()):
+            raise InputError(
+                f"The openings of {count:,} of these seeds have been played before, so they cannot"
+                f" confirm anything. For fresh ones, use the cohort validation:{len(reserved)}."
+            )
 
     def _new_openings(self, pool: Seeds, avoided: Seeds) -> dict[int, int]:
         """Seeds and their marks, for the openings that are neither avoided nor given earlier."""

@@ -49,6 +49,8 @@ class Built:
     """A live component and its parts."""
 
     def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        self._moved_to: str | None = None  # the folder that its code changed to as it loaded
         self.parts: list[tuple[Recipe, Any]] = []  # the innermost first
         self._scopes: list[Scope] = []
         self._isolation = Isolation([], None)
@@ -59,6 +61,7 @@ class Built:
             raise
         folders = {part.cwd for part in recipe.parts() if not _plain(part)}
         folder = folders.pop() if len(folders) == 1 and folders != {str(Path.cwd())} else None
+        folder = self._moved_to or folder
         if self._scopes or folder:
             self._isolation = Isolation(self._scopes, folder)
             if recipe.kind in ("policy", "evaluator"):
@@ -103,7 +106,10 @@ class Built:
         for name, value in recipe.parameters.items():
             arguments[name] = self._argument(value, declared[name].type, recipe)
         with contextlib.chdir(recipe.cwd if recipe.all_files() else "."):
+            before = Path.cwd()
             component = factory(**arguments)
+            if Path.cwd() != before:
+                self._moved_to = str(Path.cwd())
         self.parts.append((recipe, component))
         methods = _METHODS[recipe.kind]
         if not any(callable(getattr(component, method, None)) for method in methods):
@@ -139,7 +145,7 @@ class Built:
                 return value.prefix + (value.word or value.path)
             case Argv():
                 words = (self._argument(item, str, owner) for item in value.items)
-                return Command(tuple(words), owner.cwd)
+                return Command(tuple(words), owner.cwd, _import_roots(value))
             case Table():
                 return {key: self._argument(item, Any, owner) for key, item in value.items.items()}
             case Items():
@@ -167,6 +173,15 @@ def _plain(recipe: Recipe) -> bool:
         each for each in recipe.parameters.values() if isinstance(each, Files) and each.suffix
     )
     return isinstance(recipe.code, int) and not any(targets)
+
+
+def _import_roots(command: Argv) -> tuple[str, ...]:
+    """Where a Python program's local modules lie.
+
+    Put first on its PYTHONPATH, a frozen program's copies outrank the live files.
+    """
+    sources = (each for each in command.items if isinstance(each, Files))
+    return tuple(dict.fromkeys(root for each in sources for root in each.roots))
 
 
 def _spans(seeds: range | Iterable[object]) -> list[tuple[int, int]]:

@@ -14,6 +14,15 @@ from arena.specs.scope import Scope
 _CALLS = ("act", "game_ended", "value", "values")
 
 
+def seed_generators(stream: int) -> None:
+    """The global generators of `random`, and of NumPy and PyTorch if they are in use."""
+    random.seed(stream)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(stream % 2**32)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(stream)
+
+
 class Isolation:
     """In the copy of its folder, a frozen bot's relative paths reach the frozen files."""
 
@@ -54,11 +63,6 @@ class Isolated:
         return getattr(self._component, name)
 
     def reset(self, seat: Seat) -> None:
-        # Most bots draw from the global generators, and should still replay.
-        random.seed(seat.stream)
-        if numpy := sys.modules.get("numpy"):
-            numpy.random.seed(seat.stream % 2**32)
-        if torch := sys.modules.get("torch"):
-            torch.manual_seed(seat.stream)
+        seed_generators(seat.stream)  # Most bots draw from them, and should still replay.
         if self._reset:
             self._reset(seat)

@@ -15,6 +15,7 @@ from arena.errors import InputError
 from arena.plugin.registry import Kind
 
 FINGERPRINT_SCHEME = 1
+OWN_PACKAGES = ("arena", "builtin_policies")
 
 
 class File(Struct, frozen=True):
@@ -98,6 +99,30 @@ class Recipe(Struct, frozen=True, tag="recipe"):
             for value in _walk(self)
             if isinstance(value, Recipe | Files)
         )
+
+    @property
+    def bundled(self) -> bool:
+        """Whether all its code is Arena's own."""
+        return self.revised and all(it.entry.split(".")[0] in OWN_PACKAGES for it in self.parts())
+
+    @property
+    def targets(self) -> list[Files]:
+        """The users' Python files that it loads into its process, each with an object's name."""
+        return [value for value in _walk(self) if isinstance(value, Files) and value.suffix]
+
+    @property
+    def has_target(self) -> bool:
+        return bool(self.targets)
+
+    @property
+    def own_code(self) -> tuple[object, ...]:
+        """Equal for recipes that load the same users' code, whatever their parameters."""
+        return tuple((each.suffix, *each.members.values()) for each in self.targets)
+
+    @property
+    def runs_unvouched_code(self) -> bool:
+        """Whether it runs Python in its process that no revision vouches for."""
+        return self.has_target or not all(isinstance(part.code, int) for part in self.parts())
 
 
 Value = bool | int | float | str | Files | Items | Table | Argv | Recipe | None

@@ -20,6 +20,17 @@ from arena.errors import InputError, suggest
 from arena.specs.recipe import Argv, File, Files, Recipe, Value
 
 MAX_FOLDER_FILES = 20_000
+_SYSTEM_FOLDERS = (
+    "/proc/",
+    "/sys/",
+    "/dev/",
+    "/etc/",
+    "/lib/",
+    "/lib64/",
+    "/usr/lib/",
+    "/usr/share/",
+)
+_NEVER_READ = (".git", "__pycache__", ".DS_Store")
 
 
 def absolute(text: str, base: Path) -> Path:
@@ -38,6 +49,12 @@ def is_library(path: str | Path) -> bool:
     return installed or path.is_relative_to(sysconfig.get_path("stdlib"))
 
 
+def is_system_file(path: str) -> bool:
+    """Whether a file belongs to the machine, or is a cache or a setting in the home folder."""
+    installed = Path(path).parent.suffix in (".dist-info", ".egg-info")
+    return installed or path.startswith((*_SYSTEM_FOLDERS, f"{sys.prefix}/", f"{Path.home()}/."))
+
+
 def missing(path: Path) -> InputError:
     siblings = [each.name for each in path.parent.iterdir()] if os.path.isdir(path.parent) else []  # noqa: PTH112
     hint = suggest(path.name, siblings)
@@ -54,7 +71,8 @@ def named_files(path: Path) -> Files:
         )
     if not os.path.isdir(path):  # noqa: PTH112
         raise missing(path)
-    return Files(str(path), {str(each.relative_to(path)): File.at(each) for each in _tree(path)})
+    files = _tree(path, hidden=True)
+    return Files(str(path), {str(each.relative_to(path)): File.at(each) for each in files})
 
 
 def mentioned(text: str, base: Path, listed: Collection[str] = ()) -> Value:
@@ -91,8 +109,8 @@ def command(text: str, base: Path, listed: Collection[str] = ()) -> Argv:
         raise InputError("The command is empty. Name a program.")
     items: list[Value] = [_program(words[0], text, base)]
     for previous, word in zip(words, words[1:], strict=False):  # noqa: RUF007
-        module = locate(word, [base], search_installed=False) if previous == "-m" else None
-        if module:
+        module = locate(word, [base]) if previous == "-m" else None
+        if module and not is_library(module):
             main = module.with_name("__main__.py") if module.stem == "__init__" else module
             items.append(replace(python_files(main, [base]), word=word))
         else:
@@ -137,7 +155,11 @@ def package_files(modules: Sequence[str]) -> Files:
 def python_files(path: Path, search: list[Path], whole_package: bool = False) -> Files:
     """A Python file and every local module that it imports, found without running anything."""
     root = root_of(path)
-    roots = [each for each in dict.fromkeys([root, path.parent, *search]) if not is_library(each)]
+    roots = [
+        each
+        for each in dict.fromkeys([root, path.parent, *_behind_link(path), *search])
+        if not is_library(each)
+    ]
     whole = (whole_package or is_library(path)) and root != path.parent
     pending = list(_tree(root / path.relative_to(root).parts[0])) if whole else [path]
     pending += _initialisers(path, root)
@@ -158,6 +180,11 @@ def python_files(path: Path, search: list[Path], whole_package: bool = False) ->
             name += "'"
         members[name] = File.at(file)
     return Files(str(path), members, roots=tuple(map(str, roots)))
+
+
+def _behind_link(path: Path) -> list[Path]:
+    """Python looks for a script's modules beside the file that a link leads to."""
+    return [path.resolve().parent] if path.is_symlink() else []
 
 
 def root_of(path: Path) -> Path:
@@ -222,17 +249,20 @@ def _initialisers(path: Path, root: Path) -> list[Path]:
     return [folder / "__init__.py" for folder in path.parents if root in folder.parents]
 
 
-def _tree(top: Path) -> Iterator[Path]:
+def _tree(top: Path, hidden: bool = False) -> Iterator[Path]:
+    """Every file under a folder, by every link that is not a loop."""
+
+    def wanted(names: list[str]) -> list[str]:
+        return sorted(it for it in names if it not in _NEVER_READ and (hidden or it[0] != "."))
+
     count = 0
-    seen = set()
     for folder, folders, names in os.walk(top, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:  # a loop of links
+        above = (each for each in Path(folder).parents if each.is_relative_to(top))
+        if any(map(Path(folder).samefile, above)):
             folders.clear()
             continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "__pycache__")
-        for name in sorted(names):
-            if name[0] != "." and is_file(Path(folder, name)):
-                if (count := count + 1) > MAX_FOLDER_FILES:
-                    raise InputError(f"{top} holds over {MAX_FOLDER_FILES:,} files. Name fewer.")
-                yield Path(folder, name)
+        folders[:] = wanted(folders)
+        for path in filter(is_file, (Path(folder, name) for name in wanted(names))):
+            if (count := count + 1) > MAX_FOLDER_FILES:
+                raise InputError(f"{top} holds over {MAX_FOLDER_FILES:,} files. Name fewer.")
+            yield path

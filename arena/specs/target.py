@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import importlib
 import inspect
 import re
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -24,7 +25,10 @@ from arena.plugin.contracts import revision
 from arena.specs import sources
 from arena.specs.recipe import Files
 from arena.specs.scope import Scope
+from arena.specs.syntax import one_or_many
 
+_OF_ARENA = re.compile(r"\barena\.(?!py\b)(\w+)|\bfrom arena import \(?\s*(\w+|\*)")
+_BUDGET_NAMES = re.compile(r"_\w*|b|\w*(?:budget|limit)\w*", re.IGNORECASE)
 _RELATIVE_IMPORT = re.compile(rb"^\s*from\s+\.", re.MULTILINE)
 
 
@@ -48,7 +52,23 @@ def target_files(text: str, base: Path) -> Files:
         raise InputError(f"No module {where!r} here or installed. For a file, write {where}.py.")
     if not sources.is_file(path):
         raise sources.missing(path)
+    _refuse_helper_called_arena(path)
     return replace(sources.python_files(path, [base]), suffix=f":{name or _only_target(path)}")
+
+
+def _refuse_helper_called_arena(path: Path) -> None:
+    helper = path.with_name("arena.py")
+    if helper == path or not sources.is_file(helper):
+        return
+    used = _OF_ARENA.findall(path.read_text(errors="replace"))
+    if not {name for names in used for name in names if name} <= {
+        *dir(sys.modules["arena"]),
+        "drop7",
+    }:
+        raise InputError(
+            f"{path} imports its helper {helper}, but here `arena` is Arena itself. Rename the"
+            " helper."
+        )
 
 
 def _only_target(path: Path) -> str:
@@ -130,6 +150,12 @@ class _AnyPolicy:
             self.act = lambda observation, budget: act(observation, budget=budget)
         elif len(_required(act)) < 2:
             self.act = lambda observation, budget: act(observation)
+        elif not _BUDGET_NAMES.fullmatch(second := _required(act)[1]):
+            self.warnings = [
+                *one_or_many(getattr(bot, "warnings", None) or ()),
+                f"its second parameter, `{second}`, is given an arena.Budget. Call it `budget` if"
+                " that is meant, or else remove it: a policy gets only the observation.",
+            ]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._bot, name)
@@ -139,7 +165,7 @@ class _AnyPolicy:
 
 
 def _load(target: Target, args: dict[str, Any]) -> Any:
-    with target.scope:
+    with target.scope, _as_a_script(target.source.path):
         found: Any = _import(target.source, target.scope)
         for name in target.source.suffix[1:].split("."):
             if not hasattr(found, name):
@@ -154,6 +180,21 @@ def _load(target: Target, args: dict[str, Any]) -> Any:
         if inspect.isclass(found) or set(_required(found)) <= args.keys():
             return found(**args)
         return functools.partial(found, **args) if args else found
+
+
+@contextlib.contextmanager
+def _as_a_script(path: str) -> Iterator[None]:
+    """A file that reads its command line as it loads sees what `python bot.py` would give it."""
+    arguments, sys.argv = sys.argv, [path]
+    try:
+        yield
+    except SystemExit as exit:
+        raise InputError(
+            f"{path} exited with status {exit.code} as it loaded. If it reads a command line, do"
+            ' that under `if __name__ == "__main__":`, and pass settings with args={...}.'
+        ) from None
+    finally:
+        sys.argv = arguments
 
 
 def _import(source: Files, scope: Scope) -> ModuleType:

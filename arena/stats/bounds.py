@@ -6,6 +6,8 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from arena.stats.rare import Range, is_mostly_tied, limit_bound
+
 Sample = NDArray[np.float64]
 _RESAMPLES = 9_999
 _SKEWED = -0.5
@@ -23,6 +25,13 @@ def student_bound(sample: Sample, quantile: float) -> float:
         return math.nan
     error = spread(sample) / math.sqrt(len(sample))
     return float(sample.mean() + scipy.special.stdtrit(len(sample) - 1, quantile) * error)
+
+
+def mean_bound(sample: Sample, quantile: float, limits: Range | None) -> float:
+    """Student's bound, unless the sample is mostly ties and there are `limits` to go by."""
+    if limits and is_mostly_tied(sample, limits):
+        return limit_bound(sample, quantile, limits)
+    return student_bound(sample, quantile)
 
 
 def bootstrap_bound(sample: Sample, quantile: float) -> float:

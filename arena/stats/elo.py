@@ -12,6 +12,7 @@ from typing import Literal, Self
 
 import scipy
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.errors import InputError
 
@@ -92,6 +93,12 @@ def elo_of(counts: Counts) -> Elo:
         nelo=_NELO * ratio / math.sqrt(games),
         nelo95=_NELO * _Z * math.sqrt(variance),
     )
+
+
+def with_interval(elo: Elo, lower: float, upper: float) -> Elo:
+    """The same figures, with another interval for the score."""
+    lower, upper = _logistic_elo(lower), _logistic_elo(upper)
+    return replace(elo, elo_lower=lower, elo_upper=upper, elo95=(upper - lower) / 2)
 
 
 def check_bounds(bounds: tuple[float, float], model: Model, games: int) -> None:

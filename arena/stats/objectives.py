@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
 from arena.plugin.contracts import Objective, revision
+from arena.plugin.members import ObjectiveMembers, read_members
 
 if TYPE_CHECKING:
     from arena.stats.bounds import Sample
@@ -67,34 +68,63 @@ def mix(of: list[Objective], weights: list[float]) -> Callable[[Sample], float]:
     """A weighted sum of objectives: mix(of=[mean, worst], weights=[0.7, 0.3])."""
     if not of or len(weights) != len(of):
         raise ValueError(f"give one weight for each objective, not {len(weights)} for {len(of)}")
-    parts = list(zip(weights, of, strict=True))
-    return lambda sample: sum(weight * objective(sample) for weight, objective in parts)
+    return _Mix(tuple(zip(weights, of, strict=True)))
 
 
 @revision(1)
 def lower(confidence: Confidence = 0.95, method: Method = "t") -> Objective:
-    """A one-sided lower bound on the mean: Student's t, or the studentised bootstrap."""
+    """A one-sided lower bound on the mean: Student's t, or the studentised bootstrap.
+
+    Where most outcomes are equal, it is Gaffke's, which rests on their range.
+    """
     return _Bound(1 - confidence, method)
 
 
 @revision(1)
 def upper(confidence: Confidence = 0.95, method: Method = "t") -> Objective:
-    """A one-sided upper bound on the mean: Student's t, or the studentised bootstrap."""
+    """A one-sided upper bound on the mean: Student's t, or the studentised bootstrap.
+
+    Where most outcomes are equal, it is Gaffke's, which rests on their range.
+    """
     return _Bound(confidence, method)
+
+
+@dataclass(frozen=True)
+class _Mix:
+    parts: tuple[tuple[float, Objective], ...]
+
+    def __call__(self, sample: Sample) -> float:
+        return sum(weight * objective(sample) for weight, objective in self.parts)
+
+    def with_range(self, low: float, high: float) -> Objective:
+        return _Mix(tuple((weight, within(each, low, high)) for weight, each in self.parts))
 
 
 @dataclass(frozen=True)
 class _Bound:
     level: float
     method: Method
+    limits: tuple[float, float] | None = None
 
     def __call__(self, sample: Sample) -> float:
-        from arena.stats.bounds import bootstrap_bound, student_bound
+        from arena.stats.bounds import bootstrap_bound, mean_bound
+        from arena.stats.rare import is_mostly_tied
 
-        return (student_bound if self.method == "t" else bootstrap_bound)(sample, self.level)
+        if self.method == "t" or (self.limits and is_mostly_tied(sample, self.limits)):
+            return mean_bound(sample, self.level, self.limits)
+        return bootstrap_bound(sample, self.level)
 
     def other_end(self, sample: Sample) -> float:
-        return _Bound(1 - self.level, self.method)(sample)
+        return replace(self, level=1 - self.level)(sample)
+
+    def with_range(self, low: float, high: float) -> Objective:
+        return replace(self, limits=(low, high))
+
+
+def within(objective: Objective, low: float, high: float) -> Objective:
+    """The objective for outcomes that lie in this range, if it has a use for one."""
+    with_range = read_members(ObjectiveMembers, objective).with_range
+    return with_range(low, high) if with_range else objective
 
 
 def _mean_between(sample: Sample, start: float, stop: float) -> float:

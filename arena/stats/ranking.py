@@ -1,69 +1,120 @@
 """Estimates for many policies at once, with comparisons corrected for their number."""
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from arena.stats.rare import Range, difference_range, is_mostly_tied, limit_bound
+
 Array = NDArray[np.float64]
 ALPHA = 0.05
 _ELO = 400 / math.log(10)
+_WIDEST_ELO = 2_400.0  # the whole scale, from a score of 0.001 to one of 0.999
+_ROUNDING = 1e-10
+_GLANCE = 256
 _RESAMPLES = 400
 _RESAMPLE_SIZE = 2_000
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """Jointly estimated values from `count` seeds. The covariance is NaN for a single seed."""
+    """Jointly estimated values from `count` seeds. The covariance is NaN for a single seed.
+
+    Means come with their `samples`, and with the `limits` to go by where most of one is ties.
+    """
 
     values: Array
     covariance: Array
     count: int
+    samples: Array | None = None
+    limits: Range | None = None
+    widest: float = math.inf  # a margin beyond which an interval says nothing
 
-    def margins(self) -> Array:
-        """Half-widths of each value's own two-sided interval."""
-        return self._critical(ALPHA) * np.sqrt(np.diag(self.covariance))
+    def intervals(self) -> tuple[Array, Array]:
+        """Each value's own two-sided interval, with NaN where the data sets no bounds."""
+        margins = self._margins(np.diag(self.covariance), ALPHA)
+        lower, upper = self.values - margins, self.values + margins
+        if self.samples is not None and self.limits:
+            for index, sample in enumerate(self.samples):
+                if is_mostly_tied(sample, self.limits):
+                    lower[index], upper[index] = _limit_interval(sample, ALPHA, self.limits)
+        return lower, upper
 
-    def differences(self) -> tuple[Array, Array]:
-        """Row minus column, and half-widths that hold for all the pairs together (Bonferroni)."""
+    @cached_property
+    def differences(self) -> tuple[Array, Array, Array]:
+        """Row minus column, with lower and upper ends that hold for all together (Bonferroni)."""
         size, variances = len(self.values), np.diag(self.covariance)
-        errors = np.sqrt(np.maximum(np.add.outer(variances, variances) - 2 * self.covariance, 0))
-        critical = self._critical(ALPHA / max(1, size * (size - 1) // 2))
-        return np.subtract.outer(self.values, self.values), critical * errors
+        alpha = ALPHA / max(1, size * (size - 1) // 2)
+        margins = self._margins(np.add.outer(variances, variances) - 2 * self.covariance, alpha)
+        values = np.subtract.outer(self.values, self.values)
+        lower, upper = values - margins, values + margins
+        if self.samples is not None and self.limits:
+            limits = difference_range(self.limits)
+            for i, j, sample in _mostly_tied_differences(self.samples, limits):
+                lower[i, j], upper[i, j] = _limit_interval(sample, alpha, limits)
+                lower[j, i], upper[j, i] = -upper[i, j], -lower[i, j]
+        return values, lower, upper
 
     def beats(self) -> NDArray[np.bool_]:
         """Where the row is better than the column beyond the corrected margin."""
-        differences, margins = self.differences()
-        return differences > margins + 1e-12 * float(np.abs(self.values).max())
+        return self.differences[1] > _ROUNDING * float(np.abs(self.values).max())
 
     def rank_ranges(self) -> list[tuple[int, int]]:
         """The best and worst rank of each that the corrected comparisons leave open."""
         beats, size = self.beats(), len(self.values)
         return [(1 + int(beats[:, i].sum()), size - int(beats[i].sum())) for i in range(size)]
 
-    def _critical(self, alpha: float) -> float:
-        return (
-            float(scipy.special.stdtrit(self.count - 1, 1 - alpha / 2))
-            if self.count > 1
-            else math.nan
+    def _margins(self, variances: Array, alpha: float) -> Array:
+        """A margin of zero would claim a certainty that no sample can give."""
+        critical = (
+            scipy.special.stdtrit(self.count - 1, 1 - alpha / 2) if self.count > 1 else math.nan
         )
+        margins = critical * np.sqrt(np.maximum(variances, 0))
+        return np.where((margins > 0) & (margins < self.widest), margins, np.nan)
 
 
-def estimate_means(samples: Array) -> Estimates:
+def _limit_interval(sample: Array, alpha: float, limits: Range) -> tuple[float, float]:
+    return limit_bound(sample, alpha / 2, limits), limit_bound(sample, 1 - alpha / 2, limits)
+
+
+def _mostly_tied_differences(samples: Array, limits: Range) -> Iterator[tuple[int, int, Array]]:
+    for i, sample in enumerate(samples):
+        # A value that fills a quarter of a sample repeats within most short stretches of it.
+        heads = np.sort(sample[:_GLANCE] - samples[i + 1 :, :_GLANCE], axis=1)
+        repeats = (np.diff(heads, axis=1) <= _ROUNDING * limits[1]).sum(axis=1)
+        for j in i + 1 + np.flatnonzero(repeats >= max(1, heads.shape[1] // 8)):
+            if is_mostly_tied(difference := sample - samples[j], limits):
+                yield i, int(j), difference
+
+
+def _tidied(values: Array) -> Array:
+    """Values that differ only by rounding are made equal, so that they share a rank."""
+    order = np.argsort(values)
+    tolerance = _ROUNDING * max(float(np.abs(values[np.isfinite(values)]).max(initial=0)), 1e-3)
+    for before, index in itertools.pairwise(order):
+        if values[index] - values[before] <= tolerance:
+            values[index] = values[before]
+    return np.where(np.abs(values) <= tolerance, 0.0, values)
+
+
+def estimate_means(samples: Array, limits: Range | None = None) -> Estimates:
     """`samples` has a row for each policy and a column for each seed."""
     size, count = samples.shape
     unknown = np.full((size, size), math.nan)
     covariance = np.atleast_2d(np.cov(samples)) / count if count > 1 else unknown
-    return Estimates(samples.mean(axis=1), covariance, count)
+    return Estimates(_tidied(samples.mean(axis=1)), covariance, count, samples, limits)
 
 
 def estimate_objective(samples: Array, objective: Callable[[Array], float]) -> Estimates:
     """Errors by resampling whole seeds. Large cohorts draw fewer, and rescale by the root."""
     size, count = samples.shape
-    values = np.array([objective(row.copy()) for row in samples])
+    values = _tidied(np.array([objective(row.copy()) for row in samples]))
     if count < 2:
         return Estimates(values, np.full((size, size), math.nan), count)
     drawn = min(count, _RESAMPLE_SIZE)
@@ -108,4 +159,5 @@ def estimate_ratings(size: int, pairings: dict[tuple[int, int], Array]) -> Estim
     # The virtual draw counts as half a win and half a loss, so that no interval has zero width.
     virtual = weighted_square((expected**2 + (1 - expected) ** 2) / 2)
     scatter = by_seed @ by_seed.T * count / max(1, count - 1) + virtual
-    return Estimates(ratings * _ELO, inverse @ scatter @ inverse * _ELO**2, count)
+    covariance = inverse @ scatter @ inverse * _ELO**2
+    return Estimates(_tidied(ratings.round(12) * _ELO), covariance, count, widest=_WIDEST_ELO)

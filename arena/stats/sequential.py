@@ -1,15 +1,20 @@
 """Sequential probability ratio tests, fed one block at a time in cohort order."""
 
 import math
+from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
 
 from arena.errors import InputError
+from arena.stats.betting import Bet
 from arena.stats.elo import Counts, check_bounds, llr_of
+from arena.stats.rare import Range, mostly_tied
 
 MIN_PAIRS = 32  # for scores: before that, the variance is too poorly known
 ERROR_RATE = 0.05  # alpha and beta, unless they are given
+
+TestMethod = Literal["normal", "betting", "multinomial"]
 
 _WIDEST = 1e100  # whose square is still a float
 
@@ -41,11 +46,6 @@ class Sprt(Struct, frozen=True, omit_defaults=True):
         alpha, beta = self.alpha * share, self.beta * share
         return math.log(beta / (1 - alpha)), math.log((1 - beta) / alpha)
 
-    def decide(self, llr: float) -> bool | None:
-        """True accepts H1, False accepts H0, and None plays on."""
-        low, high = self.thresholds
-        return True if llr >= high else False if llr <= low else None
-
     def __str__(self) -> str:
         unit = "points" if self.model == "points" else f"{self.model} Elo"
         rates = f"alpha={self.alpha:g}, beta={self.beta:g}"
@@ -53,32 +53,78 @@ class Sprt(Struct, frozen=True, omit_defaults=True):
 
 
 class SequentialTest:
-    def __init__(self, sprt: Sprt, games: int = 2) -> None:
+    """`method` is what now decides: `multinomial` for Elo, and else `normal` or `betting`.
+
+    `score_range` limits each side's score. Without it, the range from zero to the scores so far
+    stands in. A test that does not `bet` is the one that verdicts of method 1 used.
+    """
+
+    def __init__(
+        self, sprt: Sprt, games: int = 2, score_range: Range | None = None, bet: bool = True
+    ) -> None:
         self.sprt = sprt
-        self.llr = 0.0
+        self.method: TestMethod = "normal" if sprt.model == "points" else "multinomial"
+        self.llr, self.thresholds = 0.0, sprt.thresholds
         self.decision: bool | None = None
         self._count = 0
         self._mean = self._squares = 0.0
         self._counts = Counts.of_blocks(games)
+        self._low, self._high = score_range or (0.0, 0.0)
+        self._bets = bet
+        self._occurrences: Counter[float] = Counter()
+        self._ties = 0
+        gap = sprt.bounds[1] - sprt.bounds[0]
+        self._above_null, self._below_other = Bet(sprt.bounds[0], gap), Bet(-sprt.bounds[1], gap)
 
-    def add(self, difference: float) -> None:
-        """Take the next block's difference in score: from -1 to 1 for a test in Elo."""
-        self._count += 1
+    def add(self, candidate: float, baseline: float) -> None:
+        """Take the two sides' outcomes in the next block."""
         if self.sprt.model == "points":
-            self.llr = self._log_gsprt(difference)
-            if self._count < MIN_PAIRS:
-                return
+            self._add_points(candidate, baseline)
         else:
-            self._counts.add(difference)
+            self._counts.add(candidate - baseline)
             self.llr = llr_of(self._counts, self.sprt.bounds, self.sprt.model)
-        self.decision = self.sprt.decide(self.llr)
+        too_soon = self.sprt.model == "points" and self._count < MIN_PAIRS
+        self.decision = None if too_soon else decide(self.llr, self.thresholds)
 
-    def _log_gsprt(self, difference: float) -> float:
-        """The normal likelihood ratio, with the variance fitted under each hypothesis."""
+    def _add_points(self, candidate: float, baseline: float) -> None:
+        difference = candidate - baseline
+        if self._bets:
+            self._bet_on(difference)
+        self._low, self._high = (
+            min(self._low, candidate, baseline),
+            max(self._high, candidate, baseline),
+        )
+        self._count += 1
         step = difference - self._mean  # Welford's update
         self._mean += step / self._count
         self._squares += step * (difference - self._mean)
+        if self._bets and mostly_tied(self._ties, self._count):
+            up, down = self._above_null.log_wealth, self._below_other.log_wealth
+            self.method, self.llr = "betting", max(up, 0.0) - max(down, 0.0)
+            self.thresholds = math.log(self.sprt.beta), -math.log(self.sprt.alpha)
+        else:
+            self.method, self.llr = "normal", self._log_gsprt()
+            self.thresholds = self.sprt.thresholds
+
+    def _bet_on(self, difference: float) -> None:
+        width = self._high - self._low
+        rounded = round(difference / (self.sprt.bounds[1] - self.sprt.bounds[0]), 9)
+        self._occurrences[rounded] += 1
+        self._ties = max(self._ties, self._occurrences[rounded])
+        if width:
+            # One imagined block at half the range keeps the first stakes small.
+            variance = (self._squares + width**2 / 4) / (self._count + 1)
+            self._above_null.settle(difference, variance, -width)
+            self._below_other.settle(-difference, variance, -width)
+
+    def _log_gsprt(self) -> float:
+        """The normal likelihood ratio, with the variance fitted under each hypothesis."""
         low, high = self.sprt.bounds
         variance = max(self._squares / self._count, 1e-12 * (high - low) ** 2)
         null, alternative = (variance + (self._mean - bound) ** 2 for bound in (low, high))
         return self._count / 2 * math.log(null / alternative)
+
+
+def decide(llr: float, thresholds: tuple[float, float]) -> bool | None:
+    """True accepts H1, False accepts H0, and None plays on."""
+    return True if llr >= thresholds[1] else False if llr <= thresholds[0] else None

@@ -16,9 +16,10 @@ from typing import Any
 from sqlite_utils import Database
 
 from arena.errors import InputError
-from arena.store.migrations import APPLICATION_ID, MIGRATIONS, NewColumn
+from arena.store.migrations import APPLICATION_ID, MIGRATIONS, NewColumn, NewTable
 
 _BUSY_SECONDS = 120.0
+Rows = Sequence[Sequence[object]]
 
 
 def now() -> str:
@@ -55,7 +56,7 @@ class StoreFile:
         self.frozen_folder = self.path.with_name(f"{self.path.name}.frozen")
         self._notify = notify
         self._on_disk = False
-        self._outdated: list[str] = []  # the tables that temporary views stand in for
+        self._outdated: list[tuple[str, str]] = []  # the temporary views and tables
         if self.path.exists() and self.path.stat().st_size:
             self._open()
         else:
@@ -75,15 +76,25 @@ class StoreFile:
         assert self.db.conn.in_transaction
         return int(self.db.table(table).insert(row).last_rowid or 0)
 
-    def insert_many(
-        self, table: str, columns: Sequence[str], rows: Sequence[Sequence[object]]
+    def insert_many(self, table: str, columns: Sequence[str], rows: Rows) -> None:
+        self.insert_missing(table, columns, (), rows)
+
+    def insert_missing(
+        self, table: str, columns: Sequence[str], key: Sequence[str], rows: Rows
     ) -> None:
-        """Rows that are there already, from a run that shares them, stay as they are."""
+        """A row whose `key` is there already, from a run that shares it, stays as it is."""
+        names = ", ".join(f'"{each}"' for each in columns)
+        marks = ", ".join(f"?{number}" for number in range(1, len(columns) + 1))
+        same = " AND ".join(f"{each} = ?{columns.index(each) + 1}" for each in key)
+        missing = f"WHERE NOT EXISTS (SELECT 1 FROM {table} WHERE {same})" if key else ""
         if rows:
-            names, marks = ", ".join(f'"{each}"' for each in columns), ", ".join("?" * len(columns))
             self.db.conn.executemany(
-                f"INSERT INTO {table} ({names}) VALUES ({marks}) ON CONFLICT DO NOTHING", rows
+                f"INSERT INTO {table} ({names}) SELECT {marks} {missing}", rows
             )
+
+    def flush(self) -> None:
+        """Move what is committed into the main file, so that a copy of that file alone has it."""
+        self.db.conn.execute("PRAGMA wal_checkpoint(FULL)").fetchall()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -157,7 +168,7 @@ class StoreFile:
                 time.sleep(0.01)
 
     def _open(self) -> None:
-        connection = sqlite3.connect(self.path, timeout=1.0, isolation_level=None)
+        connection = sqlite3.connect(self._address(), timeout=1.0, isolation_level=None, uri=True)
         self.db = Database(connection, execute_plugins=False)
         try:
             if self._version() == 0:
@@ -174,6 +185,17 @@ class StoreFile:
             connection.close()
             raise
         self._on_disk = True
+
+    def _address(self) -> str:
+        """A store that cannot be written is read in place, leaving no files beside it.
+
+        SQLite would otherwise need to create its log. If there is a log, it holds newer rows.
+        """
+        writable = all(os.access(each, os.W_OK) for each in (self.path, self.path.parent))
+        if writable or not self.path.exists():
+            return self.path.as_uri()
+        logged = self.path.with_name(f"{self.path.name}-wal").exists()
+        return f"{self.path.as_uri()}?{'mode=ro' if logged else 'immutable=1'}"
 
     def _version(self) -> int:
         query = (
@@ -201,18 +223,21 @@ class StoreFile:
         return version
 
     def _read_in_place(self, version: int) -> None:
-        """Have temporary views, which hide tables of the same name, add the columns they lack."""
-        for table in self._outdated:
-            self.db.conn.execute(f"DROP VIEW temp.{table}")
+        """Have temporary views and tables, which hide those of the same name, add what it lacks."""
+        for kind, name in self._outdated:
+            self.db.conn.execute(f"DROP {kind} temp.{name}")
+        later = [statement for step in MIGRATIONS[version:] for statement in step]
         added: dict[str, list[str]] = defaultdict(list)
-        for step in MIGRATIONS[version:]:
-            for column in (each for each in step if isinstance(each, NewColumn)):
-                added[column.table].append(f"{column.default} AS {column.name}")
+        for column in (each for each in later if isinstance(each, NewColumn)):
+            added[column.table].append(f"{column.default} AS {column.name}")
         for table, columns in added.items():
             self.db.conn.execute(
                 f"CREATE TEMP VIEW {table} AS SELECT *, {', '.join(columns)} FROM main.{table}"
             )
-        self._outdated = list(added)
+        tables = [each for each in later if isinstance(each, NewTable)]
+        for each in tables:
+            self.db.conn.execute(f"CREATE TEMP TABLE {each.name} {each.columns}")
+        self._outdated = [*(("VIEW", it) for it in added), *(("TABLE", it.name) for it in tables)]
 
     def problems(self) -> list[str]:
         """What SQLite's own checks find, and any part of the schema that is missing."""

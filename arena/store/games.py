@@ -78,11 +78,14 @@ class Games:
 
     def add(self, selection: Selection, records: Sequence[Record]) -> None:
         lineup, model = selection.lineup, selection.model
-        rows = [(lineup, *astuple(each)[:-1]) for each in records]
-        self._file.insert_many("games", ("lineup", *_COLUMNS), rows)
-        self._file.insert_many(
+        rows = [(lineup, selection.run, *astuple(each)[:-1]) for each in records]
+        self._file.insert_missing(
+            "games", ("lineup", "played_by", *_COLUMNS), ("lineup", "seed"), rows
+        )
+        self._file.insert_missing(
             ADJUSTMENTS,
             ("lineup", "model", "seed", *Adjustment.__struct_fields__),
+            ("lineup", "model", "seed"),
             [(lineup, model, it.seed, *astuple(it.adjustment)) for it in records if it.adjustment],
         )
 
@@ -106,6 +109,17 @@ class Games:
 
     def positions(self, selection: Selection) -> NDArray[np.int64]:
         return np.fromiter((row[0] for row in self._select(_POSITION, selection)), np.int64)
+
+    def count_reused(self, selection: Selection) -> int:
+        return int(self._select("total(played_by IS NOT :run)", selection).fetchone()[0])
+
+    def openings(self, family: str) -> set[str]:
+        """Those of every game that a run of this family of games has stored."""
+        query = (
+            "SELECT DISTINCT opening FROM runs CROSS JOIN lineups ON lineups.run = runs.id "
+            "CROSS JOIN games ON games.lineup = lineups.id WHERE family = ? AND opening IS NOT NULL"
+        )
+        return {opening for (opening,) in self._file.db.execute(query, (family,))}
 
     def columns(self, selection: Selection, seats: int, metrics: Sequence[str] = ()) -> GameColumns:
         wanted = _NUMBERS | (_ADJUSTMENT_NUMBERS if selection.model else {})

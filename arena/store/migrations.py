@@ -172,6 +172,14 @@ WHERE seeds_used IS NULL OR position + seed - first < seeds_used
 """
 
 
+def _append_only(table: str) -> list[str]:
+    return [
+        f"CREATE TRIGGER {table}_no_{change.lower()} BEFORE {change} ON {table} "
+        f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
+        for change in ("UPDATE", "DELETE")
+    ]
+
+
 def _first_schema() -> list[str]:
     return [
         f"PRAGMA application_id = {APPLICATION_ID}",
@@ -179,12 +187,7 @@ def _first_schema() -> list[str]:
         "CREATE INDEX runs_by_request ON runs (request)",
         "CREATE INDEX lineups_by_key ON lineups (key)",
         "CREATE INDEX failures_by_run ON failures (run)",
-        *(
-            f"CREATE TRIGGER {name}_no_{change.lower()} BEFORE {change} ON {name} "
-            f"BEGIN SELECT RAISE(ABORT, '{name} is append-only'); END"
-            for name in _TABLES
-            for change in ("UPDATE", "DELETE")
-        ),
+        *(trigger for name in _TABLES for trigger in _append_only(name)),
         _RUN_SUMMARY,
         _RUN_GAMES,
     ]
@@ -255,15 +258,74 @@ class NewColumn:
         return f"ALTER TABLE main.{self.table} ADD COLUMN {column}"
 
 
-def _any_number_of_seats() -> list[str | NewColumn]:
+@dataclass(frozen=True)
+class NewTable:
+    """It reads as empty in a file that has not been upgraded."""
+
+    name: str
+    columns: str
+
+    def __str__(self) -> str:
+        return f"CREATE TABLE main.{self.name} {self.columns}"
+
+
+# What a lineup's games used that no fingerprint covers: a `file`, or a `library`.
+_INPUTS = NewTable(
+    "inputs",
+    """(
+        lineup INTEGER NOT NULL REFERENCES lineups,
+        fingerprint TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        version TEXT NOT NULL,
+        PRIMARY KEY (lineup, fingerprint, kind, name, version)
+    ) WITHOUT ROWID""",
+)
+
+_KEYS = {
+    "frozen": ["rowid", "name"],
+    "cohorts": ["rowid", "family name"],
+    "registrations": ["rowid", "hash"],
+    "runs": ["id", "name", "registration attempt"],
+    "run_seeds": ["run purpose position"],
+    "lineups": ["id"],
+    "run_lineups": ["run slot"],
+    "games": ["lineup seed"],
+    "luck": ["lineup model seed"],
+    "failures": ["id"],
+    "retries": ["rowid", "run round"],
+    "verdicts": ["rowid", "run round"],
+    "inputs": ["lineup fingerprint kind name version"],
+}
+
+
+def _no_replace(table: str, keys: list[str]) -> str:
+    """REPLACE deletes the row in its way without firing the trigger on deletes."""
+    clashes = (" AND ".join(f"{name} = NEW.{name}" for name in key.split()) for key in keys)
+    taken = " OR ".join(f"EXISTS (SELECT 1 FROM {table} WHERE {each})" for each in clashes)
+    return (
+        f"CREATE TRIGGER {table}_no_replace BEFORE INSERT ON {table} WHEN {taken} "
+        f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
+    )
+
+
+Statement = str | NewColumn | NewTable
+
+
+def _second_schema() -> list[Statement]:
     return [
         NewColumn("games", "seats", "TEXT"),
+        NewColumn("games", "played_by", "INTEGER"),  # a run; the seal does not cover it
         NewColumn("run_lineups", "policies", "TEXT"),
         NewColumn("verdicts", "method", "INTEGER", default="1"),
+        _INPUTS,
+        *_append_only("inputs"),
+        "CREATE INDEX inputs_by_fingerprint ON inputs (fingerprint)",
+        *(_no_replace(table, keys) for table, keys in _KEYS.items()),
         "DROP VIEW IF EXISTS main.run_games",
         _RUN_GAMES_OF_EVERY_SEAT,
     ]
 
 
 # `PRAGMA user_version` counts the steps that a file has had.
-MIGRATIONS: tuple[Sequence[str | NewColumn], ...] = (_first_schema(), _any_number_of_seats())
+MIGRATIONS: tuple[Sequence[Statement], ...] = (_first_schema(), _second_schema())

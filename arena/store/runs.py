@@ -10,6 +10,7 @@ import msgspec
 
 from arena.errors import InputError, suggest
 from arena.specs.recipe import digest
+from arena.store.documents import to_json
 from arena.store.file import StoreFile, now
 from arena.store.migrations import SEATED
 
@@ -45,6 +46,7 @@ class Lineup:
     key: str
     shared: bool
     policies: tuple[int, ...]
+    first_run: int  # the run that it was made for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +134,7 @@ class Runs:
     ) -> RunRow:
         """The next attempt at a registration. `known` are the details that are not hashed."""
         hash = digest(registration)
-        document, details = (msgspec.json.encode(each).decode() for each in (registration, known))
+        document, details = to_json(registration), to_json(known)
         previous, created = self.latest(hash=hash), now()
         if previous is None:
             self._file.insert(
@@ -185,6 +187,11 @@ class Runs:
         found: int | None = self._file.db.execute(query, (key,)).fetchone()[0]
         return found
 
+    def last_lineup(self, key: str) -> int | None:
+        query = "SELECT max(id) FROM lineups WHERE key = ?"
+        found: int | None = self._file.db.execute(query, (key,)).fetchone()[0]
+        return found
+
     def add_lineup(self, run: int, key: str, shared: bool) -> int:
         query = "INSERT INTO lineups (key, shared, run) VALUES (?, ?, ?)"
         return self._file.db.conn.execute(query, (key, shared, run)).lastrowid or 0
@@ -200,13 +207,14 @@ class Runs:
 
     def lineups(self, run: int) -> list[Lineup]:
         rows = self._file.db.execute(
-            f"SELECT id, key, shared, {SEATED} FROM run_lineups JOIN lineups ON id = lineup "
+            f"SELECT id, key, shared, {SEATED}, lineups.run "
+            "FROM run_lineups JOIN lineups ON id = lineup "
             "WHERE run_lineups.run = ? ORDER BY slot",
             (run,),
         )
         return [
-            Lineup(id, key, bool(shared), tuple(msgspec.json.decode(policies)))
-            for id, key, shared, policies in rows
+            Lineup(id, key, bool(shared), tuple(msgspec.json.decode(policies)), first)
+            for id, key, shared, policies, first in rows
         ]
 
     def add_failure(self, run: int, failure: FailureRow) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from arena.store.file import StoreFile, now
 from arena.store.games import Games
+from arena.store.inputs import Inputs
 from arena.store.runs import Runs
 
 
@@ -33,6 +34,7 @@ class Store(StoreFile):
         super().__init__(path, notify)
         self.runs = Runs(self)
         self.games = Games(self)
+        self.inputs = Inputs(self)
 
     def frozen(self) -> list[FrozenRow]:
         rows = self.rows("SELECT name, kind, fingerprint, spec, recipe FROM frozen ORDER BY rowid")

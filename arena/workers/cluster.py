@@ -11,7 +11,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from distributed import Client
+from distributed import Client, Security
 
 from arena.errors import InputError
 from arena.play.tasks import Task, recipes_of
@@ -26,9 +26,16 @@ _RESUBMISSIONS = 5
 
 class Cluster:
     batch_seconds = 2.0
+    # An adaptive cluster grows only while its queue would take over 5 s a thread to clear.
+    tasks_a_slot = 8
 
     def __init__(self, address: str, notify: Callable[[str], None]) -> None:
         self._address = address
+        if address.startswith(("tls:", "wss:")) and not _has_certificates():
+            raise InputError(
+                f"{address} needs TLS certificates. Name them in Dask's configuration, under"
+                " distributed.comm.tls, or use a tcp:// address on a network that you trust."
+            )
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
@@ -127,6 +134,14 @@ class Cluster:
             f"The cluster at {self._address} cannot play: {why}. Every worker needs this version of"
             " Arena. Finished games are kept: repeat the command to carry on."
         )
+
+
+def _has_certificates() -> bool:
+    try:
+        security: Any = Security()  # type: ignore[no-untyped-call]
+        return security.get_connection_args("client")["ssl_context"] is not None
+    except OSError as error:
+        raise InputError(f"Cannot load Dask's TLS certificates: {error}. Check them.") from None
 
 
 def _read(file: File) -> bytes:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import os
 import subprocess
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -48,6 +48,10 @@ class Executor(Protocol):
         """How long a task should last, for the cost of sending it not to count."""
 
     @property
+    def tasks_a_slot(self) -> int:
+        """How many tasks to keep submitted for each slot."""
+
+    @property
     def uniform(self) -> bool:
         """Whether its workers are on like machines, so that a time budget means one thing."""
 
@@ -64,6 +68,7 @@ class Executor(Protocol):
 
 def run_all(executor: Executor, tasks: Sequence[Task], watchdog: Watchdog) -> list[Any]:
     """The results of `tasks`, in order. One whose worker a signal kills gets a second try."""
+    tasks = list(map(copy.copy, tasks))  # They are told apart by identity.
     for task in tasks:
         executor.submit(task, watchdog)
     results: dict[int, Any] = {}
@@ -79,7 +84,7 @@ def run_all(executor: Executor, tasks: Sequence[Task], watchdog: Watchdog) -> li
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalPool:
@@ -89,6 +94,7 @@ class LocalPool:
     """
 
     batch_seconds = 0.1
+    tasks_a_slot = 2  # the spare one hides the round trip
     uniform = True
 
     def __init__(self, slots: int, on_output: Callable[[str], None]) -> None:
@@ -124,7 +130,7 @@ class LocalPool:
             assert worker.task is not None
             finished.append((worker.task, result))
             worker.task = None
-            if isinstance(result, Fault) or (isinstance(result, Played) and result.fault):
+            if isinstance(result, Fault) or (isinstance(result, Played) and result.spoils_worker):
                 self._dismiss(worker)
         self._dispatch()
         return finished
@@ -191,9 +197,7 @@ class LocalPool:
             limit = machine.total // (2 * self.slots)
         try:
             leader = psutil.Process(worker.process.pid)
-            used = sum(
-                each.memory_info().rss for each in (leader, *leader.children(recursive=True))
-            )
+            used = sum(_own_memory(each) for each in (leader, *leader.children(recursive=True)))
         except psutil.Error:
             return None
         return used if used > limit else None
@@ -210,6 +214,12 @@ class LocalPool:
         self._on_output(output.decode(errors="replace"))
         if self._shown > _SHOWN_OUTPUT_BYTES:
             self._on_output("\n(Further output from the workers is not shown.)\n")
+
+
+def _own_memory(process: psutil.Process) -> int:
+    """Without the libraries' code, which a worker's processes share."""
+    memory = process.memory_info()
+    return int(memory.rss - getattr(memory, "shared", 0))
 
 
 def _with_output(fault: Fault, tail: bytes) -> Fault:

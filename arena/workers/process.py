@@ -14,7 +14,8 @@ import time
 from multiprocessing.connection import Pipe
 
 from arena.play.faults import fault_at
-from arena.play.pulse import BEAT, SEED
+from arena.play.guard import cause_of_death
+from arena.play.pulse import BEAT, PULSE_BYTES, RUNNING, SEED
 from arena.play.records import Fault, FaultKind
 from arena.play.tasks import Task
 
@@ -30,7 +31,6 @@ _DEFAULT_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
 }
 _TAIL_BYTES = 4000
-_PULSE_BYTES = 16
 
 
 class WorkerProcess:
@@ -42,7 +42,7 @@ class WorkerProcess:
         self.output, output = os.pipe()
         os.set_blocking(self.output, False)
         pulse = _shared_memory()
-        self._pulse = memoryview(mmap.mmap(pulse, _PULSE_BYTES)).cast("q")
+        self._pulse = memoryview(mmap.mmap(pulse, PULSE_BYTES)).cast("q")
         handed = [far_end.fileno(), lifeline, pulse]
         self.process = subprocess.Popen(
             [
@@ -95,21 +95,16 @@ class WorkerProcess:
 
     def fault(self, kind: FaultKind, message: str) -> Fault:
         if kind == "hang":
-            self.process.send_signal(signal.SIGUSR1)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._pulse[RUNNING] or self.process.pid, signal.SIGUSR1)
             time.sleep(0.05)
         self.read_output()
         return fault_at(self._pulse, kind, message, self.tail.decode(errors="replace"))
 
     def death(self) -> Fault:
-        try:
-            status = self.process.wait(1)
-        except subprocess.TimeoutExpired:
-            return self.fault("crash", "closed its worker's connection")
-        if status >= 0:
-            return self.fault("crash", f"ended its worker with exit status {status}")
-        return self.fault(
-            "killed", f"lost its worker to signal {-status} ({signal.strsignal(-status)})"
-        )
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(1)
+        return self.fault(*cause_of_death(self.process.returncode))
 
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -121,10 +116,6 @@ class WorkerProcess:
 
 
 def _shared_memory() -> int:
-    if sys.platform == "linux":
-        descriptor = os.memfd_create("arena-pulse")
-    else:
-        descriptor, path = tempfile.mkstemp()
-        os.unlink(path)  # noqa: PTH108
-    os.write(descriptor, bytes(_PULSE_BYTES))
-    return descriptor
+    with tempfile.TemporaryFile() as file:
+        file.write(bytes(PULSE_BYTES))
+        return os.dup(file.fileno())

@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from arena.play.inputs import Input
 from arena.play.records import Fault, Record
 from arena.play.tasks import Play, Played, Task
 from arena.workers.pool import Executor, Watchdog
@@ -61,6 +62,8 @@ class Batch:
     records: list[Record]
     fault: Fault | None = None
     fault_position: int = 0
+    inputs: Sequence[Input] = ()
+    libraries: Sequence[str] = ()
 
 
 class Schedule:
@@ -108,8 +111,8 @@ class Schedule:
             self._enqueue(backlog)
 
     def _fill(self) -> bool:
-        # A spare task for each slot hides the round trip.
-        while len(self._flying) < 2 * self._executor.slots and (backlog := self._next()):
+        most = self._executor.tasks_a_slot * self._executor.slots
+        while len(self._flying) < most and (backlog := self._next()):
             positions = backlog.take(self._executor.slots)
             self._enqueue(backlog)
             task = backlog.task(self._seeds[positions].tolist())
@@ -144,4 +147,6 @@ class Schedule:
             records=played.records,
             fault=fault,
             fault_position=fault_position,
+            inputs=played.inputs,
+            libraries=played.libraries,
         )

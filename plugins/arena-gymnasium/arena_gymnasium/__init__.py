@@ -14,7 +14,7 @@ def _gymnasium(
     id: str,
     args: dict[str, Any] | None = None,
     sources: list[Path] | None = None,
-    reuse: bool = True,
+    reuse: bool = False,
     version: str = _INSTALLED,
 ) -> arena.Game:
     """A Gymnasium environment. The score is the return, and truncation counts as the cap.
@@ -22,7 +22,8 @@ def _gymnasium(
     id: a registered id such as "CartPole-v1", or "module:Id" to import a module first.
     args: keyword arguments for gymnasium.make.
     sources: your own environment's Python files or packages, to import and fingerprint.
-    reuse: play many episodes in one instance. Turn it off if reset() leaves state behind.
+    reuse: play many episodes in one instance, for one that is slow to make and whose reset()
+        leaves nothing behind.
     version: Gymnasium's, so that the fingerprint covers it. Leave it out.
     """
     if version != _INSTALLED:

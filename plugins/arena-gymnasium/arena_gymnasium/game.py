@@ -78,7 +78,7 @@ class Game:
     def __init__(self, make: Callable[[], Env], reuse: bool) -> None:
         self._make, self._reuse = make, reuse
         env = make()
-        self._idle = [env]
+        self._idle = [env]  # A new one has no past, so it may play once even without `reuse`.
         assert env.spec, "gymnasium.make always sets it"
         self.family = f"gymnasium:{env.spec.id}"
         self.max_moves = env.spec.max_episode_steps or _UNDECLARED_LIMIT
