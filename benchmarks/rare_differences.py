@@ -28,7 +28,7 @@ def sequential_passes(scores: Sample, truth: float) -> bool:
 
 
 def fixed_size(scores: Sample, truth: float) -> tuple[bool, bool, bool]:
-    """Whether Student's bound alone passes, whether Arena's does, and whether its interval covers."""
+    """Whether Student's bound passes, whether Arena's does, and whether its interval covers."""
     differences, limits = scores - TOP, difference_range(stand_in_range(np.array([TOP])))
     lower, gate, upper = (mean_bound(differences, end, limits) for end in (0.025, 0.05, 0.975))
     return student_bound(differences, 0.05) > truth, gate > truth, lower <= truth <= upper

@@ -16,16 +16,18 @@ import arena
 pytestmark = pytest.mark.xdist_group("cluster")
 
 WEIGHTED = """
-    import os, time
+    import psutil, time
     from pathlib import Path
 
     class Bot:
         def __init__(self, weights, log):
             self.pick, self.log = int(Path(weights).read_text()), log
             Path(log, "weights").open("a").write(f"{weights}\\n")
+            self.ancestors = psutil.Process().parents()
 
         def act(self, position, budget):
-            Path(self.log, str(os.getppid())).touch()
+            for each in self.ancestors:
+                Path(self.log, str(each.pid)).touch()
             time.sleep(0.002)
             return position.legal[self.pick % len(position.legal)]
 """
@@ -94,6 +96,9 @@ def test_a_cluster_run_equals_a_local_one_when_a_worker_is_killed(
 ):
     words = ("match", weighted, "lowest", "--seeds", "0:150")
     process = cli.start(*words, "--cluster", address, "--json")
+    until((home / "arena.db").exists)  # The practice games are over.
+    for worker in dask.workers:
+        (home / f"log/{worker.pid}").unlink(missing_ok=True)
     until(lambda: all((home / f"log/{worker.pid}").exists() for worker in dask.workers))
     dask.workers.pop().kill()
     dask.workers.append(dask.add_worker())
@@ -192,7 +197,7 @@ def test_a_worker_that_resolves_something_else_is_refused(address, toys, cli):
         "match", "bid", "bid(level=1)", "--game", "dice", "--cluster", address, status=2
     ).stderr
     assert "cannot build" in refusal
-    assert list(arena.export()) == []
+    assert not Path("arena.db").exists()
 
 
 def test_remote_processes_end_with_the_coordinator(address, bot, cli, until, home):

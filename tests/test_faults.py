@@ -27,6 +27,8 @@ SPAWNER = """
     import os, subprocess, time
 
     class Bot:
+        deterministic = False  # so that its first move is in the run, and not in a practice game
+
         def __init__(self):
             shell = subprocess.Popen(["sh", "-c", "sleep 600 & echo $! >> pids; wait"])
             with open("pids", "a") as pids:
@@ -119,9 +121,8 @@ def test_a_tournament_finishes_its_other_policies(bot):
 
 
 def test_a_killed_worker_is_retried_once_and_stays_on_record(bot, games):
-    spec = bot(
-        FAULTY.format("os.path.exists('once') or (open('once', 'w'), os.kill(os.getpid(), 9))")
-    )
+    once = "os.path.exists('once') or (open('once', 'w'), os.kill(os.getpid(), 9))"
+    spec = bot(FAULTY.format(f"os.path.exists('arena.db') and ({once})"))  # not in a practice game
     result = arena.match(spec, "lowest", seeds=range(20), workers=1)
     assert [(each.kind, each.retried) for each in result.failures] == [("killed", True)]
     assert (

@@ -24,6 +24,10 @@ READER = """
         def act(self, position, budget):
             return position.legal[self.pick % len(position.legal)]
 """
+# Arena sees what Python opens, but not what another program does.
+UNSEEN_READER = READER.replace(
+    "import Path", "import Path; from subprocess import check_output"
+).replace("Path(weights).read_text()", "check_output(['cat', Path(weights)])")
 
 
 def first_moves(candidate, baseline="centre", db=None, **more):
@@ -107,7 +111,7 @@ def test_a_listed_folder_that_is_read_late_is_frozen(bot, write, home, folder):
 
 
 def test_copies_of_a_bot_with_unseen_weights_are_not_taken_for_one(bot, write):
-    source = READER.replace("Path(weights)", "Path(__file__).with_name(weights)")
+    source = UNSEEN_READER.replace("Path(weights)", "Path(__file__).with_name(weights)")
     old, new = bot(source, "old/bot.py"), bot(source, "new/bot.py")
     write("old/weights.txt", "1")
     write("new/weights.txt", "2")
@@ -127,7 +131,7 @@ def test_a_store_moves_with_its_frozen_files(bot, write):
 
 
 def test_weights_that_hashing_cannot_see_stop_the_run(bot, write):
-    spec = bot(READER)
+    spec = bot(UNSEEN_READER)
     write("weights.txt", "1")
     first_moves(spec)
     write("weights.txt", "2")

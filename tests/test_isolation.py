@@ -170,7 +170,7 @@ def test_a_seat_s_process_gets_its_budget_hears_the_end_and_flushes_its_files(bo
             def act(self, seen, budget):
                 budget.spend(budget.work // 2)
                 return 1
-            def game_ended(self, end, scores): self.log.write(json.dumps([end, len(scores)]) + "\\n")
+            def game_ended(self, end, scores): print(json.dumps([end, len(scores)]), file=self.log)
     """)
     result = arena.match(spec, "steady", game="auction", work=50, trust_work=True, **QUICK)
     assert result.candidate.work_per_move == 25

@@ -169,7 +169,7 @@ def test_a_failed_export_leaves_the_old_file_whole(install, write, cli):
             arena.leaderboard(output="board.md", **options)
     assert Path("board.md").read_text() == "old"
     for path, message in {"arena.db": "is a database", "no/board.md": "Cannot write"}.items():
-        assert message in cli("leaderboard", "-o", path, status=2).stderr
+        assert message in cli("leaderboard", "--format", "md", "-o", path, status=2).stderr
 
 
 def test_a_replay_in_the_terminal(cli):

@@ -63,7 +63,7 @@ def test_training_seeds_never_confirm():
 
 
 def test_unknown_training_seeds_are_said_to_be():
-    assert "training seeds of hill are unknown" in str(match("hill", cohort="validation:20"))
+    assert "seeds of the candidate are unknown" in str(match("hill", cohort="validation:20"))
 
 
 def test_a_second_attempt_is_exploratory():

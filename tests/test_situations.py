@@ -93,7 +93,7 @@ def test_a_bot_loads_as_a_script_would(write):
     ("source", "message"),
     [
         (
-            "import argparse\nit = argparse.ArgumentParser()\nit.add_argument('x')\nit.parse_args()",
+            "import argparse\np = argparse.ArgumentParser()\np.add_argument('x')\np.parse_args()",
             "command line",
         ),
         ("from arena import helper", "Rename the helper"),

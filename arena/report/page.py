@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from msgspec.structs import replace
 
 from arena.report.axes import short
 from arena.report.board import played_text, scores_text
@@ -15,7 +16,7 @@ from arena.report.match import legend_of, measured_text, setting_parts, work_tex
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
 from arena.report.standings import METHOD, notes_of, rank_range, shows_raw_score
-from arena.results.exhibits import Exhibits, Highlight
+from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, Highlight
 from arena.results.standings import Standings
 from arena.seeds.ranges import spell
 
@@ -34,16 +35,25 @@ class LeaderboardPage:
         self._title = title
 
     def __call__(self, leaderboard: Leaderboard) -> str:
-        sections = [
-            {
-                "table": table,
-                "plots": list(plots_of(table, exhibits)),
-                "matrix": _matrix(table),
-                "replays": _replays(table, exhibits),
-            }
-            for table, exhibits in zip(leaderboard.tables, leaderboard.exhibits, strict=True)
-        ]
-        return _render("leaderboard.html", title=self._title, sections=sections, method=METHOD)
+        tables = list(zip(leaderboard.tables, leaderboard.exhibits, strict=True))
+        return _render(
+            "leaderboard.html",
+            title=self._title,
+            sections=[_section(*each) for each in tables[-SHOWN_TABLES:]],
+            older=len(tables[:-SHOWN_TABLES]),
+            most=SHOWN_ROWS,
+            method=METHOD,
+        )
+
+
+def _section(table: Standings, exhibits: Exhibits) -> dict[str, object]:
+    top = replace(table, policies=table.policies[:SHOWN_ROWS])
+    return {
+        "table": table,
+        "plots": list(plots_of(top, exhibits)),
+        "matrix": _matrix(top),
+        "replays": _replays(top, exhibits),
+    }
 
 
 def report_page(blocks: Sequence[Block]) -> str:
@@ -87,8 +97,8 @@ def _render(template: str, **context: object) -> str:
 
 def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
     """Row minus column, by their ids."""
-    cells = {}
-    for pair in table.head_to_head:
+    cells, ids = {}, {row.id for row in table.policies}
+    for pair in (it for it in table.head_to_head if it.other_id in ids):
         for sign, key in (
             (1, (pair.id, pair.other_id)),
             (-1, (pair.other_id, pair.id)),

@@ -21,7 +21,10 @@ from arena.running.runs import Run
 from arena.running.workspace import Workspace
 from arena.store.store import Store
 
-_SHOWN_FRAMES = 16_000  # over all the replays of a table, which keeps a page to a few megabytes
+# A page draws this much, and so stays readable and within a few megabytes.
+SHOWN_TABLES = 20  # the newest
+SHOWN_ROWS = 50  # from the top of a table
+_SHOWN_FRAMES = 16_000  # over all the replays of a table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +66,9 @@ class _Pick:
 
 
 def exhibits_of(
-    workspace: Workspace, table: Table, sources: list[Source], standings: Standings
+    workspace: Workspace, table: Table, sources: list[Source], standings: Standings, drawn: bool
 ) -> Exhibits:
+    """Only a table that is `drawn` has panels and highlights, and only for its top rows."""
     shown = [row for row in standings.policies if row.mean_score is not None]
     outcomes, entry = pooled(sources), table.runs[-1].details.game
     totals = {row.id: outcomes[row.id].totals for row in shown}
@@ -73,7 +77,9 @@ def exhibits_of(
         moves={row.id: outcomes[row.id]["moves"] for row in shown},
         capped={id: each["capped"] / each["games"] for id, each in totals.items()},
     )
-    metrics = [*CORE_METRICS, *entry.metrics]
+    if not drawn:
+        return exhibits
+    shown, metrics = shown[:SHOWN_ROWS], [*CORE_METRICS, *entry.metrics]
     results = {row.label: {name: outcomes[row.id][name] for name in metrics} for row in shown}
     try:
         game = workspace.game(entry)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from arena.errors import InputError, suggest
 from arena.play.games import ADJUSTED
 from arena.plugin.names import fold
-from arena.results.exhibits import Exhibits, exhibits_of
+from arena.results.exhibits import SHOWN_TABLES, Exhibits, exhibits_of
 from arena.results.history import frozen_names, played_runs, sides_named
 from arena.results.scoring import scoring_of
 from arena.results.standings import Standings, standings_of
@@ -66,7 +66,9 @@ def rank_runs(
 ) -> list[tuple[Standings, Exhibits | None]]:
     store, ranked = workspace.store, []
     only = {key for text in policies for key in sides_named(store, runs, text)} or None
-    for table in tables_of(store, runs if by is None else _rankable(workspace, runs, by)):
+    tables = tables_of(store, runs if by is None else _rankable(workspace, runs, by))
+    frozen = frozen_names(store)
+    for table in tables:
         details = table.runs[-1].details
         objective = table.scoring.objective(by)
         measure = (
@@ -74,12 +76,14 @@ def rank_runs(
         )
         metrics = details.game.metrics if exhibits else [measure.metric] if measure else []
         if sources := sources_of(store, table, metrics, only):
-            standings = standings_of(store, table, sources, measure, frozen_names(store))
-            shown = exhibits_of(workspace, table, sources, standings) if exhibits else None
-            ranked.append((standings, shown))
+            ranked.append((table, sources, standings_of(store, table, sources, measure, frozen)))
     if not ranked:
         raise InputError("No games are between those policies. Name all the sides of a game.")
-    return ranked
+    oldest_drawn = len(ranked) - SHOWN_TABLES
+    return [
+        (each[2], exhibits_of(workspace, *each, index >= oldest_drawn) if exhibits else None)
+        for index, each in enumerate(ranked)
+    ]
 
 
 def standings_of_run(workspace: Workspace, run: Run, by: str | None = None) -> Standings:

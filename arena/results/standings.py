@@ -60,7 +60,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     identical_to: list[str]  # the labels of the other rows that play the same games
 
 
-class Comparison(Struct, frozen=True, kw_only=True):
+class Comparison(Struct, frozen=True, kw_only=True, gc=False):
     """One row minus another. The intervals of a table hold all together."""
 
     fingerprint: str
@@ -288,18 +288,22 @@ def _enter_values(rows: dict[str, Standing], ids: list[str], estimates: Estimate
 
 
 def _comparisons(rows: list[Standing], estimates: Estimates) -> Iterator[Comparison]:
-    (differences, lower, upper), beats = estimates.differences, estimates.beats()
-    for i, j in itertools.combinations(np.argsort(-estimates.values, kind="stable"), 2):
-        if math.isfinite(difference := float(differences[i, j])):
+    """A table of 1,000 has half a million, so their figures are read in bulk."""
+    order = np.argsort(-estimates.values, kind="stable")
+    pairs = tuple(order[each] for each in np.triu_indices(len(order), 1))
+    figures = (each[pairs] for each in (*estimates.differences, estimates.beats()))
+    columns = (each.tolist() for each in (*pairs, *figures))
+    for i, j, difference, lower, upper, beats in zip(*columns, strict=True):
+        if math.isfinite(difference):
             yield Comparison(
                 id=rows[i].id,
                 other_id=rows[j].id,
                 fingerprint=rows[i].fingerprint,
                 other_fingerprint=rows[j].fingerprint,
                 difference=difference,
-                lower=finite(lower[i, j]),
-                upper=finite(upper[i, j]),
-                significant=bool(beats[i, j]),
+                lower=lower if math.isfinite(lower) else None,
+                upper=upper if math.isfinite(upper) else None,
+                significant=beats,
             )
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from arena.stats.rare import Range, difference_range, is_mostly_tied, limit_bound
+from arena.stats.rare import Range, difference_range, is_mostly_tied, limit_bound, mostly_tied_rows
 
 Array = NDArray[np.float64]
 ALPHA = 0.05
@@ -18,6 +18,7 @@ _ELO = 400 / math.log(10)
 _WIDEST_ELO = 2_400.0  # the whole scale, from a score of 0.001 to one of 0.999
 _ROUNDING = 1e-10
 _GLANCE = 256
+_MOST_TIED_PAIRS = 1_225  # all those of 50 policies
 _RESAMPLES = 400
 _RESAMPLE_SIZE = 2_000
 
@@ -56,7 +57,10 @@ class Estimates:
         lower, upper = values - margins, values + margins
         if self.samples is not None and self.limits:
             limits = difference_range(self.limits)
-            for i, j, sample in _mostly_tied_differences(self.samples, limits):
+            tied = _mostly_tied_differences(self.samples, limits)
+            lower[tied | tied.T] = upper[tied | tied.T] = math.nan
+            for i, j in _foremost(np.argwhere(tied), self.values):
+                sample = self.samples[i] - self.samples[j]
                 lower[i, j], upper[i, j] = _limit_interval(sample, alpha, limits)
                 lower[j, i], upper[j, i] = -upper[i, j], -lower[i, j]
         return values, lower, upper
@@ -83,14 +87,22 @@ def _limit_interval(sample: Array, alpha: float, limits: Range) -> tuple[float, 
     return limit_bound(sample, alpha / 2, limits), limit_bound(sample, 1 - alpha / 2, limits)
 
 
-def _mostly_tied_differences(samples: Array, limits: Range) -> Iterator[tuple[int, int, Array]]:
+def _mostly_tied_differences(samples: Array, limits: Range) -> NDArray[np.bool_]:
+    """For each pair of rows, above the diagonal."""
+    tied = np.zeros((len(samples), len(samples)), bool)
     for i, sample in enumerate(samples):
         # A value that fills a quarter of a sample repeats within most short stretches of it.
         heads = np.sort(sample[:_GLANCE] - samples[i + 1 :, :_GLANCE], axis=1)
         repeats = (np.diff(heads, axis=1) <= _ROUNDING * limits[1]).sum(axis=1)
-        for j in i + 1 + np.flatnonzero(repeats >= max(1, heads.shape[1] // 8)):
-            if is_mostly_tied(difference := sample - samples[j], limits):
-                yield i, int(j), difference
+        others = i + 1 + np.flatnonzero(repeats >= max(1, heads.shape[1] // 8))
+        tied[i, others] = mostly_tied_rows(sample - samples[others], limits)
+    return tied
+
+
+def _foremost(pairs: NDArray[np.intp], values: Array) -> NDArray[np.intp]:
+    """The pairs nearest the top of the table, as many as can be bounded in about a second."""
+    places = np.argsort(np.argsort(-values, kind="stable"))
+    return pairs[np.argsort(places[pairs].max(axis=1), kind="stable")[:_MOST_TIED_PAIRS]]
 
 
 def _tidied(values: Array) -> Array:

@@ -5,6 +5,7 @@ there without limits on how far a value can lie, and each function here takes th
 """
 
 import math
+from bisect import bisect_left
 
 import numpy as np
 import scipy
@@ -30,6 +31,15 @@ def commonest_count(sample: Sample, limits: Range | None = None) -> int:
 
 def is_mostly_tied(sample: Sample, limits: Range | None = None) -> bool:
     return mostly_tied(commonest_count(sample, limits), len(sample))
+
+
+def mostly_tied_rows(samples: Sample, limits: Range) -> NDArray[np.bool_]:
+    """`is_mostly_tied` for many samples at once, which lie within the limits."""
+    count = samples.shape[1]
+    fewest = bisect_left(range(count + 1), True, key=lambda ties: mostly_tied(ties, count))
+    ordered = np.sort(samples, axis=1)
+    spans = ordered[:, fewest - 1 :] - ordered[:, : count - fewest + 1]
+    return np.asarray((spans <= max(map(abs, limits)) * 10.0**-_FIGURES).any(axis=1))
 
 
 def stand_in_range(*samples: Sample) -> Range:
