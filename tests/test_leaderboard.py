@@ -182,3 +182,17 @@ def test_a_replay_in_the_terminal(cli):
         in cli("replay", "--policy", "centre", "--seed", 2, "--move", -1).stdout
     )
     assert "not in this run" in cli("replay", "--seed", 9, status=2).stderr
+
+
+def test_a_page_draws_only_its_top_rows_and_newest_tables(monkeypatch):
+    for module in ("report.page", "results.leaderboard"):
+        monkeypatch.setattr(f"arena.{module}.SHOWN_TABLES", 1)
+    arena.tournament("lowest", seeds=range(2), workers=1)
+    many = [f"expectimax(depth=1, samples=1, leaf=fair(roughness={-n}))" for n in range(60)]
+    arena.tournament(*many, seeds=range(8), workers=1)
+    board = arena.leaderboard(format="html")
+    assert [len({game.id for game in each.highlights}) for each in board.exhibits] == [0, 50]
+    assert len(board.tables[1].head_to_head) == 60 * 59 // 2
+    assert "leaves out 1 older table" in board.text
+    assert board.text.count('<th scope="row" class="l policy"') == 60
+    assert board.text.count('<th scope="row" class="l" title') == 50

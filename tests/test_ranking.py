@@ -84,3 +84,11 @@ def test_intervals_of_other_objectives_cover(spec, count):
     assert np.sqrt(np.diag(estimates.covariance)).mean() == pytest.approx(
         estimates.values.std(), rel=0.25
     )
+
+
+def test_a_large_table_of_ties_bounds_its_top_pairs_and_claims_nothing_of_the_rest():
+    samples = np.zeros((40, 16))
+    samples[:, 0] = np.arange(40)
+    _, lower, upper = estimate_means(samples, (0, 40)).differences
+    bounded = np.isfinite(lower) & np.isfinite(upper)
+    assert bounded[10:, 10:].sum() == bounded.sum() == 30 * 29

@@ -53,8 +53,9 @@ def run_line(store: Store, row: RunRow, parent: str | None = None) -> RunLine:
 
 def played_runs(store: Store, rows: Sequence[RunRow]) -> list[Run]:
     """The runs that hold games: these, with each study replaced by its stages."""
-    found = {each.id: each for row in rows for each in (row, *store.runs.children(row.id))}
-    return [Run.load(store, row) for _, row in sorted(found.items()) if row.kind in PLAYED_KINDS]
+    ids = {row.id for row in rows}
+    found = (row for row in store.runs.all() if not ids.isdisjoint((row.id, row.parent)))
+    return [Run.load(store, row) for row in found if row.kind in PLAYED_KINDS]
 
 
 def frozen_names(store: Store) -> dict[str, str]:

@@ -18,7 +18,7 @@ _ELO = 400 / math.log(10)
 _WIDEST_ELO = 2_400.0  # the whole scale, from a score of 0.001 to one of 0.999
 _ROUNDING = 1e-10
 _GLANCE = 256
-_MOST_TIED_PAIRS = 1_225  # all those of 50 policies
+_MOST_TIED_PAIRS = 435  # all those of 30 policies
 _RESAMPLES = 400
 _RESAMPLE_SIZE = 2_000
 
