@@ -14,6 +14,7 @@ class Bids:
         self.to_act, self.scores = range(game.seats), [0.0] * game.seats
         generator = random.Random(seed)
         self.noise = [game.noise * generator.gauss(0, 1) for _ in self.to_act]
+        self.rate = 1 + game.swing * generator.uniform(-1, 1)  # which gives differences a spread
 
     def observe(self, seat):
         return SimpleNamespace(seat=seat, legal=None if self.game.free else [0, 1, 2])
@@ -23,7 +24,7 @@ class Bids:
             if not isinstance(bid, int | float):
                 raise arena.IllegalAction("a bid is a number", seat=seat)
         self.bids = [actions[seat] for seat in self.to_act]
-        worth = [bid + noise for bid, noise in zip(self.bids, self.noise, strict=True)]
+        worth = [self.rate * bid + noise for bid, noise in zip(self.bids, self.noise, strict=True)]
         if self.game.scoring == "outcome":
             self.scores = [float(each == max(worth) and each > -0.5) for each in worth]
         else:
@@ -39,10 +40,15 @@ class Auction:
     metrics = ("bid", "total")
 
     def __init__(
-        self, seats: int = 3, scoring: str = "points", noise: float = 1.0, free: bool = False
+        self,
+        seats: int = 3,
+        scoring: str = "points",
+        noise: float = 1.0,
+        free: bool = False,
+        swing: float = 0.0,
     ):
         self.seats, self.scoring, self.noise, self.free = seats, scoring, noise, free
-        self.score_range = (-50, 50)
+        self.score_range, self.swing = (-50, 50), swing
 
     def start(self, seed):
         return Bids(seed, self)

@@ -132,8 +132,8 @@ def test_games_are_played_once(bot, sql):
     first = arena.match(spec, "centre", seeds=range(64))
     played = calls.stat().st_size
     assert arena.match(spec, "centre", seeds=range(64)) == first
-    assert arena.match("lowest", spec, seeds=range(32)).run != first.run
-    assert calls.stat().st_size - played <= 2 * 48  # only the spot checks
+    assert calls.stat().st_size - played < played / 16  # only the two games of the check
+    assert arena.match("lowest", spec, seeds=range(32)).reused_games == 32
     assert sql("SELECT count(*) FROM games") == [(160,)]
     fresh = arena.match(spec, "centre", seeds=range(64), fresh=True)
     assert fresh.run == first.run.replace(".1", ".2")

@@ -3,6 +3,7 @@
 The files in `released/` were made by the released code. Never regenerate one: add another.
 """
 
+import itertools
 import json
 import runpy
 import sqlite3
@@ -21,6 +22,10 @@ STORES = {
     "format-1-two-seats": ("two_seats.py", "sticks.toml"),
 }
 WORDING = ("warnings",)
+# What the first release got wrong: an interval of no width, and Elo intervals wider than the scale.
+CORRECTED_TABLES = {"format-1": [8], "format-1-two-seats": [3, 9]}
+INTERVAL_KEYS = ("lower", "upper", "significant", "best_rank", "worst_rank")
+CORRECTED_VERDICTS = {"8f9abb927065.1": "inconclusive"}  # a fail, on two pairs with no spread
 
 
 @pytest.fixture(autouse=True)
@@ -68,7 +73,11 @@ def test_names_arguments_flags_and_keys_are_kept(cli):
 def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name, cli):
     restore(name)
     before = Path("arena.db").read_bytes()
-    assert_kept(json.loads((RELEASED / f"{name}.json").read_text()), SURFACE["results"](cli.json))
+    released = json.loads((RELEASED / f"{name}.json").read_text())
+    for table in (released["leaderboard"]["tables"][index] for index in CORRECTED_TABLES[name]):
+        for row, key in itertools.product(table["policies"] + table["head_to_head"], INTERVAL_KEYS):
+            row.pop(key, None)
+    assert_kept(released, SURFACE["results"](cli.json))
     assert arena.verify(sample=1).passed
     runs = [each.run for each in arena.runs().runs]
     assert all(str(arena.show(run)) for run in runs)
@@ -89,7 +98,8 @@ def test_its_commands_give_the_same_runs_and_games_in_a_new_store(name, write, g
     restore(name)
     repeat_commands(name, write, "new.db")
     old = [(each.run, each.verdict) for each in arena.runs().runs if each.verdict != "unfinished"]
-    assert [(each.run, each.verdict) for each in arena.runs(db="new.db").runs] == old
+    corrected = [(run, CORRECTED_VERDICTS.get(run, verdict)) for run, verdict in old]
+    assert [(each.run, each.verdict) for each in arena.runs(db="new.db").runs] == corrected
     for run, _ in old:
         assert games(run, db="new.db") == games(run)
     keys = "SELECT key FROM lineups"

@@ -12,7 +12,10 @@ pytestmark = pytest.mark.usefixtures("tables")
 HIGH, LOW = "steady(level=2)", "steady(level=0)"
 KINDS = [
     pytest.param(
-        f"auction(seats={seats}, scoring={scoring})", field, games, id=f"{seats}-{scoring}-{games}"
+        f"auction(seats={seats}, scoring={scoring}, swing=0.2)",
+        field,
+        games,
+        id=f"{seats}-{scoring}-{games}",
     )
     for scoring in ("points", "outcome")
     for seats, field, games in ((1, [], 2), (2, [], 2), (3, [], 6), (4, ["steady", "random"], 16))
@@ -73,7 +76,7 @@ def test_a_match_its_test_its_plan_and_its_leaderboard(game, field, games):
 @pytest.mark.parametrize("field", [[], ["steady"]])
 @pytest.mark.parametrize("scoring", ["points", "outcome"])
 def test_studies_tuning_and_ladders(write, scoring, field):
-    game = f"auction(scoring={scoring}, free=true)"
+    game = f"auction(scoring={scoring}, free=true, swing=0.2)"
     study = write(
         "study.toml",
         f"""
@@ -104,7 +107,7 @@ def test_studies_tuning_and_ladders(write, scoring, field):
 @pytest.mark.parametrize(("sides", "format"), [(2, "head to head"), (4, "tables"), (9, "tables")])
 def test_a_tournament_ranks_any_number_of_sides(scoring, sides, format):
     specs = [f"steady(level={level / 2})" for level in range(sides)]
-    game = f"auction(scoring={scoring}, free=true, noise=0.6)"
+    game = f"auction(scoring={scoring}, free=true, noise=0.6, swing=0.2)"
     standings = arena.tournament(*specs, game=game, seeds=range(30)).standings
     assert standings.setting.format == format
     assert [row.policy for row in standings.policies][:3] == specs[::-1][:3]

@@ -93,8 +93,8 @@ def test_a_second_runner_of_one_run_is_refused(cli, bot, until):
         import os, time
 
         def Bot(position):
-            open("started", "w").close()
-            while not os.path.exists("go"):
+            while os.path.exists("arena.db") and not os.path.exists("go"):  # not in practice games
+                open("started", "w").close()
                 time.sleep(0.02)
             return position.legal[0]
     """)

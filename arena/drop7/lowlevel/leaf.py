@@ -120,8 +120,10 @@ class _PythonLeaf(Leaf):
         self.rise = rise
 
     def value_with(self, disc: u64) -> float:
-        key = dated(tagged(self.board, disc | self.rise << 3), self.decision)
-        slot = self.memo.slot(key)
+        # The slot ignores the decision's number, so that what collides, and is asked about twice,
+        # does not depend on earlier games. An evaluator that draws random numbers would show it.
+        position = tagged(self.board, disc | self.rise << 3)
+        slot, key = self.memo.slot(position), dated(position, self.decision)
         if not self.memo.holds(slot, key):
             self.memo.store(slot, key, self.ask(disc))
         return self.memo.values[slot]
