@@ -46,6 +46,7 @@ def game_entry(component: object, *, label: str, spec: str, recipe: Recipe) -> G
         openings=members.openings,
         seed_bits=members.seed_bits,
         family=members.family or recipe.name,
+        perfect_information=members.perfect_information is True,
     )
     return _with_scoring(entry, component, members)
 

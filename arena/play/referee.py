@@ -58,8 +58,9 @@ class Player:
         self.turns, self.work, self.seconds, self.clock = 0, -1, 0.0, self.full_clock
         if self.reset is not None:
             hidden = episode.hidden() if self.reads_hidden else None
-            stream = stream_of(seed, seat)
-            self.reset(Seat(index=seat, stream=stream, rules=episode.rules(), hidden=hidden))
+            stream, rules = stream_of(seed, seat), episode.rules()
+            scoring = "outcome" if episode.game.by_outcome else "points"
+            self.reset(Seat(index=seat, stream=stream, rules=rules, hidden=hidden, scoring=scoring))
 
     def charge(self, seconds: float) -> None:
         """Add a turn to the totals, and hold it to the budget."""

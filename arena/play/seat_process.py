@@ -70,7 +70,7 @@ class SeatProcess:
     def _reset(self, seat: Seat) -> None:
         watched = self._checks_left > 0 and seat.rules is not None
         self._rules = (seat.rules, _pickled(seat.rules)) if watched else None
-        self._call("reset", seat.index, seat.stream, seat.rules, seat.hidden)
+        self._call("reset", seat.index, seat.stream, seat.rules, seat.hidden, seat.scoring)
 
     def _act(self, observation: Any, budget: Budget) -> Any:
         if self._rules and self._checks_left > 0:
@@ -128,9 +128,10 @@ class _Occupant:
             wants_ending=callable(members.game_ended),
         )
 
-    def reset(self, index: int, stream: int, rules: Any, hidden: Any) -> None:
+    def reset(self, index: int, stream: int, rules: Any, hidden: Any, scoring: str) -> None:
         self.components.watch.assign(index, self._recipe.fingerprint)
-        self._built.component.reset(Seat(index=index, stream=stream, rules=rules, hidden=hidden))
+        seat = Seat(index=index, stream=stream, rules=rules, hidden=hidden, scoring=scoring)
+        self._built.component.reset(seat)
 
     def act(self, observation: Any, work: int | None, time_ms: float | None, clocks: Any) -> Any:
         budget = self._budget

@@ -24,6 +24,7 @@ from arena.play.referee import Referee
 from arena.play.rehearsal import Rehearse
 from arena.play.seat_process import CannotCross
 from arena.play.seating import Seated, Seating, shares_process_with_game
+from arena.plugin.members import PartMembers, read_members
 from arena.specs.build import Traits
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
@@ -89,6 +90,23 @@ class InspectGame(Struct, kw_only=True):
         with _explaining():
             game = components.get(self.recipe, GAME).component
             return game_entry(game, label=self.label, spec=self.spec, recipe=self.recipe)
+
+
+class CheckGame(Struct, kw_only=True):
+    """Lets the parts of a policy refuse a game that they cannot play."""
+
+    game: GameEntry
+    policy: Recipe
+
+    def run(self, components: ComponentCache) -> None:
+        with _explaining():
+            game = components.get(self.game.recipe, GAME).component
+            live = components.game(self.game)
+            with contextlib.closing(live.start(self.game.practice_seed)) as episode:
+                for _, part in components.get(self.policy, 0).parts:
+                    check = read_members(PartMembers, part).check_game
+                    if check and not episode.over():
+                        check(game, episode.observe(episode.to_act()[0]))
 
 
 @contextlib.contextmanager

@@ -38,12 +38,19 @@ class Seat:
     """What a policy is told before each game."""
 
     def __init__(
-        self, *, index: int = 0, stream: int = 0, rules: Any = None, hidden: Any = None
+        self,
+        *,
+        index: int = 0,
+        stream: int = 0,
+        rules: Any = None,
+        hidden: Any = None,
+        scoring: str = "points",
     ) -> None:
         self.index = index
         self.stream = stream  # 64 bits to seed the policy's own randomness with
         self.rules = rules
         self.hidden = hidden
+        self.scoring = scoring  # the game's: "points" or "outcome"
         self._random: Random | None = None
 
     @property

@@ -23,7 +23,8 @@ class FullEpisode(Protocol):
     Optional:
         metrics(): a mapping with each name in the game's `metrics`: a number, or one for each seat.
         rules: public facts about the game, passed on as `Seat.rules`. The policy `random` uses
-            their `random_action()` if observations have no `legal`.
+            their `random_action()` if observations have no `legal`, or failing that the
+            observation's `random_action(seed)`.
         hidden(): the hidden state, passed as `Seat.hidden` to a policy with `reads_hidden`.
         opening: text that is equal for two episodes only if they offer the very same game.
         draw(): the board as a `Drawing`, for replays.
@@ -77,6 +78,41 @@ class Episode(Protocol):
         """Apply an action or raise `IllegalAction`. It may return a plain equivalent to store."""
 
 
+class Simulator(Protocol):
+    """A position of a game of turns and perfect information, from which a policy can look ahead.
+
+    A game offers it by giving its observations a method `simulator()`. It never changes, and it
+    holds nothing of the seed: what chance will do is open.
+
+    Optional:
+        chances: where chance moves, the probability of each outcome in `legal`.
+        rollout(seed): the scores after random play to the end, if it has a faster way to them.
+        batch(observations): the game's `batch`, if it has one.
+    """
+
+    @property
+    def end(self) -> str | None:
+        """How the game ended, or None while it goes on."""
+
+    @property
+    def scores(self) -> Sequence[float]:
+        """Each seat's score so far."""
+
+    @property
+    def seat(self) -> int | None:
+        """Whose turn it is, or None where chance moves."""
+
+    @property
+    def legal(self) -> Sequence[Any]:
+        """That seat's actions, or chance's outcomes."""
+
+    def after(self, action: Any) -> Simulator:
+        """The position that one of `legal` leads to."""
+
+    def observe(self) -> Any:
+        """What the seat on turn would be shown. This is the position that an evaluator gets."""
+
+
 class Game(Protocol):
     """Rules that turn a seed into an episode.
 
@@ -85,6 +121,8 @@ class Game(Protocol):
         scoring: `"points"`, or `"outcome"` if every score is 1, 0.5 or 0 for a win, a draw or a
             loss. Without it, a game of two seats is scored by outcome and any other by points.
         score_range: the lowest and the highest score that a seat can end with.
+        perfect_information: True if the state holds no secret from any seat, so that a policy with
+            `reads_hidden` is not marked. False if it does, so that a search can say why it refuses.
         metrics: names of the numbers that episodes report besides `score` and `moves`.
         max_moves: the default move cap (2,000 without it).
         deterministic: False if a seed and the actions do not fix the episode.
@@ -112,6 +150,8 @@ class Policy(Protocol):
         game_ended(end, scores): called after each game, with every seat's score.
         close(): called when a worker has finished with the policy.
         game: the name of the one game that it plays.
+        check_game(game, observation): called before a run, with the game and a practice
+            observation. It raises ValueError, with the reason, if it cannot play that game.
         deterministic: False if the seat's stream and the observations do not fix its actions.
         metered: True if it must report its work, False if it cannot be told of any budget.
         work_slack: how far it may overrun a work budget: 64 without it, and at most 512.
@@ -134,7 +174,8 @@ class BatchEvaluator(Protocol):
 
 # Maps a position to a number in the game's points. Optional: `symmetric`, True if mirror images
 # have equal values; `features(position)`, named numbers for a game's tools to show; and `close`,
-# `game`, `deterministic`, `trained_on` and `warnings`, which count for the policy that uses it.
+# `game`, `check_game`, `deterministic`, `trained_on` and `warnings`, which count for the policy
+# that uses it.
 Evaluator = SingleEvaluator | BatchEvaluator
 
 

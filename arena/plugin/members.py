@@ -26,6 +26,7 @@ class PartMembers(Struct, frozen=True, kw_only=True):
 
     close: Callable[[], object] | None = None
     game: object = None
+    check_game: Callable[[Any, Any], object] | None = None
     deterministic: bool = True
     reads_hidden: bool = False
     trained_on: range | Iterable[object] | None = None
@@ -61,6 +62,7 @@ class GameMembers(Struct, frozen=True, kw_only=True):
     seats: int = 1
     scoring: object = None
     score_range: Any = None
+    perfect_information: object = None
     metrics: Sequence[str] = ()
     max_moves: int | None = None
     deterministic: bool = True

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, Self
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, force_setattr, replace
 
 from arena.errors import InputError, suggest
 from arena.play.games import ADJUSTED, CORE_METRICS
@@ -77,6 +77,14 @@ class Participants(Struct, frozen=True, kw_only=True):
     field: list[int | None] = []  # indices into `policies`, with None for a copy of the side
     score_range: tuple[float, float] | None = None  # the user's, in place of the game's
     luck_model: Entry | None = None
+
+    def __post_init__(self) -> None:
+        if self.game.perfect_information:  # Nothing is hidden, so no result needs the mark.
+            unmarked = [
+                replace(each, traits=replace(each.traits, reads_hidden=False))
+                for each in self.policies
+            ]
+            force_setattr(self, "policies", unmarked)
 
     @property
     def sides(self) -> list[Side]:

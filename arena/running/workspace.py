@@ -20,7 +20,7 @@ from arena.play.episode import LiveGame
 from arena.play.games import live_game
 from arena.play.records import Fault, Limits
 from arena.play.replay import episode_apart
-from arena.play.tasks import Inspect, InspectGame, Task
+from arena.play.tasks import CheckGame, Inspect, InspectGame, Task
 from arena.plugin.registry import Kind, Registry, stdout_to_stderr
 from arena.running.events import Listener, Notice, WorkerOutput
 from arena.seeds.ledger import Ledger
@@ -185,6 +185,11 @@ class Workspace:
                 )
         task = InspectGame(recipe=recipe, label=label_of(spec), spec=spec)
         entry: GameEntry = self.inspect([task], [f"the game {recipe.name}"])[0]
+        choosy = [each for each in policies if each.traits.checks_game]
+        self.inspect(
+            [CheckGame(game=entry, policy=each.recipe) for each in choosy],
+            [f"{each.label} in {entry.label}" for each in choosy],
+        )
         return entry
 
     def game(self, entry: GameEntry) -> LiveGame:

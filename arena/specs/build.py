@@ -43,6 +43,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     training_known: bool
     warnings: list[str]
     needs_budget: bool
+    checks_game: bool = False
 
 
 class Built:
@@ -92,6 +93,7 @@ class Built:
             deterministic=all(part.deterministic for part in parts),
             metered=None if self.policy.metered is None else bool(self.policy.metered),
             needs_budget=bool(self.policy.needs_budget),
+            checks_game=any(callable(part.check_game) for part in parts),
             reads_hidden=any(part.reads_hidden for part in parts),
             trained_on=[span for part in parts for span in _spans(part.trained_on or ())],
             training_known=all(part.trained_on is not None for part in parts),

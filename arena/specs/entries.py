@@ -37,6 +37,7 @@ class GameEntry(Struct, frozen=True, kw_only=True):
     scoring: ScoringName | None = None  # never None once loaded
     score_range: tuple[float, float] | None = None
     names_openings: bool = False  # whether its episodes have `opening`
+    perfect_information: bool = False
 
     def __post_init__(self) -> None:
         if self.scoring is None:
