@@ -8,7 +8,16 @@ from typing import TYPE_CHECKING
 
 from arena.errors import IllegalAction, InputError
 from arena.plugin.budget import Budget, Seat
-from arena.plugin.contracts import Episode, Evaluator, Game, Objective, Policy, revision, spec
+from arena.plugin.contracts import (
+    Episode,
+    Evaluator,
+    Game,
+    Objective,
+    Policy,
+    Simulator,
+    revision,
+    spec,
+)
 from arena.plugin.drawing import Bars, Drawing, Scatter, Tile
 from arena.plugin.hooks import Factories, hookimpl
 from arena.plugin.program import Command, Program
@@ -29,6 +38,7 @@ if TYPE_CHECKING:
         TournamentResult,
         TuningResult,
     )
+    from arena.specs.target import Target
 
 # These load on first use: a plugin, a worker and `arena --help` need none of them.
 _LAZY = {
@@ -39,6 +49,7 @@ _LAZY = {
     "api.studies": ("ladder", "register_study", "run_study"),
     "api.tuning": ("tune",),
     "api.integrity": ("verify",),
+    "specs.target": ("Target",),
     "report.results": (
         "Leaderboard",
         "MatchResult",
@@ -66,7 +77,9 @@ __all__ = [
     "Program",
     "Scatter",
     "Seat",
+    "Simulator",
     "StudyResult",
+    "Target",
     "Tile",
     "TournamentResult",
     "TuningResult",

@@ -39,6 +39,17 @@ class Target:
     source: Files
     scope: Scope
 
+    def load(self) -> Any:
+        """Import the file, and return the object that is named."""
+        with self.scope, _as_a_script(self.source.path):
+            found: Any = _import(self.source, self.scope)
+            for name in self.source.suffix[1:].split("."):
+                if not hasattr(found, name):
+                    public = [each for each in dir(found) if not each.startswith("_")]
+                    raise InputError(f"{self.source.path} has no {name!r}. {suggest(name, public)}")
+                found = getattr(found, name)
+        return found
+
 
 def target_files(text: str, base: Path) -> Files:
     where, _, name = (f"{text}:" if text.endswith(".py") else text).rpartition(":")
@@ -166,12 +177,7 @@ class _AnyPolicy:
 
 def _load(target: Target, args: dict[str, Any]) -> Any:
     with target.scope, _as_a_script(target.source.path):
-        found: Any = _import(target.source, target.scope)
-        for name in target.source.suffix[1:].split("."):
-            if not hasattr(found, name):
-                public = [each for each in dir(found) if not each.startswith("_")]
-                raise InputError(f"{target.source.path} has no {name!r}. {suggest(name, public)}")
-            found = getattr(found, name)
+        found, name = target.load(), target.source.suffix[1:].rpartition(".")[2]
         if not (inspect.isclass(found) or inspect.isroutine(found)):
             if args:
                 raise InputError(f"{name} is an object, and takes no args. Name its class.")
