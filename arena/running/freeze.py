@@ -141,9 +141,8 @@ def _check_name(workspace: Workspace, name: str) -> None:
         call = parse_spec(name)
     except InputError:
         call = Call(name)
-    if workspace.registry.claims("policy", call.name) or workspace.registry.claims(
-        "evaluator", call.name
-    ):
+    is_taken = workspace.registry.is_taken
+    if is_taken("policy", call.name) or is_taken("evaluator", call.name):
         raise InputError(f"{call.name!r} is the name of an installed component. Choose another.")
 
 
