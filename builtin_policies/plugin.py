@@ -8,8 +8,10 @@ from msgspec import Meta
 import arena
 from arena.drop7.lowlevel.afterstates import as_appraiser
 from arena.drop7.lowlevel.leaf import as_leaf
+from builtin_policies.anygame.alphabeta import MOST_DEPTH, AlphaBeta
+from builtin_policies.anygame.mcts import Mcts
 from builtin_policies.evaluators.blend import Blend, TieBreak
-from builtin_policies.evaluators.calibration import random_positions, scale_of, training_seeds
+from builtin_policies.evaluators.calibration import Calibration, training_seeds
 from builtin_policies.evaluators.fair import Fair
 from builtin_policies.evaluators.phase import COMBINED, Phase
 from builtin_policies.evaluators.scaled import Scaled
@@ -35,6 +37,41 @@ _NNUE = arena.spec("nnue")
 def random() -> Random:
     """Any legal action with equal chance, in any game."""
     return Random()
+
+
+@arena.revision(1)
+def alphabeta(
+    depth: Annotated[int, Meta(ge=1, le=MOST_DEPTH)] | None = None,
+    leaf: arena.Evaluator | None = None,
+    samples: Samples = 36,
+) -> AlphaBeta:
+    """Alpha-beta search, in any game with a simulator. Its work is positions.
+
+    depth: the most moves to look ahead; otherwise as far as the budget, or 20,000 positions, go.
+    leaf: the evaluator of the positions reached; otherwise only the scores count.
+    samples: the most outcomes of chance to try after a move. If there are more, they are sampled.
+    """
+    return AlphaBeta(depth, leaf, samples)
+
+
+@arena.revision(1)
+def mcts(
+    simulations: Annotated[int, Meta(ge=1, le=10**9)] | None = None,
+    leaf: arena.Evaluator | None = None,
+    exploration: Annotated[float, Meta(ge=0, le=1000)] = 0.7,
+) -> Mcts:
+    """Monte Carlo tree search, in any game with a simulator. Its work is simulations.
+
+    simulations: the most for a move; otherwise as many as the budget allows, or 1,000.
+    leaf: the evaluator of the positions reached; otherwise a random rollout.
+    exploration: UCT's constant, for scores that run from 0 to 1.
+    """
+    return Mcts(simulations, leaf, exploration)
+
+
+# Plugins had these names before Arena did, and keep them.
+for _search in (alphabeta, mcts):
+    vars(_search)["yields_name"] = True
 
 
 @arena.revision(1)
@@ -180,7 +217,7 @@ def fair(
 
 @arena.revision(1)
 def scaled(leaf: arena.Evaluator, by: float) -> Scaled:
-    """Drop7: another evaluator times a constant, to convert its answers to points."""
+    """Another evaluator times a constant, to convert its answers to the game's units."""
     return Scaled(leaf, **_finite(by=by))
 
 
@@ -232,7 +269,7 @@ def phase_residual(
     return _phase([], **locals())
 
 
-@arena.revision(1)
+@arena.revision(1, added={"game": None})
 def blend(
     base: arena.Evaluator,
     extra: arena.Evaluator,
@@ -240,13 +277,15 @@ def blend(
     form: Literal["sum", "convex", "tie_break"] = "sum",
     calibrate: bool = False,
     calibration_games: Annotated[int, Meta(ge=1, le=10_000)] = 24,
+    game: arena.Game | None = None,
 ) -> Blend:
-    """Drop7: two evaluators as one.
+    """Two evaluators as one.
 
-    weight: of the extra. In a tie-break, the gap between two columns that the extra may overturn.
+    weight: of the extra. In a tie-break, the gap between two actions that the extra may overturn.
     form: base + weight × extra; (1 − weight) × base + weight × extra; or the base with ties broken.
     calibrate: first scale the extra to the base's standard deviation.
     calibration_games: how many random games on training seeds a scale is measured on.
+    game: the game that a scale is measured in; otherwise Drop7.
     """
     weight = _finite(weight=weight)["weight"]
     if form == "convex" and not 0 <= weight <= 1:
@@ -257,12 +296,12 @@ def blend(
     if form == "tie_break" and weight < 0:
         raise ValueError(f"a tie-break's weight is a gap, so it must be 0 or more, not {weight:g}")
     seeds = training_seeds(calibration_games)
-    positions = random_positions(seeds)
-    mean, spread = scale_of(extra, "extra", positions)
+    calibration = Calibration(game, seeds)
+    mean, spread = calibration.scale_of(extra, "extra")
     if form == "tie_break":
         result: Blend = TieBreak(base, extra, weight, mean, spread)
     else:
-        ratio = scale_of(base, "base", positions).spread / spread
+        ratio = calibration.scale_of(base, "base").spread / spread
         result = Blend(base, extra, base_weight, weight * ratio)
     result.trained_on = (seeds,)
     return result
@@ -284,6 +323,8 @@ def _finite(**numbers: float) -> dict[str, float]:
 def arena_policies() -> arena.Factories:
     return {
         "random": random,
+        "alphabeta": alphabeta,
+        "mcts": mcts,
         "centre": centre,
         "lowest": lowest,
         "expectimax": expectimax,

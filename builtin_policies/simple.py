@@ -12,6 +12,14 @@ from arena.drop7.position import Position, unpack
 
 # Columns 3, 2, 4, 1, 5, 0, 6, a hex digit each from the right: the order that settles ties.
 _CENTRE_OUT: Final = 0x6051423
+GOLDEN_STEP: Final = 0x9E37_79B9_7F4A_7C15
+
+
+def scramble(word: u64) -> u64:
+    """SplitMix64's output, for a state that goes up by GOLDEN_STEP."""
+    word = (word ^ word >> 30) * 0xBF58_476D_1CE4_E5B9 & WORD
+    word = (word ^ word >> 27) * 0x94D0_49BB_1331_11EB & WORD
+    return word ^ word >> 31
 
 
 def column_at(rank: u64) -> u64:
@@ -68,16 +76,16 @@ class Random:
         if legal is not None:
             actions = legal if isinstance(legal, tuple) else tuple(legal)
             return actions[i64(self._draw() % u64(len(actions)))]
-        if not hasattr(self._rules, "random_action"):
-            raise ValueError(
-                "random cannot play this game: its observations have no `legal`, "
-                "and its rules have no `random_action()`"
-            )
-        return self._rules.random_action()
+        if hasattr(self._rules, "random_action"):
+            return self._rules.random_action()
+        if hasattr(observation, "random_action"):
+            return observation.random_action(self._draw())
+        raise ValueError(
+            "random cannot play this game: its observations have no `legal`, "
+            "and its rules have no `random_action()`"
+        )
 
     def _draw(self) -> u64:
         """SplitMix64. Seeding Python's own generator would take longer than a game of Drop7."""
-        self._state = word = (self._state + 0x9E37_79B9_7F4A_7C15) & WORD
-        word = (word ^ word >> 30) * 0xBF58_476D_1CE4_E5B9 & WORD
-        word = (word ^ word >> 27) * 0x94D0_49BB_1331_11EB & WORD
-        return word ^ word >> 31
+        self._state = (self._state + GOLDEN_STEP) & WORD
+        return scramble(self._state)

@@ -7,11 +7,12 @@ from typing import Any, Final, final
 from mypy_extensions import u64
 
 from arena.drop7.lowlevel.bits import Board
-from arena.drop7.lowlevel.leaf import Leaf, as_leaf
+from arena.drop7.lowlevel.leaf import as_leaf
 from arena.drop7.position import Position
+from builtin_policies.evaluators.composite import Composite, takes_batches, values_of
 
 
-class Blend(Leaf):
+class Blend(Composite):
     """A weighted sum."""
 
     def __init__(self, base: Any, extra: Any, base_weight: float, extra_weight: float) -> None:
@@ -21,6 +22,17 @@ class Blend(Leaf):
         self.extra: Final = as_leaf(extra)
         self.base_weight = base_weight
         self.extra_weight = extra_weight
+        self._parts = [base, extra]
+
+    def takes_batches(self) -> bool:
+        return any(takes_batches(part) for part in self._parts)
+
+    def combine(self, positions: list[Any], batch: Any) -> list[float]:
+        bases, extras = [values_of(part, positions, batch) for part in self._parts]
+        return [
+            self.base_weight * bases[index] + self.extra_weight * self.extra_term(extras[index])
+            for index in range(len(positions))
+        ]
 
     def begin(self, hurried: bool) -> None:
         self.base.begin(hurried)

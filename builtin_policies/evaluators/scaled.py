@@ -7,17 +7,25 @@ from mypy_extensions import i64, u64
 
 from arena.drop7.lowlevel.afterstates import Appraiser, as_appraiser
 from arena.drop7.lowlevel.bits import Board
-from arena.drop7.lowlevel.leaf import Leaf, as_leaf
+from arena.drop7.lowlevel.leaf import as_leaf
+from builtin_policies.evaluators.composite import Composite, takes_batches, values_of
 
 
 @final
-class Scaled(Leaf):
+class Scaled(Composite):
     trained_on: ClassVar[tuple[range, ...]] = ()
 
     def __init__(self, evaluator: Any, by: float) -> None:
         self.symmetric = bool(getattr(evaluator, "symmetric", False))
+        self._evaluator = evaluator
         self._leaf = as_leaf(evaluator)
         self._by = by
+
+    def takes_batches(self) -> bool:
+        return takes_batches(self._evaluator)
+
+    def combine(self, positions: list[Any], batch: Any) -> list[float]:
+        return [self._by * value for value in values_of(self._evaluator, positions, batch)]
 
     def begin(self, hurried: bool) -> None:
         self._leaf.begin(hurried)

@@ -27,7 +27,7 @@ class Leaf:
     passes all four steps, `begin` and `flush` too, on to each of them.
     """
 
-    game: ClassVar[str] = "drop7"
+    game: ClassVar[str | None] = "drop7"
 
     def begin(self, hurried: bool) -> None:
         """A decision starts. If `hurried` it has a deadline, and no call should take long."""
@@ -141,7 +141,7 @@ class _SingleLeaf(_PythonLeaf):
     def ask(self, disc: u64) -> float:
         position = pack(self.board, disc, self.rise)
         answer: object = self.method(position)
-        value = answer if isinstance(answer, float) else _as_float(answer)
+        value = answer if isinstance(answer, float) else as_float(answer)
         if math.isnan(value) or math.isinf(value):
             raise ValueError(
                 "an evaluator's value must return one finite number, "
@@ -150,7 +150,7 @@ class _SingleLeaf(_PythonLeaf):
         return value
 
 
-def _as_float(answer: Any) -> float:
+def as_float(answer: Any) -> float:
     """NaN for anything but one number."""
     if not isinstance(answer, int) and (
         isinstance(answer, (str, bytes)) or getattr(answer, "ndim", 0) != 0

@@ -1,0 +1,1 @@
+"""The searches that play any game with a simulator."""
