@@ -16,6 +16,7 @@ from arena.play.records import Limits, Record, RuleBroken, what_happened
 from arena.play.referee import Player, Referee
 from arena.play.replay import replay_problem
 from arena.play.seating import player_of
+from arena.play.simulator_check import moves_simulated
 from arena.plugin import members
 from arena.plugin.budget import Budget
 from arena.plugin.members import EvaluatorMembers, read_members
@@ -162,6 +163,11 @@ def _replays(bench: _Bench) -> str:
     return "stored moves gave the same results"
 
 
+def _simulator(bench: _Bench) -> str | Finding:
+    moves = sum(moves_simulated(bench.game, record) for record in bench.play(bench.seeds))
+    return f"it agreed on {moves} moves" if moves else Finding("skipped", "it has no simulator")
+
+
 def _spelling(bench: _Bench) -> str | Finding:
     """A misspelt optional member is simply not read, so nothing else would show it."""
     kind = bench.check.subject.kind
@@ -282,6 +288,7 @@ CHECKS: dict[Kind, dict[str, Callable[[_Bench], str | Finding]]] = {
         "no leaking state": _no_leak_in_play,
         "replays": _replays,
         "spelling": _spelling,
+        "simulator": _simulator,
     },
     "objective": {"finite value": _objective, "spelling": _spelling},
 }
