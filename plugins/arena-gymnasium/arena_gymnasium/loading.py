@@ -20,11 +20,7 @@ Env = gymnasium.Env[Any, Any]
 
 def maker(id: str, args: dict[str, Any], sources: list[Path]) -> Callable[[], Env]:
     """A function that makes the environment."""
-    for source in sources:
-        _import_source(source)
-    module, _, name = id.rpartition(":")
-    if module:
-        _import_registrar(module)
+    module, name = import_sources(id, sources)
     if name not in gymnasium.registry:
         raise _unknown(name)
     spec = gymnasium.registry[name]
@@ -33,16 +29,31 @@ def maker(id: str, args: dict[str, Any], sources: list[Path]) -> Callable[[], En
 
     def make() -> Env:
         env = gymnasium.make(spec, **copy.deepcopy(args))
-        if missing := _unnamed_code([module, creator, *_modules_of(env)], sources):
-            env.close()
-            paths = [os.path.relpath(each) for each in (*sources, *missing)]
-            raise arena.InputError(
-                f"{name} runs code of your own, and an edit to it must change the fingerprint. "
-                f"Give sources={json.dumps(paths, ensure_ascii=False)}."
-            )
+        check_sources(env, name, [module, creator, *_modules_of(env)], sources)
         return env
 
     return make
+
+
+def import_sources(id: str, sources: list[Path]) -> tuple[str, str]:
+    """Imports whatever may register `module:name`, and returns those two."""
+    for source in sources:
+        _import_source(source)
+    module, _, name = id.rpartition(":")
+    if module:
+        _import_registrar(module)
+    return module, name
+
+
+def check_sources(env: Any, name: str, modules: list[str], sources: list[Path]) -> None:
+    """Closes and refuses an environment if `sources` leaves out local code among its modules."""
+    if missing := _unnamed_code(modules, sources):
+        env.close()
+        paths = [os.path.relpath(each) for each in (*sources, *missing)]
+        raise arena.InputError(
+            f"{name} runs code of your own, and an edit to it must change the fingerprint. "
+            f"Give sources={json.dumps(paths, ensure_ascii=False)}."
+        )
 
 
 def _unknown(name: str) -> arena.InputError:
