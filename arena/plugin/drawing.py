@@ -7,7 +7,10 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Drawing:
-    """A board as rows of characters, top first, one character a cell."""
+    """A board as rows of characters, top first, one character a cell.
+
+    A caption with a line break in it is shown as it is, in letters of one width.
+    """
 
     rows: Sequence[str]
     caption: str = ""

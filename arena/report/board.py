@@ -45,8 +45,8 @@ def frame_of(replay: Replay, move: int, tiles: Mapping[str, Tile], colour: bool)
                 text.append(f"{visible(tile.label):^3}", f"bold {tile.ink} on {tile.fill}")
             else:
                 text.append(f"{visible(tile.label) or ('#' if tile.fill else '.'):^3}")
-    if frame.caption:
-        text.append(f"\n{visible(frame.caption)}", "dim")
+    for line in frame.caption.splitlines():
+        text.append(f"\n{visible(line)}", "dim" if frame.rows else "")
     if move == last:
         text.append(f"\nEnd: {visible(replay.end)}", "bold")
     return text

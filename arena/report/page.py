@@ -15,7 +15,7 @@ from arena.report.document import Block, Heading, Intervals, counted, interval, 
 from arena.report.match import legend_of, measured_text, setting_parts, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
-from arena.report.standings import METHOD, notes_of, rank_range, shows_raw_score
+from arena.report.standings import METHOD, notes_of, rank_range, shows_raw_score, shows_worst
 from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, Highlight
 from arena.results.standings import Standings
 from arena.seeds.ranges import spell
@@ -88,6 +88,7 @@ def _render(template: str, **context: object) -> str:
         rank_range,
         shows_raw_score,
         interval,
+        shows_worst,
         work_text,
     )
     return environment.get_template(template).render(

@@ -13,14 +13,15 @@ from arena.results.standings import Standing, Standings
 
 _SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget", "luck_model")
 # Columns keep their places, so those that came later go last.
-_LATER = Standing.__struct_fields__.index("id")
+_LATER, _LATEST = map(Standing.__struct_fields__.index, ("id", "worst_score"))
 CSV_COLUMNS = (
     *Standing.__struct_fields__[:_LATER],
     "by",
     *_SETTING_COLUMNS,
-    *Standing.__struct_fields__[_LATER:],
+    *Standing.__struct_fields__[_LATER:_LATEST],
     "format",
     "field",
+    *Standing.__struct_fields__[_LATEST:],
 )
 _ALL_PAIRS_UP_TO = 4
 METHOD = (
@@ -35,6 +36,7 @@ def standings_blocks(
     for table in tables:
         yield Heading(setting_text(table.setting), level)
         raw = ["mean(score)"] if shows_raw_score(table) else []
+        worst = ["worst", "against"] if shows_worst(table) else []
         yield Grid(
             [
                 "#",
@@ -43,6 +45,7 @@ def standings_blocks(
                 table.by,
                 "95% interval",
                 *raw,
+                *worst,
                 "games",
                 "work/move",
                 "ms/move",
@@ -50,9 +53,9 @@ def standings_blocks(
                 "evidence",
                 "notes",
             ],
-            [_cells(row, bool(raw)) for row in table.policies],
-            f"rrlrr{'r' * len(raw)}rrrlll",
-            spare=("fingerprint", "work/move", "games", "ms/move", "evidence"),
+            [_cells(row, bool(raw), bool(worst)) for row in table.policies],
+            f"rrlrr{'r' * len(raw)}{'rl' * bool(worst)}rrrlll",
+            spare=("fingerprint", "work/move", "games", "ms/move", "evidence", *worst[1:]),
         )
         if legend:
             yield from legend_blocks(table.policies)
@@ -75,6 +78,11 @@ def standings_blocks(
 def shows_raw_score(table: Standings) -> bool:
     """An adjusted score is never shown without the real one."""
     return ADJUSTED in table.by
+
+
+def shows_worst(table: Standings) -> bool:
+    """With one opponent each, the worst result is the only one."""
+    return sum(row.worst_opponent is not None for row in table.policies) > 2
 
 
 def rank_range(row: Standing) -> str:
@@ -101,7 +109,7 @@ def notes_of(row: Standing) -> list[str]:
     ]
 
 
-def _cells(row: Standing, raw: bool) -> list[str]:
+def _cells(row: Standing, raw: bool, worst: bool) -> list[str]:
     return [
         number(row.rank),
         rank_range(row),
@@ -109,6 +117,7 @@ def _cells(row: Standing, raw: bool) -> list[str]:
         number(row.value),
         interval(row.value, row.lower, row.upper),
         *([number(row.mean_score)] if raw else []),
+        *([number(row.worst_score), row.worst_opponent or ""] if worst else []),
         number(row.games),
         work_text(row.metered, row.work_per_move),
         number(row.ms_per_move),

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from arena.play.games import ADJUSTED
 from arena.results.cautions import unlisted_files
 from arena.results.outcomes import Outcomes
+from arena.results.pairings import Pairings
 from arena.results.ranges import assumed_range, assumption_text
 from arena.results.scoring import Samples
 from arena.results.summary import MatchSummary, Setting
@@ -58,6 +59,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     spec: str
     odds: float
     identical_to: list[str]  # the labels of the other rows that play the same games
+    worst_score: float | None = None  # its lowest mean score against one ranked opponent
+    worst_opponent: str | None = None  # that opponent's label
 
 
 class Comparison(Struct, frozen=True, kw_only=True, gc=False):
@@ -92,6 +95,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     head_to_head: list[Comparison]
     runs: list[RunNote]
     warnings: list[str]
+    cycles: list[list[str]] = []  # of ids: each beats the next, and the last beats the first
 
 
 def standings_of(
@@ -107,14 +111,38 @@ def standings_of(
             rows[id].verdicts.append(note.verdict)
     rows = {id: _with_figures(row, outcomes[id], by) for id, row in rows.items()}
     comparisons = _rank(table, sources, rows, by)
+    pairings = Pairings(sources, {id for id, row in rows.items() if row.rank})
+    for id, (score, other) in pairings.worst().items():
+        rows[id] = replace(rows[id], worst_score=score, worst_opponent=rows[other].label)
+    cycles = [_from_the_top(cycle, rows) for cycle in pairings.cycles()]
     return Standings(
         setting=Setting.of(table.runs[-1], table.seeds),
         by=by.text if by else table.scoring.unit,
         policies=sorted(rows.values(), key=_order),
         head_to_head=comparisons,
         runs=notes,
-        warnings=list(_cautions(store, table, sources, rows, outcomes, by)),
+        warnings=[
+            *_cautions(store, table, sources, rows, outcomes, by),
+            *_cycle_caution(cycles, rows),
+        ],
+        cycles=cycles,
     )
+
+
+def _from_the_top(cycle: list[str], rows: dict[str, Standing]) -> list[str]:
+    top = cycle.index(min(cycle, key=lambda id: _order(rows[id])))
+    return cycle[top:] + cycle[:top]
+
+
+def _cycle_caution(cycles: list[list[str]], rows: dict[str, Standing]) -> Iterator[str]:
+    if cycles:
+        first, *others = (rows[id].label for id in cycles[0])
+        more = f" Other sides form {len(cycles) - 1} more." if cycles[1:] else ""
+        yield (
+            f"The results contain a significant cycle: {first} beats "
+            f"{', which beats '.join([*others, first])}.{more} Strength is not transitive here, so"
+            " the ranking depends on who entered. See each side's worst result."
+        )
 
 
 def _order(row: Standing) -> tuple[float, bool, float, str]:

@@ -58,10 +58,13 @@ function drawPane(policy, game, move, tiles) {
   const names = [policy.label, ...(game.opponent ? [`against ${game.opponent}`] : [])];
   const played = shown ? `Move ${shown}: ${game.actions[frame]}` : "Start";
   const status = `${played}\nScore ${over ? game.result : game.scores[frame]}`;
+  const caption = game.captions[frame];
+  const isText = caption.includes("\n");
   return element("div", { className: "pane" },
     ...names.map((title) => element("b", { title }, title)),
     game.boards[frame] ? drawBoard(game.boards[frame], tiles) : "",
-    element("p", {}, `${status}\n${over ? `End: ${game.end}` : game.captions[frame]}`));
+    isText ? element("pre", {}, caption) : "",
+    element("p", {}, `${status}\n${over ? `End: ${game.end}` : isText ? "" : caption}`));
 }
 
 function replayer(root) {

@@ -1,0 +1,45 @@
+"""Each side's results against each opponent, which a ranking averages away."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from arena.results.tables import Source
+from arena.stats.bounds import Sample
+from arena.stats.cycles import significant_cycles
+
+
+class Pairings:
+    """From the whole meetings among `ranked`. Sides that played apart have none.
+
+    A repeated game counts here each time: that a side always loses it is the very thing to show.
+    """
+
+    def __init__(self, sources: Sequence[Source], ranked: Collection[str]) -> None:
+        parts: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+        for source in sources:
+            if not source.missing and all(id in ranked for id in source.outcomes):
+                for id, other in itertools.permutations(source.outcomes, 2):
+                    parts[id, other].append(source.outcomes[id]["score"])
+        # On each seed: the first side's mean score at the tables that it shared with the second.
+        self._scores = {pair: sum(each[1:], each[0]) / len(each) for pair, each in parts.items()}
+
+    def worst(self) -> dict[str, tuple[float, str]]:
+        """Each side's lowest mean score against one opponent, and that opponent."""
+        results: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        for (id, other), scores in self._scores.items():
+            results[id].append((float(np.mean(scores)), other))
+        return {id: min(each) for id, each in results.items()}
+
+    def cycles(self) -> list[list[str]]:
+        return significant_cycles(
+            {
+                (id, other): scores - self._scores[other, id]
+                for (id, other), scores in self._scores.items()
+                if id < other
+            }
+        )
