@@ -4,7 +4,7 @@ import os
 
 from setuptools import Extension, setup
 
-COMPILED = ("shortcut", "position", "episode", "engine")
+COMPILED = ("shortcut", "position", "episode", "simulator", "engine")
 
 
 def extensions() -> list[Extension]:

@@ -42,6 +42,16 @@ class Episode:
         plies = 2 * (int(number) - 1) + self.seat
         self._adjudicator = Adjudicator(rules, plies) if rules.enabled else None
 
+    def branch(self) -> "Episode":
+        """A copy to play on in, which has no part in this one's adjudication."""
+        other = Episode(self.opening, self.rules)
+        other.seat, other.end, other.score = self.seat, self.end, self.score
+        other._state, other._uci, other._joint = self._state, self._uci, self._joint
+        # No position from before a capture or a pawn's move can come again.
+        other._seen = dict(self._seen) if self._halfmoves else {self._state: 1}
+        other._halfmoves, other._adjudicator = self._halfmoves, None
+        return other
+
     def observe(self) -> Position:
         return Position(self._uci, self._state)
 

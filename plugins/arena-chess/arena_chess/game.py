@@ -13,6 +13,7 @@ from arena_chess.episode import Episode
 class Chess:
     seats = 2
     max_moves = 1000  # half-moves; the fifty-move rule ends nearly every game long before
+    perfect_information = True
     tiles = TILES
 
     def __init__(self, rules: Adjudication) -> None:

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 import arena
 from arena_chess.adjudication import Adjudication
+from arena_chess.material import Material
 
 if TYPE_CHECKING:
     import click
@@ -62,6 +63,23 @@ def uci(
     from arena_chess.engine import Engine
 
     return Engine(command, options or {}, nodes, depth, deterministic)
+
+
+@arena.revision(1)
+def chess_material(
+    pawn: float = 1.0,
+    knight: float = 3.0,
+    bishop: float = 3.0,
+    rook: float = 5.0,
+    queen: float = 9.0,
+) -> arena.Evaluator:
+    """Chess: the lead in material of the side to move. Each parameter is the worth of a piece."""
+    return Material({"P": pawn, "N": knight, "B": bishop, "R": rook, "Q": queen})
+
+
+@arena.hookimpl
+def arena_evaluators() -> arena.Factories:
+    return {"chess_material": chess_material}
 
 
 @arena.hookimpl

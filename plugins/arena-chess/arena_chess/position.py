@@ -1,5 +1,8 @@
 """What a chess policy sees. Compiled."""
 
+from importlib import import_module
+from typing import Any
+
 import chess
 
 from arena_chess.squares import fill
@@ -18,6 +21,7 @@ class Position:
     def __init__(self, uci: str, state: State) -> None:
         self.uci = uci  # the UCI command that sets the position up
         self.white_to_move = state[1]
+        self.squares = state[0]  # FEN's letters from a1 to h8, with a dot for an empty square
         self._state = state
         self._board: chess.Board | None = None
 
@@ -44,6 +48,13 @@ class Position:
             for text in self.moves:
                 self._board.push(chess.Move.from_uci(text))
         return self._board
+
+    def simulator(self) -> Any:
+        # Imported late, because a simulator is made of episodes, which are made of positions.
+        return import_module("arena_chess.simulator").simulator_of(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Position, (self.uci, self._state)
 
     def __repr__(self) -> str:
         return f"Position({self.uci!r})"

@@ -15,6 +15,8 @@ _KNIGHT: Final = 78
 _BISHOP: Final = 66
 _ROOK: Final = 82
 _KING: Final = 75
+_GUESSES: Final = 8192
+_NAMES: Final = [file + rank for rank in "12345678" for file in "abcdefgh"]
 
 
 def square_at(text: str, index: i64) -> i64:
@@ -60,6 +62,21 @@ def can_move(squares: str, white: bool) -> bool:
                 ):
                     return True
     return False
+
+
+def guess(squares: str, white: bool, seed: i64) -> str | None:
+    """An ordinary legal move at random, if a few thousand guesses find one."""
+    own: i64 = 0 if white else _BLACK
+    for _attempt in range(i64(_GUESSES)):
+        seed = (seed * 1103515245 + 12345) & 0x7FFFFFFF  # the generator in the C standard
+        origin, target = seed >> 25, seed >> 19 & 63
+        if _reaches(squares, origin, target, own):
+            text = _NAMES[origin] + _NAMES[target]
+            if ord(squares[origin]) == _PAWN + own and not 8 <= target < 56:
+                text += "qrbn"[seed >> 17 & 3]
+            if after(squares, text, white) is not None:
+                return text
+    return None
 
 
 def _is_own(piece: i64, own: i64) -> bool:

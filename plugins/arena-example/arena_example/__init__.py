@@ -1,12 +1,12 @@
 """The hooks. Every `arena` command imports this module, so it imports nothing heavy."""
 
 import arena
-from arena_example import dilemma, drop7, kuhn, objectives, slots
+from arena_example import dilemma, drop7, kuhn, objectives, pig, slots
 
 
 @arena.hookimpl
 def arena_games() -> arena.Factories:
-    return {"slots": slots.Slots, "kuhn": kuhn.Kuhn, "dilemma": dilemma.Dilemma}
+    return {"slots": slots.Slots, "kuhn": kuhn.Kuhn, "dilemma": dilemma.Dilemma, "pig": pig.Pig}
 
 
 @arena.hookimpl
@@ -26,7 +26,7 @@ def arena_policies() -> arena.Factories:
 
 @arena.hookimpl
 def arena_evaluators() -> arena.Factories:
-    return {"skyline": drop7.Skyline}
+    return {"skyline": drop7.Skyline, "pig_lead": pig.Lead}
 
 
 @arena.hookimpl
