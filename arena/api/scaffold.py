@@ -5,6 +5,7 @@ from __future__ import annotations
 import keyword
 import re
 from pathlib import Path
+from typing import Literal
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -12,8 +13,8 @@ from arena.errors import InputError
 from arena.plugin.registry import Registry
 
 
-def new_plugin(folder: Path) -> str:
-    """Returns the name of the plugin and its policy, which comes from the folder's."""
+def new_plugin(folder: Path, kind: Literal["policy", "game"] = "policy") -> str:
+    """Returns the name of the plugin and its policy or game, which comes from the folder's."""
     name = (
         re.sub(r"[^a-z0-9]+", "_", folder.resolve().name.lower()).strip("_").removeprefix("arena_")
     )
@@ -25,17 +26,17 @@ def new_plugin(folder: Path) -> str:
         not folder.is_dir() or any(each.name != ".git" for each in folder.iterdir())
     ):
         raise InputError(f"{folder} exists and is not empty. Name a new folder.")
-    if Registry().claims("policy", name):
+    if Registry().is_taken(kind, name):
         raise InputError(
-            f"A policy called {name} is installed already. Name the folder differently."
+            f"A {kind} called {name} is installed already. Name the folder differently."
         )
     module = f"arena_{name}"
     files = {
         "pyproject.toml": "pyproject.toml",
-        "README.md": "README.md",
+        f"{kind}/README.md": "README.md",
         "gitignore": ".gitignore",
-        "plugin.py": f"{module}/__init__.py",
-        "test.py": f"tests/test_{name}.py",
+        f"{kind}/plugin.py": f"{module}/__init__.py",
+        f"{kind}/test.py": f"tests/test_{name}.py",
     }
     # These are source files and not HTML, and the name is an identifier.
     templates = Environment(
