@@ -41,7 +41,8 @@ $(BIN)/python:
 	touch $@
 
 .venv/dev: .venv/installed $(PLUGINS)
-	ARENA_INTERPRETED=1 $(BIN)/pip install --quiet -e ".[dev,cluster]" $(addprefix -e ,$(dir $(PLUGINS)))
+	ARENA_INTERPRETED=1 $(BIN)/pip install --quiet -e ".[dev,cluster]" "pettingzoo[classic]" \
+		$(addprefix -e ,$(dir $(PLUGINS)))
 	touch $@
 
 .venv/chess: .venv/dev $(wildcard plugins/arena-chess/arena_chess/*.py)

@@ -1,4 +1,4 @@
-"""Checks an action against its space, and gives it a form that can be stored."""
+"""Checks an action against its space and its mask, and gives it a form that can be stored."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,6 +12,7 @@ import arena
 Space = spaces.Space[Any]
 _ARRAYS = (spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary)
 _ENCODED = "jsonable"
+_EITHER = 2  # in the mask of a MultiBinary space, where 0 and 1 force a bit
 
 
 def convert(space: Space, action: Any) -> tuple[Any, Any]:
@@ -46,6 +47,45 @@ def convert(space: Space, action: Any) -> tuple[Any, Any]:
             raise _outside(space)
         return str(action), str(action)
     return _encoded(space, action)
+
+
+def allowed(space: Space, mask: Any) -> tuple[int, ...] | None:
+    """The actions of a Discrete space that a mask, if there is one, leaves. Otherwise None."""
+    if not isinstance(space, spaces.Discrete):
+        return None
+    indices = np.arange(space.n) if mask is None else np.flatnonzero(mask)
+    return tuple((indices + int(space.start)).tolist())
+
+
+def check_mask(space: Space, mask: Any, action: Any) -> None:
+    """Refuses a converted action that a mask, in the form that `space.sample` takes, rules out."""
+    if mask is None:
+        return
+    if isinstance(space, spaces.Discrete):
+        _check_index(mask, action - int(space.start))
+    elif isinstance(space, spaces.MultiDiscrete):
+        _check_index(mask, action - space.start)
+    elif isinstance(space, spaces.MultiBinary):
+        if ((np.asarray(mask) != action) & (np.asarray(mask) != _EITHER)).any():
+            raise _masked()
+    elif isinstance(space, spaces.Dict):
+        for key, part in space.items():
+            check_mask(part, mask[key], action[key])
+    elif isinstance(space, spaces.Tuple):
+        for each in zip(space.spaces, mask, action, strict=True):
+            check_mask(*each)
+
+
+def _check_index(mask: Any, index: Any) -> None:
+    if np.ndim(index):
+        for each in zip(mask, index, strict=True):
+            _check_index(*each)
+    elif not mask[index]:
+        raise _masked()
+
+
+def _masked() -> arena.IllegalAction:
+    return arena.IllegalAction("its action_mask rules that out")
 
 
 def _array(space: Space, action: Any) -> NDArray[Any]:

@@ -1,0 +1,108 @@
+"""OpenSpiel's C++ searches. Each move gets a new bot, which fits that move's budget."""
+
+from typing import Any
+
+import pyspiel
+
+import arena
+from arena_openspiel.loading import quiet, reason
+from arena_openspiel.player import Player, whole_state
+
+_USUAL_SIMULATIONS = 1_000
+_MOST_SIMULATIONS = 2**31 - 1
+_MEMORY_MB = 1_000
+_NO_TIME_LIMIT = -1.0
+
+
+class _Search(Player):
+    trained_on = ()
+    metered = True
+
+    def __init__(self, simulations: int | None, uct_c: float, rollouts: int) -> None:
+        self._simulations, self._uct_c, self._rollouts = simulations, uct_c, rollouts
+
+    def check_game(self, game: Any, observation: Any) -> None:
+        if not game.rules.takes_turns:
+            raise arena.InputError(
+                "it needs seats that take turns. Wrap the game: "
+                f"openspiel:turn_based_simultaneous_game(game={game.rules.game})"
+            )
+
+    def _limits(self, budget: arena.Budget) -> tuple[int, float]:
+        """Simulations and seconds."""
+        times = [] if budget.time_ms is None else [budget.time_ms]
+        if budget.clock_ms is not None:
+            times.append(min(budget.clock_ms / 40 + budget.increment_ms, budget.clock_ms / 2))
+        counts = [each for each in (self._simulations, budget.work) if each is not None]
+        count = min(counts, default=_MOST_SIMULATIONS if times else _USUAL_SIMULATIONS)
+        # The first simulation only values the root, so it takes two to have a move.
+        count = max(2, min(count, _MOST_SIMULATIONS))
+        return count, 0.9 * min(times) / 1000 if times else _NO_TIME_LIMIT
+
+    def _evaluator(self) -> Any:
+        return pyspiel.RandomRolloutEvaluator(self._rollouts, self.new_seed())
+
+
+class Mcts(_Search):
+    reads_hidden = True
+
+    def __init__(self, simulations: int | None, uct_c: float, rollouts: int, solve: bool) -> None:
+        super().__init__(simulations, uct_c, rollouts)
+        self._solve = solve
+
+    def act(self, observation: Any, budget: arena.Budget) -> Any:
+        simulations, seconds = self._limits(budget)
+        bot = pyspiel.MCTSBot(
+            game=self.rules.game,
+            evaluator=self._evaluator(),
+            uct_c=self._uct_c,
+            max_simulations=simulations,
+            max_memory_mb=_MEMORY_MB,
+            solve=self._solve,
+            seed=self.new_seed(),
+            verbose=False,
+            max_wall_clock_time=seconds,
+        )
+        root = bot.mcts_search(whole_state(observation))
+        budget.spend(root.explore_count)
+        return root.best_child().action if root.children else observation.legal[0]
+
+
+class Ismcts(_Search):
+    def check_game(self, game: Any, observation: Any) -> None:
+        super().check_game(game, observation)
+        if game.perfect_information:
+            raise arena.InputError("it is for games with hidden information. Use openspiel_mcts")
+        try:
+            with quiet():
+                _resampled(observation, 0)
+        except pyspiel.SpielError as error:
+            raise arena.InputError(
+                f"OpenSpiel cannot deal this game's hidden cards anew ({reason(error)}). "
+                "Choose one that has resample_from_infostate, such as leduc_poker"
+            ) from None
+
+    def act(self, observation: Any, budget: arena.Budget) -> Any:
+        if len(observation.legal) == 1:
+            budget.spend(0)
+            return observation.legal[0]
+        simulations, seconds = self._limits(budget)
+        bot = pyspiel.ISMCTSBot(
+            seed=self.new_seed(),
+            evaluator=self._evaluator(),
+            uct_c=self._uct_c,
+            max_simulations=simulations,
+            final_policy_type=pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT,
+            use_observation_string="information_state_string" not in self.rules.fields,
+            allow_inconsistent_action_sets=True,
+            max_wall_clock_time=seconds,
+        )
+        if seconds == _NO_TIME_LIMIT:  # It does not tell how far it got in a time.
+            budget.spend(simulations)
+        return bot.step(_resampled(observation, self.new_seed()))
+
+
+def _resampled(view: Any, seed: int) -> Any:
+    """A state that the seat cannot tell from the real one, so that the bot never holds that."""
+    sampler = pyspiel.UniformProbabilitySampler(seed, 0.0, 1.0)
+    return whole_state(view).resample_from_infostate(view.seat, sampler)

@@ -1,0 +1,143 @@
+"""What a policy sees of a game, and the simulator that it may look ahead with."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pyspiel
+from numpy.typing import NDArray
+
+import arena
+from arena_openspiel.rules import CHANCE, Rules
+from arena_openspiel.timeline import Timeline
+
+
+class View:
+    """One seat's turn. Each field is made when it is asked for, and is of this turn even later."""
+
+    __slots__ = ("_count", "_rules", "_source", "legal", "seat")
+
+    def __init__(self, rules: Rules, source: Any, count: int, seat: int, legal: Any) -> None:
+        """`source` is a timeline after `count` moves, a state, or the fields in a dict."""
+        self._rules = rules
+        self._source = source
+        self._count = count
+        self.seat = seat
+        self.legal = legal
+
+    @property
+    def observation_string(self) -> str:
+        return str(self._field("observation_string"))
+
+    @property
+    def information_state_string(self) -> str:
+        return str(self._field("information_state_string"))
+
+    @property
+    def observation_tensor(self) -> NDArray[np.float32]:
+        values = np.array(self._field("observation_tensor"), np.float32)
+        return values.reshape(self._rules.game.observation_tensor_shape())
+
+    @property
+    def information_state_tensor(self) -> NDArray[np.float32]:
+        values = np.array(self._field("information_state_tensor"), np.float32)
+        return values.reshape(self._rules.game.information_state_tensor_shape())
+
+    def action_to_string(self, action: int) -> str:
+        if isinstance(self._source, dict):
+            return str(self._source["names"][action])
+        return str(self._state().action_to_string(self.seat, action))
+
+    def _field(self, name: str) -> Any:
+        if name not in self._rules.fields:
+            raise arena.InputError(
+                f"{self._rules.text} gives a seat no {name}. It has: "
+                f"{', '.join(['legal', *self._rules.fields])}"
+            )
+        if isinstance(self._source, dict):
+            return self._source[name]
+        return getattr(self._state(), name)(self.seat)
+
+    def _state(self) -> Any:
+        source = self._source
+        return source.state_after(self._count) if isinstance(source, Timeline) else source
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy holds what this seat knows, and so never the state, the seed or the future."""
+        known = {name: self._field(name) for name in self._rules.fields}
+        known["names"] = {action: self.action_to_string(action) for action in self.legal}
+        return View, (self._rules, known, 0, self.seat, self.legal)
+
+    def __repr__(self) -> str:
+        return f"View(seat={self.seat}, legal={list(self.legal)})"
+
+
+class OpenView(View):
+    """A turn in a game that hides nothing."""
+
+    __slots__ = ()
+
+    @property
+    def state(self) -> Any:
+        """A `pyspiel.State`: the policy's own, to change."""
+        return self._state().clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (type(self), self._rules, self._state().serialize(), self.seat)
+
+
+class SearchableView(OpenView):
+    __slots__ = ()
+
+    def simulator(self) -> Simulator:
+        return Simulator(self._rules, self.state)
+
+
+def view_type(rules: Rules) -> type[View]:
+    if not rules.perfect_information:
+        return View
+    return SearchableView if rules.takes_turns else OpenView
+
+
+def _restored(kind: type[View], rules: Rules, text: str, seat: int) -> View:
+    state = rules.game.deserialize_state(text)
+    return kind(rules, state, 0, seat, tuple(state.legal_actions(seat)))
+
+
+class Simulator:
+    __slots__ = ("_rules", "_state", "end", "seat")
+
+    def __init__(self, rules: Rules, state: Any) -> None:
+        self._rules = rules
+        self._state = state
+        self.end = "finished" if state.is_terminal() else None
+        player = state.current_player()
+        self.seat: int | None = None if player == CHANCE else player
+
+    @property
+    def scores(self) -> Any:
+        return self._rules.scores(self._state.returns())
+
+    @property
+    def legal(self) -> Any:
+        if self.seat is None:
+            return [outcome for outcome, _ in self._state.chance_outcomes()]
+        return self._state.legal_actions()
+
+    @property
+    def chances(self) -> list[float]:
+        return [chance for _, chance in self._state.chance_outcomes()]
+
+    def after(self, action: int) -> Simulator:
+        return Simulator(self._rules, self._state.child(action))
+
+    def observe(self) -> SearchableView:
+        state = self._state
+        return SearchableView(self._rules, state, 0, state.current_player(), state.legal_actions())
+
+    def rollout(self, seed: int) -> Any:
+        """All in C++. Each bot's generator, and chance's, needs a seed of its own."""
+        seats = range(self._rules.seats)
+        bots = [pyspiel.make_uniform_random_bot(seat, seed ^ seat + 1) for seat in seats]
+        return self._rules.scores(pyspiel.evaluate_bots(self._state.clone(), bots, seed))

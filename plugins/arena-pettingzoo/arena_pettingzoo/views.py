@@ -1,0 +1,46 @@
+"""What a policy sees."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from arena_gymnasium.actions import Space, allowed
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`seat.rules`: the agents in the order of their seats, and copies of their spaces."""
+
+    agents: tuple[Any, ...]
+    action_spaces: tuple[Space, ...]
+    observation_spaces: tuple[Space, ...]
+
+
+@dataclass(frozen=True)
+class View:
+    """One agent's turn."""
+
+    agent: Any
+    observation: Any  # a copy of what the environment gave
+    action_mask: Any  # None if it gave none
+    legal: tuple[int, ...] | None  # None unless the actions are Discrete
+    action_space: Space
+
+    @classmethod
+    def of(cls, agent: Any, observation: Any, info: Any, space: Space) -> "View":
+        # Many environments return their own state, and many policies normalise in place.
+        mask = copy.deepcopy(mask_of(observation, info))
+        return cls(agent, copy.deepcopy(observation), mask, allowed(space, mask), space)
+
+    def random_action(self, seed: int) -> Any:
+        self.action_space.seed(seed)
+        return self.action_space.sample(self.action_mask)
+
+
+def mask_of(observation: Any, info: Any) -> Any:
+    """PettingZoo allows a mask in either."""
+    for each in (observation, info):
+        if isinstance(each, Mapping) and "action_mask" in each:
+            return each["action_mask"]
+    return None
