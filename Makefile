@@ -22,7 +22,7 @@ lint: dev
 
 build: .venv/built
 
-dev: .venv/built .venv/dev .venv/chess
+dev: .venv/built .venv/dev .venv/compiled-chess .venv/compiled-openspiel
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -45,9 +45,10 @@ $(BIN)/python:
 		$(addprefix -e ,$(dir $(PLUGINS)))
 	touch $@
 
-.venv/chess: .venv/dev $(wildcard plugins/arena-chess/arena_chess/*.py)
-	find plugins/arena-chess -name '*.so' -delete
-	cd plugins/arena-chess && ../../$(BIN)/python setup.py --quiet build_ext --inplace
+.SECONDEXPANSION:
+.venv/compiled-%: .venv/dev $$(wildcard plugins/arena-$$*/arena_$$*/*.py)
+	find plugins/arena-$* -name '*.so' -delete
+	cd plugins/arena-$* && ../../$(BIN)/python setup.py --quiet build_ext --inplace
 	touch $@
 
 clean:

@@ -53,7 +53,7 @@ class Mcts(Searcher):
 
     def choose(self, root: Any, actions: list[Any]) -> Any:
         tree = _Node(None, root)
-        tree.untried = list(actions)
+        tree.untried = self._worth_trying(root, list(actions))
         self._nodes = 0
         self._low, self._high = (0.0, 1.0) if self.by_outcome else (math.inf, -math.inf)
         started: float = perf_counter()
@@ -129,7 +129,7 @@ class Mcts(Searcher):
 
     def _pick(self, node: _Node, state: Any) -> _Node:
         if node.untried is None:
-            node.untried = self.shuffled(state.legal)
+            node.untried = self._worth_trying(state, self.shuffled(state.legal))
         if node.untried:
             node.children.append(self._grow(state, node.untried.pop()))
             return node.children[-1]
@@ -151,6 +151,18 @@ class Mcts(Searcher):
             if bound > best_bound:
                 best, best_bound = child, bound
         return best
+
+    def _worth_trying(self, state: Any, actions: list[Any]) -> list[Any]:
+        """All of them, unless one wins at once."""
+        if self.by_outcome:
+            seat = state.seat
+            for action in actions:
+                if self.out_of_time():
+                    break
+                following = state.after(action)
+                if following.end is not None and following.scores[seat] == 1:
+                    return [action]
+        return actions
 
     def _rollout(self, state: Any) -> list[float] | None:
         """The scores after random play, or None if time ran out."""

@@ -1,88 +1,23 @@
-"""The game and its episodes."""
+"""The game: a seed gives its chance events and its opening."""
 
 import functools
 import math
-import re
-from collections.abc import Sequence
 from random import Random
 from typing import Any
 
 import pyspiel
 
 import arena
+from arena_openspiel.episode import Episode, joint
 from arena_openspiel.loading import draws_for_itself, quiet, reason, seeded
-from arena_openspiel.rules import SIMULTANEOUS, TERMINAL, Rules
-from arena_openspiel.timeline import Move, Timeline
-from arena_openspiel.views import View, view_type
-
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-# A text that is longer than any board is a log of the game, and only its end is news.
-_LONGEST_BOARD = 60
-_END_OF_LOG = 10
-
-
-class Episode:
-    __slots__ = ("_timeline", "_view", "end", "rules", "to_act")
-
-    def __init__(self, rules: Rules, view: type[View], timeline: Timeline) -> None:
-        self.rules, self._view, self._timeline = rules, view, timeline
-        self.end: str | None = None
-        self.to_act: Sequence[int] = ()
-        self._find_turn()
-
-    @property
-    def scores(self) -> Sequence[float]:
-        return self.rules.scores(self._timeline.state.returns())
-
-    def observe(self, seat: int) -> View:
-        timeline = self._timeline
-        legal = tuple(timeline.state.legal_actions(seat))
-        return self._view(self.rules, timeline, len(timeline.moves), seat, legal)
-
-    def play(self, actions: dict[int, int]) -> None:
-        timeline = self._timeline
-        # OpenSpiel would apply anything, and a replay does not pass through the referee.
-        for seat in self.to_act:
-            if actions.get(seat) not in (legal := timeline.state.legal_actions(seat)):
-                raise arena.IllegalAction(f"the legal actions are {legal}", seat=seat)
-        if timeline.player == SIMULTANEOUS:
-            timeline.play(_joint(actions, self.rules.seats))
-        else:
-            timeline.play(actions[timeline.player])
-        if timeline.player >= 0:
-            self.to_act = (timeline.player,)
-        else:
-            self._find_turn()
-
-    def _find_turn(self) -> None:
-        timeline = self._timeline
-        if timeline.player == TERMINAL:
-            self.end, self.to_act = "finished", ()
-        elif timeline.player == SIMULTANEOUS:
-            legal = timeline.state.legal_actions
-            self.to_act = [seat for seat in range(self.rules.seats) if legal(seat)]
-        else:
-            self.to_act = (timeline.player,)
-
-    def hidden(self) -> Timeline:
-        return self._timeline
-
-    def draw(self) -> arena.Drawing:
-        """OpenSpiel's own text, which shows every card. No policy sees a drawing."""
-        lines = _COLOUR.sub("", str(self._timeline.state)).expandtabs().rstrip().splitlines()
-        if len(lines) > _LONGEST_BOARD:
-            lines = ["...", *lines[-_END_OF_LOG:]]
-        return arena.Drawing([], "\n".join(lines) + "\n")
-
-
-def _joint(actions: dict[int, int], seats: int) -> list[int]:
-    return [actions.get(seat, pyspiel.INVALID_ACTION) for seat in range(seats)]
+from arena_openspiel.rules import Rules
+from arena_openspiel.timeline import SIMULTANEOUS, TERMINAL, Move, Timeline
 
 
 class Game:
     def __init__(self, text: str, scoring: str | None, plies: int) -> None:
         self.rules = rules = Rules(text, scoring)
-        self._plies, self._view = plies, view_type(rules)
+        self._plies = plies
         self._draws = draws_for_itself(rules.game)
         self.seats, self.scoring = rules.seats, rules.scoring
         self.perfect_information = rules.perfect_information
@@ -101,7 +36,7 @@ class Game:
         timeline = Timeline(new_state, seed)
         if self._plies:
             self._open(timeline, Random(f"opening {seed}"))
-        return Episode(self.rules, self._view, timeline)
+        return Episode(self.rules, timeline)
 
     def _open(self, timeline: Timeline, random: Random) -> None:
         """Plays the opening at random, but stops short of a move that would end the game."""
@@ -112,7 +47,7 @@ class Game:
             if timeline.player == SIMULTANEOUS:
                 legal = {seat: state.legal_actions(seat) for seat in seats}
                 actions = {seat: random.choice(each) for seat, each in legal.items() if each}
-                move: Move = _joint(actions, self.seats)
+                move: Move = joint(actions, self.seats)
                 (child := state.clone()).apply_actions(move)
             else:
                 move = random.choice(state.legal_actions())
@@ -124,9 +59,7 @@ class Game:
     def _try_a_turn(self) -> None:
         try:
             with quiet():
-                episode = self.start(0)
-                for seat in episode.to_act:
-                    episode.observe(seat)
+                self.start(0)
         except pyspiel.SpielError as error:
             raise arena.InputError(
                 f"OpenSpiel cannot list the first actions of {self.rules.text}: {reason(error)}\n"

@@ -7,9 +7,6 @@ import pyspiel
 
 from arena_openspiel.loading import draws_for_itself, load
 
-CHANCE = int(pyspiel.PlayerId.CHANCE)
-SIMULTANEOUS = int(pyspiel.PlayerId.SIMULTANEOUS)
-TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 FIELDS = (
     "observation_string",
     "observation_tensor",

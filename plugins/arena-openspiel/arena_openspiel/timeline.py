@@ -1,12 +1,15 @@
-"""The referee's state of one game, and the moves that led to it."""
+"""The referee's state of one game, and the moves that led to it. Compiled."""
 
 from collections.abc import Callable
 from random import Random
-from typing import Any, NoReturn
+from typing import Any, Final
 
-from arena_openspiel.rules import CHANCE, SIMULTANEOUS, TERMINAL
+# The values of `pyspiel.PlayerId`.
+CHANCE: Final = -1
+SIMULTANEOUS: Final = -2
+TERMINAL: Final = -4
 
-Move = int | list[int]  # a list where all the seats move at once
+Move = Any  # an action, or a list of them where all the seats move at once
 
 
 def apply(state: Any, move: Move) -> None:
@@ -19,11 +22,12 @@ def apply(state: Any, move: Move) -> None:
 class Timeline:
     """`seat.hidden`. Chance moves by itself, so `player` is never chance."""
 
-    __slots__ = ("_chance", "_seed", "moves", "new_state", "player", "state")
-
     def __init__(self, new_state: Callable[[], Any], seed: int) -> None:
         self.new_state = new_state
-        self.state = new_state()
+        self.state = state = new_state()
+        # Looking a method up costs a good part of calling it.
+        self.legal_actions, self._apply_action = state.legal_actions, state.apply_action
+        self._current_player, self._is_terminal = state.current_player, state.is_terminal
         self.moves: list[Move] = []  # chance's too
         self._seed = seed
         self._chance: Random | None = None
@@ -31,20 +35,19 @@ class Timeline:
         if self.player == CHANCE:
             self._let_chance_move()
 
-    def __reduce__(self) -> NoReturn:
+    def __reduce__(self) -> Any:
         raise TypeError("the live state of a game cannot leave its process")
 
     def play(self, move: Move) -> None:
-        state = self.state
         if self.player == SIMULTANEOUS:
-            state.apply_actions(move)
+            self.state.apply_actions(move)
         else:
-            state.apply_action(move)
+            self._apply_action(move)
         self.moves.append(move)
-        self.player = state.current_player()
+        self.player = self._current_player()
         if self.player == CHANCE:
             self._let_chance_move()
-        elif state.is_terminal():  # Some games name a player even then.
+        elif self._is_terminal():  # Some games name a player even then.
             self.player = TERMINAL
 
     def _let_chance_move(self) -> None:
@@ -71,7 +74,7 @@ class Timeline:
         return state
 
 
-def pick(chances: list[tuple[int, float]], point: float) -> int:
+def pick(chances: list[Any], point: float) -> Any:
     """The action whose share of the line from 0 to 1 holds `point`."""
     for action, chance in chances:
         point -= chance

@@ -9,8 +9,8 @@ import pyspiel
 
 import arena
 from arena_openspiel.player import Player, whole_state
-from arena_openspiel.rules import FIELDS, SIMULTANEOUS, Rules
-from arena_openspiel.timeline import apply, pick
+from arena_openspiel.rules import FIELDS, Rules
+from arena_openspiel.timeline import SIMULTANEOUS, apply, pick
 
 
 class _Maker:

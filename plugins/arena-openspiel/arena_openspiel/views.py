@@ -1,4 +1,4 @@
-"""What a policy sees of a game, and the simulator that it may look ahead with."""
+"""What a policy sees of a game, and the simulator that it may look ahead with. Compiled."""
 
 from __future__ import annotations
 
@@ -9,14 +9,12 @@ import pyspiel
 from numpy.typing import NDArray
 
 import arena
-from arena_openspiel.rules import CHANCE, Rules
-from arena_openspiel.timeline import Timeline
+from arena_openspiel.rules import Rules
+from arena_openspiel.timeline import CHANCE, Timeline
 
 
 class View:
     """One seat's turn. Each field is made when it is asked for, and is of this turn even later."""
-
-    __slots__ = ("_count", "_rules", "_source", "legal", "seat")
 
     def __init__(self, rules: Rules, source: Any, count: int, seat: int, legal: Any) -> None:
         """`source` is a timeline after `count` moves, a state, or the fields in a dict."""
@@ -44,7 +42,7 @@ class View:
         values = np.array(self._field("information_state_tensor"), np.float32)
         return values.reshape(self._rules.game.information_state_tensor_shape())
 
-    def action_to_string(self, action: int) -> str:
+    def action_to_string(self, action: Any) -> str:
         if isinstance(self._source, dict):
             return str(self._source["names"][action])
         return str(self._state().action_to_string(self.seat, action))
@@ -76,8 +74,6 @@ class View:
 class OpenView(View):
     """A turn in a game that hides nothing."""
 
-    __slots__ = ()
-
     @property
     def state(self) -> Any:
         """A `pyspiel.State`: the policy's own, to change."""
@@ -88,16 +84,8 @@ class OpenView(View):
 
 
 class SearchableView(OpenView):
-    __slots__ = ()
-
     def simulator(self) -> Simulator:
-        return Simulator(self._rules, self.state)
-
-
-def view_type(rules: Rules) -> type[View]:
-    if not rules.perfect_information:
-        return View
-    return SearchableView if rules.takes_turns else OpenView
+        return Simulator(self._rules, self.state, [])
 
 
 def _restored(kind: type[View], rules: Rules, text: str, seat: int) -> View:
@@ -106,14 +94,16 @@ def _restored(kind: type[View], rules: Rules, text: str, seat: int) -> View:
 
 
 class Simulator:
-    __slots__ = ("_rules", "_state", "end", "seat")
-
-    def __init__(self, rules: Rules, state: Any) -> None:
+    def __init__(self, rules: Rules, state: Any, bots: list[Any]) -> None:
         self._rules = rules
         self._state = state
+        self._bots = bots  # for rollouts: made once, and shared with the positions that follow
         self.end = "finished" if state.is_terminal() else None
-        player = state.current_player()
+        player: int = state.current_player()
         self.seat: int | None = None if player == CHANCE else player
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Simulator, (self._rules, self._state, [])
 
     @property
     def scores(self) -> Any:
@@ -129,8 +119,8 @@ class Simulator:
     def chances(self) -> list[float]:
         return [chance for _, chance in self._state.chance_outcomes()]
 
-    def after(self, action: int) -> Simulator:
-        return Simulator(self._rules, self._state.child(action))
+    def after(self, action: Any) -> Simulator:
+        return Simulator(self._rules, self._state.child(action), self._bots)
 
     def observe(self) -> SearchableView:
         state = self._state
@@ -138,6 +128,7 @@ class Simulator:
 
     def rollout(self, seed: int) -> Any:
         """All in C++. Each bot's generator, and chance's, needs a seed of its own."""
-        seats = range(self._rules.seats)
-        bots = [pyspiel.make_uniform_random_bot(seat, seed ^ seat + 1) for seat in seats]
-        return self._rules.scores(pyspiel.evaluate_bots(self._state.clone(), bots, seed))
+        if not self._bots:
+            for seat in range(self._rules.seats):
+                self._bots.append(pyspiel.make_uniform_random_bot(seat, seed ^ (seat + 1)))
+        return self._rules.scores(pyspiel.evaluate_bots(self._state.clone(), self._bots, seed))

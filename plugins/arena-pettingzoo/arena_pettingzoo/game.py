@@ -12,6 +12,7 @@ from arena_pettingzoo.views import Rules
 # PettingZoo declares neither how an environment is scored nor how long it may last.
 _WON_OR_LOST = ("classic/chess", "classic/connect_four", "classic/go", "classic/tictactoe")
 _MAX_MOVES = 108_000
+_SEEDED_BY_A_C_INT = ("classic/hanabi",)  # which the final cohort's seeds would overflow
 
 
 class Game:
@@ -33,7 +34,8 @@ class Game:
             tuple(copy.deepcopy(env.observation_space(agent)) for agent in agents),
         )
         self.seats, self.family = len(agents), f"pettingzoo:{make.id}"
-        won_or_lost = make.id.rpartition("-v")[0] in _WON_OR_LOST
+        name = make.id.rpartition("-v")[0]
+        won_or_lost, self._narrow = name in _WON_OR_LOST, name in _SEEDED_BY_A_C_INT
         self.scoring = scoring or ("outcome" if won_or_lost else "points")
         if self.scoring == "outcome" and self.seats == 1:
             raise arena.InputError(f"{make.id} has one seat, so nobody wins. Leave out scoring.")
@@ -47,7 +49,7 @@ class Game:
         episode = kind(env, self._rules, self.scoring == "outcome", self._release)
         try:
             _seed_spaces(env, self._rules, seed)
-            episode.begin(seed)
+            episode.begin(seed % 2**31 if self._narrow else seed)
         except BaseException:
             env.close()
             raise

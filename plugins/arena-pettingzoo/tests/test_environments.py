@@ -1,0 +1,150 @@
+import pickle
+from random import Random
+
+import numpy as np
+import pettingzoo
+import pytest
+
+import arena
+from arena.testing import assert_conforms
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*precision lowered")
+
+CLASSIC = [id for id in pettingzoo.aec_registry if id.startswith("classic/")]
+LONG = ("classic/chess-v6", "classic/go-v6")
+RELAY = """
+    import gymnasium.spaces as spaces
+    import numpy as np
+    import pettingzoo
+    from pettingzoo.utils import parallel_to_aec
+
+    class Relay(pettingzoo.ParallelEnv):
+        '''Each runner leaves after its own number of steps, and is paid its speed on each.'''
+
+        metadata, render_mode = {"name": "relay"}, None
+        possible_agents = ["short", "middle", "long"]
+        actions = {
+            "short": spaces.Box(1, 2, ()),
+            "middle": spaces.Discrete(3, start=1),
+            "long": spaces.MultiDiscrete([3]),
+        }
+        masks = {"middle": np.int8([1, 0, 1]), "long": (np.int8([0, 0, 1]),)}
+        seen = spaces.Discrete(4)
+
+        def action_space(self, agent):
+            return self.actions[agent]
+
+        def observation_space(self, agent):
+            return self.seen
+
+        def reset(self, seed=None, options=None):
+            self.agents, self.steps = self.possible_agents[:], 0
+            return dict.fromkeys(self.agents, 0), self.infos()
+
+        def infos(self):
+            return {it: {"action_mask": self.masks.get(it)} for it in self.agents}
+
+        def step(self, actions):
+            assert sorted(actions) == sorted(self.agents)
+            self.steps, infos = self.steps + 1, self.infos()
+            done = {it: it == self.agents[0] for it in actions}
+            rewards = {it: float(np.sum(action)) for it, action in actions.items()}
+            seen, truncated = dict.fromkeys(actions, self.steps), dict.fromkeys(actions, False)
+            self.agents = self.agents[1:]
+            return seen, rewards, done, truncated, infos
+
+    pettingzoo.register("parallel", "relay-v0", Relay)
+    pettingzoo.register("aec", "relay-v0", lambda: parallel_to_aec(Relay()))
+"""
+
+
+@pytest.mark.parametrize(
+    "id", [pytest.param(id, marks=[pytest.mark.slow] * (id in LONG)) for id in CLASSIC]
+)
+def test_scores_and_turns_are_those_of_pettingzoo_s_own_loop(id):
+    game = arena.load("game", f'pettingzoo(id="{id}", api="aec", scoring="points")')
+    env, random = pettingzoo.make("aec", id), Random(0)
+    for seed in [2**62] if id in LONG else [1, 2, 3, 2**62]:
+        episode = game.start(seed)
+        env.reset(seed=seed % 2**31 if "hanabi" in id else seed)
+        returns = dict.fromkeys(env.possible_agents, 0)
+        for agent in env.agent_iter():
+            observation, reward, terminated, truncated, _ = env.last()
+            returns[agent] += reward
+            action = None
+            if not (terminated or truncated):
+                [seat] = episode.to_act
+                view = pickle.loads(pickle.dumps(episode.observe(seat)))
+                assert view.agent == agent
+                np.testing.assert_equal(view.observation, observation)
+                episode.play({seat: (action := random.choice(view.legal))})
+            env.step(action)
+        assert episode.scores == list(returns.values())
+        assert episode.end == ("truncated" if "rps" in id else "terminated")
+        episode.close()
+
+
+@pytest.mark.parametrize(("api", "moves"), [("parallel", 3), ("aec", 6)])
+def test_agents_of_your_own_environment_finish_early(api, moves, write):
+    write("relay.py", RELAY)
+    game = f'pettingzoo(id="relay_v0", sources=["relay.py"], api="{api}")'
+    arena.tournament("random", field="self", game=game, seeds=range(30), workers=1)
+    rows = list(arena.export())
+    short, middle, long = np.transpose([[it["score"] for it in row["seats"]] for row in rows])
+    assert {row["moves"] for row in rows} == {moves}
+    assert 1 < short.min() < short.max() < 2
+    assert (set(middle), set(long)) == ({2, 4, 6}, {6})
+    assert arena.verify(workers=1).passed
+
+
+def test_a_masked_action_is_blamed_on_its_seat(write):
+    write("relay.py", RELAY)
+    episode = arena.load("game", 'pettingzoo(id="relay_v0", sources=["relay.py"])').start(0)
+    with pytest.raises(arena.IllegalAction, match="action_mask") as refused:
+        episode.play({0: 1.5, 1: 1, 2: [0]})
+    assert refused.value.seat == 2
+
+
+def test_an_illegal_move_is_a_fault_and_not_a_loss(write):
+    write("corner.py", "def act(view): return 0")
+    result = arena.match("corner.py", "random", game="pettingzoo:tictactoe_v3", workers=1)
+    assert result.verdict == "invalid"
+    assert "played 0: the legal actions are" in str(result)
+
+
+def test_a_board_game_is_won_or_lost_and_is_drawn():
+    game = arena.load("game", "pettingzoo:classic/connect_four_v3")
+    episode = game.start(0)
+    for column in (0, 1, 0, 1, 0, 1):
+        episode.play({episode.to_act[0]: column})
+    assert episode.draw().caption.endswith("x o . . . . .\n" * 3)
+    episode.play({0: 0})
+    assert (game.scoring, episode.scores) == ("outcome", [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("spec", "error"),
+    [
+        ("pettingzoo:tictacto_v3", "Did you mean 'classic/tictactoe-v3'"),
+        ('pettingzoo(id="go_v6", api="parallel")', 'only api="aec"'),
+        ('pettingzoo(id="rps_v2", args={"rounds": 3})', "refuses these args.*rounds"),
+        ("pettingzoo:unlisted:relay_v0", r'sources=\["unlisted.py"\]'),
+    ],
+)
+def test_bad_input_names_the_fix(spec, error, write):
+    write("unlisted.py", RELAY)
+    with pytest.raises(arena.InputError, match=error):
+        arena.match("random", "random", game=spec, workers=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("id", [*CLASSIC, "butterfly/knights_archers_zombies_v11"])
+def test_an_environment_plays_stores_replays_and_verifies(id):
+    game = f"pettingzoo:{id}"
+    assert_conforms(game)
+    arena.tournament("random", field="self", game=game, seeds=range(3), workers=1)
+    rows = list(arena.export())
+    assert {row["seed"] for row in rows} == {0, 1, 2}
+    assert "cap" not in {row["end"] for row in rows}
+    assert arena.verify(sample=1, workers=1).passed
+    assert "captions" in arena.leaderboard(format="html").text
