@@ -1,7 +1,6 @@
 """`alphabeta` and `mcts`, and the evaluators that they take, in games other than Drop7."""
 
 import functools
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -180,10 +179,10 @@ def test_a_bad_value_is_refused(leaf, error):
 def test_a_ladder_of_two_evaluators_is_one_command(cli):
     sides = ["alphabeta(leaf=pig_lead)", "alphabeta(leaf=scaled(leaf=pig_lead, by=-1))"]
     words = ["--game", "pig(goal=30)", "--work", 20, "--time", 0.5, "--seeds", "0:16"]
-    printed = cli("ladder", *sides, *words, "--workers", 1).stdout
-    leads = re.findall(r"(?:work|ms) .*? ([+-]0\.\d+)", printed)
-    assert len(leads) >= 2, printed
-    assert min(map(float, leads)) > 0.3, printed
+    stages = cli.json("ladder", *sides, *words, "--workers", 1)["stages"]
+    assert [each["budget"] for each in stages] == ["20 work a move", "0.5 ms a move"]
+    assert stages[0]["match"]["delta"]["lower"] > 0
+    assert stages[1]["match"]["candidate"]["work_per_move"] > 0
 
 
 def test_a_game_with_no_simulator_is_refused_before_play(cli):

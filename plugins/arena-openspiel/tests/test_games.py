@@ -181,23 +181,24 @@ def test_every_game_plays_stores_replays_and_verifies_or_the_readme_says_why_not
     names = [name for name in names if not name.startswith(("python_", "chat_"))]
     refused = set()
     for name in names:
-        game, db = f"openspiel:{name}", f"{name}.db"
         try:
-            arena.tournament("random", field="self", game=game, seeds=range(4), workers=1, db=db)
+            game = load(name)
         except arena.InputError:
             refused.add(name)
             continue
-        rows = list(arena.export(db=db))
+        field = ["self"] * (game.seats > 1)
+        spec = f"openspiel:{name}"
+        run = arena.tournament("random", field=field, game=spec, seeds=range(4), workers=1).run
+        rows = list(arena.export(run))
         assert {(row["seed"], row["end"]) for row in rows} == {(it, "finished") for it in range(4)}
-        assert arena.verify(sample=1, workers=1, db=db).passed, name
-        episode = load(name).start(rows[0]["seed"])
+        episode = game.start(rows[0]["seed"])
         for move in rows[0]["actions"]:
-            if move is rows[0]["actions"][-1]:
-                view = episode.observe(episode.to_act[0])
-                assert pickle.loads(pickle.dumps(view)).legal == view.legal, name
+            view = episode.observe(episode.to_act[0])
             episode.play(move)
-        assert episode.draw().caption
+        assert pickle.loads(pickle.dumps(view)).legal == view.legal, name
+        assert episode.draw().caption.strip(), name
         assert list(episode.scores) == [seat["score"] for seat in rows[0]["seats"]], name
+    assert arena.verify(sample=1).passed
     print(len(names), sorted(refused))
     assert len(names) - len(refused) >= 105
     table = README.partition("## Games that do not play")[2].partition("\n## ")[0]

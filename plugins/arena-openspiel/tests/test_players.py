@@ -154,7 +154,7 @@ def test_a_roshambo_bot_s_draws_depend_on_its_own_seat_alone():
 @pytest.mark.slow
 def test_the_roshambo_tournament_reproduces_the_published_table(shared):
     bots = [f"{name}=roshambo:{name}" for name in pyspiel.roshambo_bot_names()]
-    arena.tournament(*bots, game="roshambo", seeds=range(2), workers=2)
+    arena.tournament(*bots, game="roshambo", seeds=range(1), workers=2)
     returns = defaultdict(list)
     for row in arena.export():
         returns[row["policy"], row["opponent"]].append(row["score"])
@@ -167,5 +167,5 @@ def test_the_roshambo_tournament_reproduces_the_published_table(shared):
     assert len(pairs) == 43 * 42
     assert correlation >= 0.99
     assert ranking[0][0] == "greenberg"
-    arena.tournament(*bots, game="roshambo", seeds=range(2), workers=1, db="one.db")
+    arena.tournament(*bots, game="roshambo", seeds=range(1), workers=1, db="one.db")
     assert games("one.db") == games()

@@ -17,7 +17,7 @@ def _pettingzoo(
     api: Literal["aec", "parallel"] | None = None,
     scoring: Literal["points", "outcome"] | None = None,
     score_range: list[float] | None = None,
-    reuse: bool = True,
+    reuse: bool = False,
     version: str = _INSTALLED,
 ) -> arena.Game:
     """A PettingZoo environment. Each possible agent is a seat, and its score is its return.
@@ -28,7 +28,7 @@ def _pettingzoo(
     api: by default "parallel" if the environment has that form, and otherwise "aec".
     scoring: "outcome" if the highest return wins. It is the default for the classic board games.
     score_range: the lowest and the highest return, if you know them.
-    reuse: play many episodes in one instance. Turn it off if reset() leaves state behind.
+    reuse: play many episodes in one instance. It is only safe if reset() clears all state.
     version: PettingZoo's, so that the fingerprint covers it. Leave it out.
     """
     if version != _INSTALLED:

@@ -22,7 +22,7 @@ class Game:
         self, make: Maker, scoring: str | None, score_range: list[float] | None, reuse: bool
     ) -> None:
         self._make, self._reuse = make, reuse
-        env = make()
+        make.check(env := make())
         self._idle = [env]
         agents = tuple(getattr(env, "possible_agents", ()))
         if not agents:

@@ -16,7 +16,7 @@ _REGISTRIES = {"parallel": pettingzoo.parallel_registry, "aec": pettingzoo.aec_r
 
 
 class Maker:
-    """Makes the environment, and refuses one whose code could change behind its fingerprint."""
+    """Makes the environment anew on each call."""
 
     def __init__(self, id: str, args: dict[str, Any], sources: list[Path], api: str | None) -> None:
         self._args, self._sources = args, sources
@@ -40,10 +40,13 @@ class Maker:
             if not self._args:
                 raise
             raise arena.InputError(f"{self.id} refuses these args: {error}.") from None
+        return env
+
+    def check(self, env: Any) -> None:
+        """Refuses an environment whose code could change behind its fingerprint."""
         entry = self._spec.entry_point
         creator = entry.partition(":")[0] if isinstance(entry, str) else entry.__module__
         check_sources(env, self.id, [self._module, creator, *_modules_of(env)], self._sources)
-        return env
 
 
 def _registered(name: str) -> str:
