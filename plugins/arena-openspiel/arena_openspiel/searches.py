@@ -50,6 +50,13 @@ class Mcts(_Search):
         super().__init__(simulations, uct_c, rollouts)
         self._solve = solve
 
+    def check_game(self, game: Any, observation: Any) -> None:
+        super().check_game(game, observation)
+        if game.rules.game.get_type().reward_model != pyspiel.GameType.RewardModel.TERMINAL:
+            raise arena.InputError(
+                "it needs a game that pays only at its end. Arena's own mcts has no such limit"
+            )
+
     def act(self, observation: Any, budget: arena.Budget) -> Any:
         simulations, seconds = self._limits(budget)
         bot = pyspiel.MCTSBot(
@@ -71,7 +78,8 @@ class Mcts(_Search):
 class Ismcts(_Search):
     def check_game(self, game: Any, observation: Any) -> None:
         super().check_game(game, observation)
-        if game.perfect_information:
+        information = game.rules.game.get_type().information
+        if information != pyspiel.GameType.Information.IMPERFECT_INFORMATION:
             raise arena.InputError("it is for games with hidden information. Use openspiel_mcts")
         try:
             with quiet():

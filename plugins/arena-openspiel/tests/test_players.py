@@ -135,6 +135,7 @@ def test_openspiel_s_searches_keep_the_contract_and_win(write):
         ("mcts", KUHN, "hidden information"),
         ("alphabeta", "openspiel:oshi_zumo", "no simulator"),
         ("openspiel_mcts", "openspiel:oshi_zumo", "turn_based_simultaneous_game"),
+        ("openspiel_mcts", "openspiel:2048", "pays only at its end"),
         ("openspiel_ismcts", "openspiel:liars_dice", "cannot deal"),
     ],
 )
