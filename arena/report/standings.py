@@ -55,7 +55,7 @@ def standings_blocks(
             ],
             [_cells(row, bool(raw), bool(worst)) for row in table.policies],
             f"rrlrr{'r' * len(raw)}{'rl' * bool(worst)}rrrlll",
-            spare=("fingerprint", "work/move", "games", "ms/move", "evidence", *worst[1:]),
+            spare=("fingerprint", "work/move", "games", "ms/move", "evidence", *worst[::-1]),
         )
         if legend:
             yield from legend_blocks(table.policies)
