@@ -119,6 +119,7 @@ def kind_of_spec(workspace: Workspace, spec: str, kinds: tuple[Kind, ...]) -> Ki
     short = name_and_text(spec)
     name = short[0] if short else resolver.parse("policy", spec).name
     found = [kind for kind in kinds if workspace.registry.claims(kind, name)]
+    found.sort(key=lambda kind: not workspace.registry.is_taken(kind, name))
     if len(found) > 1:
         try:
             workspace.entries([spec], found[0])
