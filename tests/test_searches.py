@@ -227,3 +227,18 @@ def test_a_simulator_with_other_rules_fails_the_check(scaffold):
     [line] = [line for line in arena.check("four").checks if line.status == "failed"]
     assert line.check == "simulator"
     assert "cannot reach" in line.detail
+
+
+@pytest.mark.parametrize(
+    ("spec", "digest"),
+    [
+        ("alphabeta(leaf=pig_lead, samples=3)", "rhhrhrrrrhrr...hrrrrrrhrrrrr"),
+        ("mcts", "rrrrhrhhhrhr...rhhhrhhhrrrrr"),
+        (f"mcts(leaf={BATCH})", "rrhhhrrrrhrr...rhrrrrhrrrrrr"),
+    ],
+)
+def test_recorded_play(spec, digest):
+    """Their revisions vouch for this."""
+    policy = player(spec, stream=1)
+    actions = [policy.act(table, arena.Budget(work=60)) for table in TABLES]
+    assert "".join(action[0] for action in actions) == digest

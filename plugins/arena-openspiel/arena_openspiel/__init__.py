@@ -1,6 +1,6 @@
 """OpenSpiel's games and players in Arena. OpenSpiel itself loads only when one is used.
 
-Nothing here declares a revision: none could vouch for games and bots that others wrote.
+A revision vouches for this plugin's part of the play, and `version` for OpenSpiel's.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ Count = Annotated[int, Meta(ge=1, le=10**9)]
 Constant = Annotated[float, Meta(ge=0, le=1e9)]
 
 
+@arena.revision(1)
 def _openspiel(
     game: str,
     scoring: Literal["points", "outcome"] | None = None,
@@ -37,6 +38,7 @@ def _openspiel(
     return Game(game, scoring, plies)
 
 
+@arena.revision(1)
 def _roshambo(name: str, version: str = _INSTALLED) -> arena.Policy:
     """OpenSpiel: one of the 43 bots of the RoShamBo competitions, such as "greenberg".
 
@@ -48,6 +50,7 @@ def _roshambo(name: str, version: str = _INSTALLED) -> arena.Policy:
     return Roshambo(name)
 
 
+@arena.revision(1)
 def _mcts(
     simulations: Count | None = None,
     uct_c: Constant = 2.0,
@@ -69,6 +72,7 @@ def _mcts(
     return Mcts(simulations, uct_c, rollouts, solve)
 
 
+@arena.revision(1)
 def _ismcts(
     simulations: Count | None = None,
     uct_c: Constant = 2.0,
@@ -88,6 +92,7 @@ def _ismcts(
     return Ismcts(simulations, uct_c, rollouts)
 
 
+@arena.revision(1)
 def _bot(
     target: arena.Target, args: dict[str, Any] | None = None, version: str = _INSTALLED
 ) -> arena.Policy:
@@ -103,6 +108,7 @@ def _bot(
     return UsersBot(target.load(), args or {})
 
 
+@arena.revision(1)
 def _policy(
     target: arena.Target,
     args: dict[str, Any] | None = None,

@@ -51,7 +51,7 @@ def test_a_game_declares_what_openspiel_knows(text, seats, scoring, score_range)
     ("text", "seeds", "values"),
     [
         ("kuhn_poker", 6_000, [0.125, -0.125]),
-        ("leduc_poker", 6_000, [-0.078125, 0.078125]),
+        pytest.param("leduc_poker", 200_000, [-0.078125, 0.078125], marks=pytest.mark.slow),
         ("kuhn_poker(players=3)", 6_000, [0.234375, -0.046875, -0.1875]),
     ],
 )

@@ -1,5 +1,6 @@
 import csv
 import re
+import zlib
 from collections import defaultdict
 from pathlib import Path
 
@@ -23,6 +24,21 @@ def readme_file(name):
 def games(db=None):
     rows = arena.export(db=db)
     return {(row["policy"], row["opponent"], row["seed"]): row["actions"] for row in rows}
+
+
+def play_digest(spec, game):
+    rules, moves = arena.load("game", game), []
+    episode = rules.start(7)
+    players = [arena.load("policy", spec) for _ in range(rules.seats)]
+    for seat, player in enumerate(players):
+        player.reset(
+            arena.Seat(index=seat, stream=seat, rules=episode.rules, scoring=rules.scoring)
+        )
+    while not episode.end:
+        budget = arena.Budget(work=30)
+        moves.append({it: players[it].act(episode.observe(it), budget) for it in episode.to_act})
+        episode.play(moves[-1])
+    return zlib.crc32(repr((moves, list(episode.scores))).encode())
 
 
 def test_a_cfr_policy_gains_what_openspiel_expects(write):
@@ -170,3 +186,18 @@ def test_the_roshambo_tournament_reproduces_the_published_table(shared):
     assert ranking[0][0] == "greenberg"
     arena.tournament(*bots, game="roshambo", seeds=range(1), workers=1, db="one.db")
     assert games("one.db") == games()
+
+
+@pytest.mark.parametrize(
+    ("spec", "game", "digest"),
+    [
+        ("random", "openspiel:tarok", 1085961700),
+        ("openspiel_mcts", 'openspiel(game="pig(winscore=20)", plies=2)', 2406757261),
+        ("openspiel_ismcts", "openspiel:leduc_poker", 2337354711),
+        ("roshambo:switchalot", "roshambo", 2876025407),
+        ("mcts", "openspiel:connect_four", 3469389841),
+    ],
+)
+def test_recorded_play(spec, game, digest):
+    """If this fails with OpenSpiel 2.0.2, a revision no longer vouches for the play."""
+    assert play_digest(spec, game) == digest

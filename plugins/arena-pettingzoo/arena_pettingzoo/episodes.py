@@ -90,6 +90,8 @@ class Episode:
 class Turns(Episode):
     """The agent-environment cycle."""
 
+    _seen: tuple[Any, Any] | None = None  # by the agent on turn, once it has been asked for
+
     def begin(self, seed: int) -> None:
         self._env.reset(seed=seed)
         self._find_turn()
@@ -107,7 +109,7 @@ class Turns(Episode):
     def _find_turn(self) -> None:
         """An agent that has finished takes one last step, with no action and so with no policy."""
         env = self._env
-        self._seen: tuple[Any, Any] | None = None
+        self._seen = None
         self.to_act = []
         for _ in range(len(env.agents)):
             agent = env.agent_selection
@@ -155,7 +157,7 @@ def _briefly(observation: Any) -> str:
     """A board of two planes as a grid, and anything else as the start of its text."""
     if isinstance(observation, Mapping):
         observation = observation.get("observation", observation)
-    shape = getattr(observation, "shape", ())
+    shape: tuple[int, ...] = getattr(observation, "shape", ())
     if len(shape) == 3 and max(shape[:2]) <= 19 and shape[2] == 2:
         rows = (" ".join("x" if x else "o" if o else "." for x, o in row) for row in observation)
         return "(x is its own):\n" + "\n".join(rows)
