@@ -232,9 +232,9 @@ def test_a_simulator_with_other_rules_fails_the_check(scaffold):
 @pytest.mark.parametrize(
     ("spec", "digest"),
     [
-        ("alphabeta(leaf=pig_lead, samples=3)", "rhhrhrrrrhrr...hrrrrrrhrrrrr"),
-        ("mcts", "rrrrhrhhhrhr...rhhhrhhhrrrrr"),
-        (f"mcts(leaf={BATCH})", "rrhhhrrrrhrr...rhrrrrhrrrrrr"),
+        ("alphabeta(leaf=pig_lead, samples=3)", "rhhrhrrrrhrrrrrrrhrrrrrrhrrrrr"),
+        ("mcts", "rrrrhrhhhrhrhrhrrrhhhrhhhrrrrr"),
+        (f"mcts(leaf={BATCH})", "rrhhhrrrrhrrrrrrrrhrrrrhrrrrrr"),
     ],
 )
 def test_recorded_play(spec, digest):

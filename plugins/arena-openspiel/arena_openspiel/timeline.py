@@ -27,7 +27,7 @@ class Timeline:
         self.state = state = new_state()
         # Looking a method up costs a good part of calling it.
         self.legal_actions, self._apply_action = state.legal_actions, state.apply_action
-        self._current_player, self._is_terminal = state.current_player, state.is_terminal
+        self._current_player = state.current_player
         self.moves: list[Move] = []  # chance's too
         self._seed = seed
         self._chance: Random | None = None
@@ -47,8 +47,6 @@ class Timeline:
         self.player = self._current_player()
         if self.player == CHANCE:
             self._let_chance_move()
-        elif self._is_terminal():  # Some games name a player even then.
-            self.player = TERMINAL
 
     def _let_chance_move(self) -> None:
         """The nth event takes the seed's nth number, whatever the seats have done meanwhile.
@@ -58,11 +56,11 @@ class Timeline:
         if self._chance is None:
             self._chance = Random(self._seed)
         state = self.state
-        while state.is_chance_node() and not state.is_terminal():
+        while self.player == CHANCE:
             outcome = pick(state.chance_outcomes(), self._chance.random())
             state.apply_action(outcome)
             self.moves.append(outcome)
-        self.player = TERMINAL if state.is_terminal() else state.current_player()
+            self.player = self._current_player()
 
     def state_after(self, count: int) -> Any:
         """The state after so many moves. It may be the live one, so it is only to be read."""

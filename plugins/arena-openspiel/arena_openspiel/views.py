@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 import arena
 from arena_openspiel.rules import Rules
-from arena_openspiel.timeline import CHANCE, Timeline
+from arena_openspiel.timeline import CHANCE, TERMINAL, Timeline
 
 
 class View:
@@ -98,8 +98,8 @@ class Simulator:
         self._rules = rules
         self._state = state
         self._bots = bots  # for rollouts: made once, and shared with the positions that follow
-        self.end = "finished" if state.is_terminal() else None
         player: int = state.current_player()
+        self.end = "finished" if player == TERMINAL else None
         self.seat: int | None = None if player == CHANCE else player
 
     def __reduce__(self) -> tuple[Any, ...]:
