@@ -17,7 +17,7 @@ class View:
     """One seat's turn. Each field is made when it is asked for, and is of this turn even later."""
 
     def __init__(self, rules: Rules, source: Any, count: int, seat: int, legal: Any) -> None:
-        """`source` is a timeline after `count` moves, a state, or the fields in a dict."""
+        """`source` is a timeline after `count` moves, a state, or what a pickle knew."""
         self._rules = rules
         self._source = source
         self._count = count
@@ -43,7 +43,7 @@ class View:
         return values.reshape(self._rules.game.information_state_tensor_shape())
 
     def action_to_string(self, action: Any) -> str:
-        if isinstance(self._source, dict):
+        if isinstance(self._source, dict) and "names" in self._source:
             return str(self._source["names"][action])
         return str(self._state().action_to_string(self.seat, action))
 
@@ -53,11 +53,13 @@ class View:
                 f"{self._rules.text} gives a seat no {name}. It has: "
                 f"{', '.join(['legal', *self._rules.fields])}"
             )
-        if isinstance(self._source, dict):
+        if isinstance(self._source, dict) and name in self._source:
             return self._source[name]
         return getattr(self._state(), name)(self.seat)
 
     def _state(self) -> Any:
+        if isinstance(self._source, dict):
+            self._source = self._rules.game.deserialize_state(self._source["state"])
         source = self._source
         return source.state_after(self._count) if isinstance(source, Timeline) else source
 
@@ -80,17 +82,15 @@ class OpenView(View):
         return self._state().clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (type(self), self._rules, self._state().serialize(), self.seat)
+        """Restoring a state plays its game through, so a policy that reads only text is spared."""
+        known = {name: self._field(name) for name in self._rules.fields if name.endswith("string")}
+        known["state"] = self._state().serialize()
+        return type(self), (self._rules, known, 0, self.seat, self.legal)
 
 
 class SearchableView(OpenView):
     def simulator(self) -> Simulator:
         return Simulator(self._rules, self.state, [])
-
-
-def _restored(kind: type[View], rules: Rules, text: str, seat: int) -> View:
-    state = rules.game.deserialize_state(text)
-    return kind(rules, state, 0, seat, tuple(state.legal_actions(seat)))
 
 
 class Simulator:

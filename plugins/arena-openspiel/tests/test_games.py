@@ -195,7 +195,9 @@ def test_every_game_plays_stores_replays_and_verifies_or_the_readme_says_why_not
         for move in rows[0]["actions"]:
             view = episode.observe(episode.to_act[0])
             episode.play(move)
-        assert pickle.loads(pickle.dumps(view)).legal == view.legal, name
+        copy = pickle.loads(pickle.dumps(view))
+        for member in (*game.rules.fields, *["state"] * game.perfect_information):
+            assert str(getattr(copy, member)) == str(getattr(view, member)), (name, member)
         assert episode.draw().caption.strip(), name
         assert list(episode.scores) == [seat["score"] for seat in rows[0]["seats"]], name
     assert arena.verify(sample=1).passed

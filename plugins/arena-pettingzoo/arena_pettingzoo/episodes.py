@@ -1,10 +1,10 @@
 """Episodes, for each of PettingZoo's two APIs."""
 
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from arena_gymnasium.actions import check_mask, convert
+from arena_gymnasium.actions import Space, check_mask, convert
 
 import arena
 from arena_pettingzoo.views import Rules, View, mask_of
@@ -12,8 +12,14 @@ from arena_pettingzoo.views import Rules, View, mask_of
 
 class Episode:
     def __init__(
-        self, env: Any, rules: Rules, by_outcome: bool, release: Callable[[Any, bool], None]
+        self,
+        env: Any,
+        rules: Rules,
+        spaces: Sequence[Space],
+        by_outcome: bool,
+        release: Callable[[Any, bool], None],
     ) -> None:
+        self._spaces = spaces  # for views to sample from, so that `rules` stays as it is
         self._env, self.rules, self._by_outcome, self._release = env, rules, by_outcome, release
         self._seats = {agent: seat for seat, agent in enumerate(rules.agents)}
         self._returns = [0.0] * len(rules.agents)
@@ -47,7 +53,7 @@ class Episode:
 
     def observe(self, seat: int) -> View:
         agent = self.rules.agents[seat]
-        return View.of(agent, *self._seen_by(agent), self.rules.action_spaces[seat])
+        return View.of(agent, *self._seen_by(agent), self._spaces[seat])
 
     def play(self, actions: dict[int, Any]) -> dict[int, Any]:
         values, plain = {}, {}

@@ -33,6 +33,7 @@ class Game:
             tuple(copy.deepcopy(env.action_space(agent)) for agent in agents),
             tuple(copy.deepcopy(env.observation_space(agent)) for agent in agents),
         )
+        self._spaces = copy.deepcopy(self._rules.action_spaces)
         self.seats, self.family = len(agents), f"pettingzoo:{make.id}"
         name = make.id.rpartition("-v")[0]
         won_or_lost, self._narrow = name in _WON_OR_LOST, name in _SEEDED_BY_A_C_INT
@@ -46,7 +47,7 @@ class Game:
     def start(self, seed: int) -> Episode:
         env = self._idle.pop() if self._idle else self._make()
         kind = Parallel if self._make.api == "parallel" else Turns
-        episode = kind(env, self._rules, self.scoring == "outcome", self._release)
+        episode = kind(env, self._rules, self._spaces, self.scoring == "outcome", self._release)
         try:
             _seed_spaces(env, self._rules, seed)
             episode.begin(seed % 2**31 if self._narrow else seed)

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from arena_gymnasium.actions import Space, allowed
@@ -25,7 +25,7 @@ class View:
     observation: Any  # a copy of what the environment gave
     action_mask: Any  # None if it gave none
     legal: tuple[int, ...] | None  # None unless the actions are Discrete
-    action_space: Space
+    _space: Space = field(repr=False)
 
     @classmethod
     def of(cls, agent: Any, observation: Any, info: Any, space: Space) -> "View":
@@ -34,8 +34,8 @@ class View:
         return cls(agent, copy.deepcopy(observation), mask, allowed(space, mask), space)
 
     def random_action(self, seed: int) -> Any:
-        self.action_space.seed(seed)
-        return self.action_space.sample(self.action_mask)
+        self._space.seed(seed)
+        return self._space.sample(self.action_mask)
 
 
 def mask_of(observation: Any, info: Any) -> Any:
