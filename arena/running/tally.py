@@ -105,9 +105,9 @@ def guesses_repeats(run: Run) -> bool:
 
 
 def may_repeat(store: Store, run: Run, meeting: Meeting) -> bool:
-    if guesses_repeats(run):
-        return True
     first = store.games.some(run.lineups[meeting.slots[0]].id, 1)
+    if guesses_repeats(run) and all(record.seats is None for record in first):
+        return True
     return any(record.opening is not None for record in first)
 
 
