@@ -133,6 +133,7 @@ def test_a_bot_hears_of_every_move_and_is_marked_only_if_there_are_secrets(game,
     assert (result.pairs, result.candidate.reads_hidden) == (64, marked)
 
 
+@pytest.mark.slow
 def test_openspiel_s_searches_keep_the_contract_and_win(write):
     assert_conforms("openspiel_mcts", game="openspiel:tic_tac_toe", work=50)
     write("searcher.py", readme_file("searcher.py"))
