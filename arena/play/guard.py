@@ -25,22 +25,34 @@ Serve = Callable[["Channel", memoryview], None]
 _TICK_SECONDS = 0.05
 _PAUSE_MICROSECONDS = 200_000
 _EXIT_SECONDS = 1.0
+_AWAKE_SECONDS = 2e-4
 _HEADER_BYTES = 8
 
 
 class Channel:
-    """Whole messages over a socket. It is quicker than `multiprocessing`'s connection."""
+    """Whole messages over a socket. It is quicker than `multiprocessing`'s connection.
+
+    To wake an idle core takes longer than a quick move. So while messages come quickly, it waits
+    for the next without sleeping, and gives way to any process that has work.
+    """
 
     def __init__(self, descriptor: int) -> None:
         os.set_inheritable(descriptor, False)
         self._socket = socket.socket(fileno=descriptor)
         self._reader = self._socket.makefile("rb")
+        self._poll, self._last_wait = select.poll(), 0.0
+        self._poll.register(descriptor, select.POLLIN)
 
     def send(self, message: bytes) -> None:
         self._socket.sendall(len(message).to_bytes(_HEADER_BYTES) + message)
 
     def receive(self) -> bytes:
+        started = time.perf_counter()
+        if self._last_wait < 2 * _AWAKE_SECONDS:
+            while not self._poll.poll(0) and time.perf_counter() - started < _AWAKE_SECONDS:
+                os.sched_yield()
         size = int.from_bytes(self._reader.read(_HEADER_BYTES))
+        self._last_wait = time.perf_counter() - started
         if not size or len(message := self._reader.read(size)) < size:
             raise EOFError
         return message

@@ -76,20 +76,24 @@ class StoreFile:
         assert self.db.conn.in_transaction
         return int(self.db.table(table).insert(row).last_rowid or 0)
 
-    def insert_many(self, table: str, columns: Sequence[str], rows: Rows) -> None:
-        self.insert_missing(table, columns, (), rows)
+    def insert_many(self, table: str, columns: Sequence[str], rows: Rows, only: str = "") -> None:
+        """`only` is a condition on each row, whose values are ?1, ?2 and so on."""
+        names = ", ".join(f'"{each}"' for each in columns)
+        marks = ", ".join(f"?{number}" for number in range(1, len(columns) + 1))
+        source = f"SELECT {marks} WHERE {only}" if only else f"VALUES ({marks})"
+        if rows:
+            self.db.conn.executemany(f"INSERT INTO {table} ({names}) {source}", rows)
 
     def insert_missing(
         self, table: str, columns: Sequence[str], key: Sequence[str], rows: Rows
     ) -> None:
         """A row whose `key` is there already, from a run that shares it, stays as it is."""
-        names = ", ".join(f'"{each}"' for each in columns)
-        marks = ", ".join(f"?{number}" for number in range(1, len(columns) + 1))
-        same = " AND ".join(f"{each} = ?{columns.index(each) + 1}" for each in key)
-        missing = f"WHERE NOT EXISTS (SELECT 1 FROM {table} WHERE {same})" if key else ""
-        if rows:
-            self.db.conn.executemany(
-                f"INSERT INTO {table} ({names}) SELECT {marks} {missing}", rows
+        try:  # That is rare, and to look for each row first would take twice as long.
+            self.insert_many(table, columns, rows)
+        except sqlite3.IntegrityError:
+            same = " AND ".join(f"{each} = ?{columns.index(each) + 1}" for each in key)
+            self.insert_many(
+                table, columns, rows, f"NOT EXISTS (SELECT 1 FROM {table} WHERE {same})"
             )
 
     def flush(self) -> None:
