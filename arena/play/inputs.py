@@ -43,6 +43,7 @@ class InputWatch:
         self._packages = set(OWN_PACKAGES)
         self._versions: dict[str, tuple[object, str]] = {}
         self._verdicts: dict[str, bool] = {}
+        self._libraries: dict[str, bool] = {}  # by module, since every batch asks
         self._hooked = False
 
     def admit(self, recipe: Recipe) -> None:
@@ -72,9 +73,10 @@ class InputWatch:
 
     def libraries(self) -> list[str]:
         """The installed top-level modules that this process has imported."""
-        names = [name for name in list(sys.modules) if "." not in name] if self._hooked else []
-        places = ((name, _place_of(name)) for name in names if name not in sys.stdlib_module_names)
-        return [name for name, place in places if place and is_library(place)]
+        for name in sys.modules.keys() - self._libraries.keys() if self._hooked else ():
+            place = "." not in name and name not in sys.stdlib_module_names and _place_of(name)
+            self._libraries[name] = bool(place and is_library(place))
+        return [name for name, installed in self._libraries.items() if installed]
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":

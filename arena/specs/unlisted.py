@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import os
 import platform
-from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
@@ -67,14 +66,17 @@ class Libraries:
         try:
             return metadata.version(module)
         except (metadata.PackageNotFoundError, ValueError):
-            if names := self._distributions.get(module):
-                return " ".join(sorted({metadata.version(name) for name in names}))
+            starts = f"\n{module}/", f"\n{module}."
+            owners = [it for it, files in self._installed if any(map(files.__contains__, starts))]
+            if owners:
+                return " ".join(sorted({each.version for each in owners}))
         file = locate(module, [])
         return version_of(str(file)) if file else "missing"
 
     @functools.cached_property
-    def _distributions(self) -> Mapping[str, list[str]]:
-        return metadata.packages_distributions()
+    def _installed(self) -> list[tuple[metadata.Distribution, str]]:
+        """Each with the text of its list of files. To parse them all would slow every run."""
+        return [(it, f"\n{it.read_text('RECORD')}") for it in metadata.distributions()]
 
 
 def _home_of(recipe: Recipe) -> Path:
