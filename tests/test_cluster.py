@@ -13,7 +13,7 @@ import pytest
 
 import arena
 
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 
 WEIGHTED = """
     import psutil, time
@@ -145,7 +145,6 @@ def test_a_game_of_three_seats_plays_on_it_as_at_home(address, bot, games):
     assert games() == games(db="home.db")
 
 
-@pytest.mark.slow
 def test_an_adaptive_cluster_grows(cli, toys, until, home):
     script = """
 import time, distributed

@@ -26,6 +26,7 @@ def commands(group, path=("arena",)):
             yield " ".join((*path, name)), command
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs(environment, write):
     """Each block with a title is a file, and each shell block is run."""
     python = shlex.quote(str(environment(pip=True)))

@@ -9,6 +9,8 @@ import pytest
 
 import arena
 
+pytestmark = pytest.mark.slow
+
 FAULTY = """
     import ctypes, os, re, sys, time
 

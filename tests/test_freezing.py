@@ -7,6 +7,8 @@ import pytest
 
 import arena
 
+pytestmark = pytest.mark.slow
+
 PICKER = """
     import helper
 

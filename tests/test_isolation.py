@@ -6,7 +6,7 @@ import pytest
 
 import arena
 
-pytestmark = pytest.mark.usefixtures("toys", "tables")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("toys", "tables")]
 QUICK = {"seeds": range(6), "workers": 1}
 LEAKY = """
     class Bot:

@@ -4,6 +4,8 @@ import pytest
 
 import arena
 
+pytestmark = pytest.mark.slow
+
 START = 0x7D700000
 
 

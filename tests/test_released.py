@@ -24,6 +24,7 @@ STORES = {
 WORDING = ("warnings",)
 # What the first release got wrong: an interval of no width, and Elo intervals wider than the scale.
 CORRECTED_TABLES = {"format-1": [8], "format-1-two-seats": [3, 9]}
+CORRECTED_RUN = "0b1703ba13fb.1"  # the tournament of the last of those
 INTERVAL_KEYS = ("lower", "upper", "significant", "best_rank", "worst_rank")
 CORRECTED_VERDICTS = {"8f9abb927065.1": "inconclusive"}  # a fail, on two pairs with no spread
 
@@ -74,7 +75,9 @@ def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name
     restore(name)
     before = Path("arena.db").read_bytes()
     released = json.loads((RELEASED / f"{name}.json").read_text())
-    for table in (released["leaderboard"]["tables"][index] for index in CORRECTED_TABLES[name]):
+    tables = [released["leaderboard"]["tables"][index] for index in CORRECTED_TABLES[name]]
+    tables += [it["standings"] for run, it in released["show"].items() if run == CORRECTED_RUN]
+    for table in tables:
         for row, key in itertools.product(table["policies"] + table["head_to_head"], INTERVAL_KEYS):
             row.pop(key, None)
     assert_kept(released, SURFACE["results"](cli.json))

@@ -8,7 +8,7 @@ import pytest
 
 import arena
 
-pytestmark = pytest.mark.usefixtures("tables")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("tables")]
 HIGH, LOW = "steady(level=2)", "steady(level=0)"
 KINDS = [
     pytest.param(

@@ -16,6 +16,8 @@ import pytest
 
 import arena
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"seeds": range(3), "workers": 1}
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import arena
 
-pytestmark = pytest.mark.usefixtures("toys")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("toys")]
 LONG = {"game": "dice(length=30, noise=0)", "seeds": range(3), "workers": 1}
 
 

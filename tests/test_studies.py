@@ -7,6 +7,8 @@ import pytest
 
 import arena
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 hypothesis = "Higher bids score more."
 game = "dice"

@@ -41,7 +41,7 @@ def _private_stdout() -> Iterator[TextIO]:
 def _loaded(kind: Literal["policy", "evaluator"], spec: str, db: Path | None) -> Iterator[Any]:
     component = arena.load(kind, spec, db=db)
     try:
-        if (game := getattr(component, "game", "drop7")) != "drop7":
+        if (game := getattr(component, "game", None)) not in (None, "drop7"):
             raise arena.InputError(f"{spec} is for the game {game}. Name a Drop7 {kind}.")
         yield component
     finally:

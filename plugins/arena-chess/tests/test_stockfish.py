@@ -7,6 +7,8 @@ import pytest
 
 import arena
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"Hash": 1}
 # It relays commands with `go nodes N` rewritten, and may rewrite the nodes in the answers.
 WRAPPER = """\

@@ -143,7 +143,7 @@ def test_a_policy_cannot_disturb_the_environment():
 
 
 def test_an_instance_is_reused_only_when_it_is_free_and_sound():
-    game = load(OWN)
+    game = load(OWN + ", reuse=true")
     first, second = game.start(0), game.start(0)
     second.close()
     third = game.start(0)
@@ -153,8 +153,8 @@ def test_an_instance_is_reused_only_when_it_is_free_and_sound():
     assert [each.observe()[2] for each in (first, second, third, game.start(0))] == [1, 2, 2, 3]
 
 
-def test_reuse_can_be_turned_off():
-    game = load(OWN + ", reuse=false")
+def test_by_default_each_episode_has_a_new_instance():
+    game = load(OWN)
     game.start(0).close()
     assert game.start(0).observe()[2] == 2
 
