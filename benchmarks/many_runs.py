@@ -1,4 +1,4 @@
-"""The leaderboard of 1,000 matches: in one table, and with a table for each."""
+"""The leaderboard of 1,000 matches against one baseline. To play them takes some minutes."""
 
 import argparse
 import tempfile
@@ -14,23 +14,21 @@ from arena.running.naming import participants_of, sides_of
 from arena.running.runs import Proposal
 from arena.running.workspace import Execution
 
-RUNS, SEEDS = 1_000, 32
+RUNS, SEEDS = 1_000, range(32)
 
 
-def play_matches(store: Path, same_seeds: bool) -> None:
+def play_matches(store: Path) -> None:
     """As `arena match` would, but with one worker kept for all of them."""
     with open_workspace(store, Execution(workers=1)) as workspace:
-        for number in range(RUNS):
+        for number in range(len(workspace.store.runs.all()), RUNS):
             candidate = f"expectimax(depth=1, samples=1, leaf=fair(roughness={-number}))"
             sides = sides_of(workspace, [candidate, "lowest"], ["candidate", "baseline"])
             participants = participants_of(workspace, sides, game=None)
             limits = limits_for(participants, max_moves=None, work=None, time=None, clock=None)
-            first = 0 if same_seeds else number * SEEDS
-            seeds = range(first, first + SEEDS)
             proposal = Proposal(
                 kind="match",
                 participants=participants,
-                seeds=workspace.ledger(participants.game).request(None, seeds, workspace.base),
+                seeds=workspace.ledger(participants.game).request(None, SEEDS, workspace.base),
                 limits=limits,
                 gates=gates_for([default_gate("score")], workspace.resolver, participants, limits),
             )
@@ -38,20 +36,16 @@ def play_matches(store: Path, same_seeds: bool) -> None:
 
 
 def main(folder: Path) -> None:
-    for name, same_seeds in (("one table", True), ("a table each", False)):
-        store, page = folder / f"{name}.db", folder / f"{name}.html"
-        if not store.exists():
-            play_matches(store, same_seeds)
-        text = measure("leaderboard", "--db", store)
-        html = measure("leaderboard", "-o", page, "--db", store)
-        print(
-            f"{RUNS:,} runs, {name}: text {text.seconds:.1f} s; HTML {html.seconds:.1f} s,"
-            f" {page.stat().st_size / 1e6:.1f} MB"
-        )
+    store, page = folder / "runs.db", folder / "runs.html"
+    play_matches(store)
+    text = measure("leaderboard", "--db", store)
+    html = measure("leaderboard", "-o", page, "--db", store)
+    size = page.stat().st_size / 1e6
+    print(f"{RUNS:,} runs: text {text.seconds:.1f} s; HTML {html.seconds:.1f} s, {size:.1f} MB")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the stores")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse the store")
     with tempfile.TemporaryDirectory() as scratch:
         main(parser.parse_args().keep or Path(scratch))

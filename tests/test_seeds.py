@@ -68,6 +68,8 @@ def test_a_file_reads_like_a_clean_one(content):
         ("1\n-2\n", "line 2"),
         ("seed\nabout 5\n3\n", "line 2"),
         ("NaN\n3\n", "line 1"),
+        ("seed,note\n#N/A,a\n3,b\n", "line 2: '#N/A' is not a seed"),
+        ("seed;note\n3;a\n#DIV/0!;b\n", "line 3"),
         ("id,seed\n1,5\n2,6\nTotal,11\n", "line 4: this row sums"),
         ("1\n2.5\n", "line 2"),
         ("seed\n1.05041E+09\n", "spreadsheet has rounded"),

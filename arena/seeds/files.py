@@ -30,7 +30,10 @@ _ONE_NUMBER = re.compile(r"[\d.]+(?:,\d+)+(?:[eE]\+?\d+)?")
 _HEADING = re.compile(
     r'(?:^|(?P<before>[\t;,|])) *"? *seeds? *"? *(?:(?P<after>[\t;,|])|$)', re.IGNORECASE
 )
-_COMMENT = re.compile(r"(?:^|[^\S\n])(?:#(?![A-Z/]+[0!?]*$)|//).*", re.MULTILINE)
+# A spreadsheet's error, such as #REF! or #N/A, stands where a seed was, and is no comment.
+_COMMENT = re.compile(
+    r"(?:^|[^\S\n])(?:#(?![A-Z/]+[0!?]*$|(?:[A-Z/0]+[!?]|N/A)[\t;,|])|//).*", re.MULTILINE
+)
 # A quoted cell may hold a # or a line break. A quote that never closes would swallow later rows.
 _QUOTED_OR_COMMENT = re.compile(
     r'(?P<quoted>"(?:[^"\n]|"")*+"|(?<![^\n\t;,| ])"(?:[^"]|"")*+"(?= *(?:[\t;,|]|$)))|"|'
