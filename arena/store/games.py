@@ -78,10 +78,13 @@ class Games:
 
     def add(self, selection: Selection, records: Sequence[Record]) -> None:
         lineup, model = selection.lineup, selection.model
+        names = ("lineup", "played_by", *_COLUMNS)
         rows = [(lineup, selection.run, *astuple(each)[:-1]) for each in records]
-        self._file.insert_missing(
-            "games", ("lineup", "played_by", *_COLUMNS), ("lineup", "seed"), rows
-        )
+        # Python is slow to bind None, so a column that holds nothing else is left out.
+        columns = zip(names, zip(*rows, strict=True), strict=False)
+        if filled := {name: it for name, it in columns if it.count(None) < len(it)}:
+            rows = list(zip(*filled.values(), strict=True))
+            self._file.insert_missing("games", list(filled), ("lineup", "seed"), rows)
         self._file.insert_missing(
             ADJUSTMENTS,
             ("lineup", "model", "seed", *Adjustment.__struct_fields__),
