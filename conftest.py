@@ -1,6 +1,10 @@
 """Fixtures for Arena's tests and its plugins' tests."""
 
 import os
+import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,3 +33,27 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"skipped, but ARENA_NO_SKIPS is set: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def run_guide(tmp_path):
+    """Follows a page of the manual in an empty folder, and returns what its commands print.
+
+    In order, each block with a title is saved as that file, and each `sh` block is run.
+    """
+
+    def run_guide(page, python=sys.executable):
+        python = shlex.quote(str(python))
+        script = f'set -e\narena() {{ {python} -Pm arena "$@"; }}\npython() {{ {python} "$@"; }}\n'
+        script += 'pytest() { python -m pytest "$@"; }\n'
+        blocks = r'```(\w+)(?: title="(.+?)")?\n(.*?)```'
+        for language, title, text in re.findall(blocks, (ROOT / "docs" / page).read_text(), re.S):
+            if title:
+                script += f"mkdir -p \"$(dirname {title})\"\ncat > {title} <<'EOF'\n{text}EOF\n"
+            elif language == "sh":
+                script += text
+        done = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run_guide

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from arena.api.integrity import verify
     from arena.api.matches import match, tournament
     from arena.api.planning import plan
-    from arena.api.records import export, leaderboard, runs, show
+    from arena.api.records import export, leaderboard, load_game, runs, show
     from arena.api.studies import ladder, register_study, run_study
     from arena.api.tuning import tune
     from arena.report.results import (
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "api.components": ("check", "freeze", "load"),
     "api.matches": ("match", "tournament"),
-    "api.records": ("export", "leaderboard", "runs", "show"),
+    "api.records": ("export", "leaderboard", "load_game", "runs", "show"),
     "api.planning": ("plan",),
     "api.studies": ("ladder", "register_study", "run_study"),
     "api.tuning": ("tune",),
@@ -90,6 +90,7 @@ __all__ = [
     "ladder",
     "leaderboard",
     "load",
+    "load_game",
     "match",
     "plan",
     "read_text",

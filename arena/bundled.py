@@ -1,14 +1,16 @@
 """The components that belong to no game. They register as any plugin's do."""
 
 from arena.plugin.hooks import Factories, hookimpl
+from arena.plugin.registry import yielding_name
 from arena.report import exporters
+from arena.specs.program_policy import program
 from arena.specs.target import python_evaluator, python_policy
 from arena.stats import objectives
 
 
 @hookimpl
 def arena_policies() -> Factories:
-    return {"python": python_policy}
+    return {"python": python_policy, "program": yielding_name(program)}
 
 
 @hookimpl

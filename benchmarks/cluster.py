@@ -8,9 +8,9 @@ from pathlib import Path
 from harness import dask_cluster, measure
 
 from arena.api.opening import open_workspace
+from arena.play.playing import Play
 from arena.play.records import Limits
 from arena.play.seating import Seated
-from arena.play.tasks import Play
 from arena.workers.cluster import Cluster
 from arena.workers.pool import Watchdog, run_all
 

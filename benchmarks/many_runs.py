@@ -7,12 +7,14 @@ from pathlib import Path
 from harness import measure
 
 from arena.api.opening import open_workspace
+from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.matches import play_proposal
 from arena.experiments.terms import gates_for, limits_for
+from arena.running.execution import Execution
 from arena.running.gates import default_gate
-from arena.running.naming import participants_of, sides_of
+from arena.running.naming import sides_of
+from arena.running.options import Options
 from arena.running.runs import Proposal
-from arena.running.workspace import Execution
 
 RUNS, SEEDS = 1_000, range(32)
 
@@ -23,8 +25,8 @@ def play_matches(store: Path) -> None:
         for number in range(len(workspace.store.runs.all()), RUNS):
             candidate = f"expectimax(depth=1, samples=1, leaf=fair(roughness={-number}))"
             sides = sides_of(workspace, [candidate, "lowest"], ["candidate", "baseline"])
-            participants = participants_of(workspace, sides, game=None)
-            limits = limits_for(participants, max_moves=None, work=None, time=None, clock=None)
+            participants = Entrants(workspace, Asked(Options())).participants(sides)
+            limits = limits_for(participants, Options())
             proposal = Proposal(
                 kind="match",
                 participants=participants,

@@ -1,8 +1,6 @@
 """The docs are true of the product."""
 
 import re
-import shlex
-import subprocess
 from pathlib import Path
 
 import click
@@ -27,24 +25,11 @@ def commands(group, path=("arena",)):
 
 
 @pytest.mark.slow
-def test_the_tutorial_runs(environment, write):
-    """Each block with a title is a file, and each shell block is run."""
-    python = shlex.quote(str(environment(pip=True)))
-    script = (
-        f'set -e\narena() {{ {python} -Pm arena "$@"; }}\npytest() {{ {python} -m pytest "$@"; }}\n'
-    )
-    blocks = re.findall(
-        r'```(\w+)(?: title="(.+?)")?\n(.*?)```', (ROOT / "docs/tutorial.md").read_text(), re.S
-    )
-    for language, title, text in blocks:
-        if title:
-            write(title, text)
-        elif language == "sh":
-            script += text
-    done = subprocess.run(["bash", "-c", script], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.count("Verdict: PASS") == script.count("arena match") > 3
-    assert "3 passed" in done.stdout
+def test_the_tutorial_runs(environment, run_guide):
+    printed = run_guide("tutorial.md", environment(pip=True))
+    matches = (ROOT / "docs/tutorial.md").read_text().count("\narena match")
+    assert printed.count("Verdict: PASS") == matches > 3
+    assert "3 passed" in printed
 
 
 def test_every_command_and_flag_is_documented_and_no_other():

@@ -1,11 +1,14 @@
 """Below `report`, nothing prints: what there is to say goes to a listener."""
 
+from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.matches import play_proposal
 from arena.play.records import Limits
 from arena.running import events
-from arena.running.naming import participants_of, sides_of
+from arena.running.execution import Execution
+from arena.running.naming import sides_of
+from arena.running.options import Options
 from arena.running.runs import Proposal
-from arena.running.workspace import Execution, Workspace
+from arena.running.workspace import Workspace
 from arena.stats.sequential import Sprt
 
 
@@ -13,7 +16,7 @@ def test_a_run_tells_its_listener_and_prints_nothing(toys, bot, capfd):
     spec, heard = bot("def Bot(seen): print('thinking'); return 1"), []
     with Workspace.open(None, Execution(workers=1), heard.append) as workspace:
         sides = sides_of(workspace, [spec, spec], ["candidate", "baseline"])
-        participants = participants_of(workspace, sides, game="dice")
+        participants = Entrants(workspace, Asked(Options(game="dice"))).participants(sides)
         proposal = Proposal(
             kind="match",
             participants=participants,

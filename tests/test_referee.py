@@ -8,9 +8,10 @@ import pytest
 import arena
 from arena.play.episode import LiveGame
 from arena.play.faults import fault_of
+from arena.play.player import Player
 from arena.play.pulse import PULSE_BYTES
 from arena.play.records import Limits
-from arena.play.referee import Player, Referee
+from arena.play.referee import Referee
 from arena.play.replay import replay_problem
 from arena.plugin.members import GameMembers, PolicyMembers, read_members
 
@@ -52,7 +53,7 @@ def play(*policies, limits=None, max_moves=10, outcome=False, start=None):
     ]
     pulse = memoryview(bytearray(PULSE_BYTES)).cast("q")
     try:
-        return Referee(game, players, max_moves, pulse).play(7), game, log
+        return Referee(game, players, Limits(max_moves), pulse).play(7), game, log
     except Exception as error:
         return fault_of(pulse, error), game, log
 
@@ -77,9 +78,9 @@ def test_seats_that_move_at_once_are_all_asked_first_and_see_only_their_own():
     assert (record.scores(3), record.moves, record.end) == ((0, 1, 2), 2, "done")
     assert [seat.metrics for seat in record.by_seat(3)] == [{"double": it} for it in (0, 2, 4)]
     assert record.metrics == '{"double":0.0,"total":3}'
-    assert replay_problem(game, record, 10) is None
+    assert replay_problem(game, record, Limits(10)) is None
     record.seats = record.seats.replace('"score":2.0', '"score":1.5')
-    assert "seat 2 is 1.5" in replay_problem(game, record, 10)
+    assert "seat 2 is 1.5" in replay_problem(game, record, Limits(10))
 
 
 def test_the_cap_counts_moves_and_keeps_the_scores():
@@ -138,7 +139,7 @@ def test_a_seat_whose_clock_runs_out_gets_the_worst_score(outcome, scores):
     record, game, _ = play(slow, slow, slow, limits=limits, outcome=outcome)
     assert (record.end, record.scores(3)) == ("time", scores)
     assert [seat.lost_on_time for seat in record.by_seat(3)] == [False, True, False]
-    assert replay_problem(game, record, 10) is None
+    assert replay_problem(game, record, Limits(10)) is None
 
 
 def test_a_policy_may_be_told_how_the_game_ended_and_is_blamed_if_that_crashes():

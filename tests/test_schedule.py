@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from arena.play.playing import Play, Played
 from arena.play.records import Fault
-from arena.play.tasks import Play, Played
 from arena.workers.schedule import Backlog, Schedule
 
 

@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from arena.api.opening import open_workspace
 from arena.errors import InputError, suggest
 from arena.experiments import checking
+from arena.experiments.entrants import Asked
 from arena.plugin.registry import PLURALS, Kind
 from arena.report.document import Block, Code, Grid, Heading, Line, counted
 from arena.report.results import Printable
 from arena.running import freeze as freezing
 from arena.running.events import Caution
-from arena.running.workspace import Execution, PathLike
+from arena.running.execution import Execution
+from arena.running.options import Options
+from arena.running.workspace import PathLike
 
 
 def load(kind: Kind, spec: str, *, db: PathLike | None = None) -> Any:
@@ -69,6 +73,7 @@ class CheckResult(checking.CheckReport, Printable, frozen=True):
         yield Grid(["component", "check", "result", ""], rows, "llll")
         for each in self.checks:
             if more := each.detail.partition("\n")[2]:
+                yield from [Line(each.component, "warning")] * (self.kind == "roster")
                 yield Code(more)
         yield (
             Line("Every check passed.", "pass") if self.passed else Line("A check failed.", "fail")
@@ -76,8 +81,9 @@ class CheckResult(checking.CheckReport, Printable, frozen=True):
 
 
 def check(
-    spec: str,
+    spec: str | None = None,
     *,
+    roster: PathLike | None = None,
     kind: Kind | None = None,
     game: str | None = None,
     work: int | None = None,
@@ -85,6 +91,15 @@ def check(
     memory: int | None = None,
     db: PathLike | None = None,
 ) -> CheckResult:
-    """Test a policy, evaluator, game or objective against its contract. Nothing is stored."""
+    """Test a policy, evaluator, game or objective against its contract. Nothing is stored.
+
+    With a roster, try all its sides, or the one that `spec` names.
+    """
+    if roster is not None:
+        asked = Asked.of(Options.among(locals()), roster)
+        with open_workspace(asked.options.db, Execution.among(asdict(asked.options))) as workspace:
+            return CheckResult._of(checking.check_roster(workspace, asked, spec))
+    if spec is None:
+        raise InputError("Say what to check: a spec, or --roster FILE.")
     with open_workspace(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
         return CheckResult._of(checking.check(workspace, spec, kind=kind, game=game, work=work))

@@ -9,7 +9,8 @@ from arena.errors import InputError
 from arena.experiments.verify import Verification, Verifier
 from arena.report.document import Block, Facts, Grid, Line, counted
 from arena.report.results import Printable
-from arena.running.workspace import Execution, PathLike
+from arena.running.execution import Execution
+from arena.running.workspace import PathLike
 
 _SHOWN_PROBLEMS = 50
 

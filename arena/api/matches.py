@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from msgspec.structs import asdict
 
 from arena.api.opening import open_workspace
+from arena.api.publishing import Publisher
+from arena.api.watching import Watcher
 from arena.errors import InputError
+from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.matches import play_proposal
-from arena.experiments.terms import gates_for, limits_for, sprt_for, with_score_range
+from arena.experiments.proposals import propose_match, propose_tournament
 from arena.report.results import MatchResult, TournamentResult
-from arena.results.leaderboard import standings_of_run
+from arena.results.leaderboard import View, standings_of_run
 from arena.results.summary import match_summary, tournament_summary
-from arena.running.events import Caution
-from arena.running.formats import check_format
-from arena.running.gates import default_gate
-from arena.running.luck import with_luck
-from arena.running.naming import MAX_POLICIES, participants_of, sides_of
-from arena.running.reuse import check_twins
-from arena.running.runs import Proposal, Run
-from arena.running.sides import Odds, Participants, without_repeats
-from arena.running.workspace import Execution, PathLike, Workspace
+from arena.running.events import Notice
+from arena.running.execution import Execution
+from arena.running.naming import MAX_POLICIES
+from arena.running.options import Options
+from arena.running.runs import Run
+from arena.running.sides import Odds
+from arena.running.workspace import PathLike, Workspace
 from arena.seeds.files import SeedsLike
-from arena.specs.syntax import one_or_many
 
 
 def match(
@@ -33,6 +36,7 @@ def match(
     model: str | None = None,
     alpha: float | None = None,
     beta: float | None = None,
+    roster: PathLike | None = None,
     game: str | None = None,
     field: str | Sequence[str] = (),
     odds: Odds = (),
@@ -43,6 +47,10 @@ def match(
     work: int | None = None,
     time: float | None = None,
     clock: str | None = None,
+    clock_margin: float | None = None,
+    work_slack: float | None = None,
+    on_fault: str | None = None,
+    retries: int | None = None,
     trust_work: bool = False,
     luck: bool = False,
     luck_model: str | None = None,
@@ -50,6 +58,8 @@ def match(
     memory: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    affinity: bool = False,
+    progress: float | None = None,
     fresh: bool = False,
     retry: bool = False,
     db: PathLike | None = None,
@@ -59,35 +69,23 @@ def match(
     The arguments are those of `arena match`; `seeds` may also be a range or a list. Bad input
     raises `InputError` before any game is played.
     """
-    execution = Execution(
-        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
-    )
-    with open_workspace(db, execution) as workspace:
-        sides = sides_of(workspace, [candidate, baseline], ["candidate", "baseline"])
-        participants = participants_of(workspace, sides, game=game, field=field, odds=odds)
-        participants = with_score_range(participants, score_range)
-        check_format(participants)
-        limits = limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock)
-        test = sprt_for(participants, sprt, model=model, alpha=alpha, beta=beta)
-        participants = with_luck(workspace, participants, luck, luck_model)
-        texts = one_or_many(gates) or ([] if test else [default_gate(participants.main_metric)])
-        ledger = workspace.ledger(participants.game)
-        proposal = Proposal(
-            kind="match",
-            participants=participants,
-            seeds=ledger.request(cohort, seeds, workspace.base, sequential=test is not None),
-            limits=limits,
-            gates=gates_for(texts, workspace.resolver, participants, limits),
-            sprt=test,
-            trust_work=trust_work,
-        )
-        run = play_proposal(workspace, proposal, fresh)
+    asked = Asked.of(Options.among(locals()), roster)
+    with _opened(asked.options) as workspace:
+        entrants = Entrants(workspace, asked)
+        sides = entrants.sides([candidate, baseline], ["candidate", "baseline"])
+        proposal = propose_match(workspace, entrants, sides)
+        run = play_proposal(workspace, proposal, asked.options.fresh)
         return MatchResult._of(match_summary(workspace.store, run))
 
 
 def tournament(
     *policies: str,
     gauntlet: bool = False,
+    games_each: int | None = None,
+    anchor: str | None = None,
+    output: PathLike | None = None,
+    watch: bool = False,
+    roster: PathLike | None = None,
     game: str | None = None,
     field: str | Sequence[str] = (),
     odds: Odds = (),
@@ -98,6 +96,10 @@ def tournament(
     work: int | None = None,
     time: float | None = None,
     clock: str | None = None,
+    clock_margin: float | None = None,
+    work_slack: float | None = None,
+    on_fault: str | None = None,
+    retries: int | None = None,
     trust_work: bool = False,
     luck: bool = False,
     luck_model: str | None = None,
@@ -105,47 +107,46 @@ def tournament(
     memory: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    affinity: bool = False,
+    progress: float | None = None,
     fresh: bool = False,
     retry: bool = False,
     db: PathLike | None = None,
 ) -> TournamentResult:
-    """Play many sides on one cohort. The arguments are those of `arena tournament`."""
-    if not 0 < len(policies) <= MAX_POLICIES:
+    """Play many sides on one cohort. The arguments are those of `arena tournament`.
+
+    With `watch` it never returns.
+    """
+    flags = Options.among(locals())
+    if len(policies) > MAX_POLICIES or not (policies or roster):
         raise InputError(
-            f"A tournament takes 1 to {MAX_POLICIES:,} policies, not {len(policies):,}."
+            f"A tournament takes a roster, or 1 to {MAX_POLICIES:,} policies, not"
+            f" {len(policies):,}."
         )
-    execution = Execution(
-        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
-    )
-    with open_workspace(db, execution) as workspace:
-        sides = sides_of(workspace, policies, "entrant")
-        participants = participants_of(workspace, sides, game=game, field=field, odds=odds)
-        participants = with_score_range(participants, score_range)
-        limits = limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock)
-        check_twins(workspace, participants, limits)
-        participants = _entered_once(workspace, participants)
-        check_format(participants, gauntlet)
-        proposal = Proposal(
-            kind="tournament",
-            participants=with_luck(workspace, participants, luck, luck_model),
-            seeds=workspace.ledger(participants.game).request(cohort, seeds, workspace.base),
-            limits=limits,
-            gauntlet=gauntlet,
-            trust_work=trust_work,
-        )
-        return tournament_result(workspace, play_proposal(workspace, proposal, fresh))
+    asked = Asked.of(flags, roster)
+    options = asked.options
+    if options.watch and not roster:
+        raise InputError("--watch follows a roster's entries. Give --roster too.")
+    with _opened(options) as workspace:
+        if options.watch:
+            Watcher(workspace, flags, asked, policies).watch()
+        entrants, view = Entrants(workspace, asked), View(anchor=options.anchor)
+        publisher = Publisher(workspace, None, options.output, view) if options.output else None
+        loaded = entrants.load(entrants.others_than(policies))
+        named = entrants.sides(policies, "entrant")
+        proposal = propose_tournament(workspace, entrants, named, loaded)
+        onlooker = publisher.now_and_then if publisher else None
+        run = play_proposal(workspace, proposal, options.fresh, onlooker)
+        if publisher:
+            publisher.publish([run])
+            workspace.emit(Notice(f"Wrote {options.output}"))
+        return tournament_result(workspace, run, view)
 
 
-def _entered_once(workspace: Workspace, participants: Participants) -> Participants:
-    kept = without_repeats(participants.sides)
-    firsts, entered = {each.player: each for each in reversed(kept)}, set(map(id, kept))
-    for side in participants.sides:
-        if id(side) not in entered:
-            text = f"{side.title} has the fingerprint of {firsts[side.player].title}"
-            workspace.emit(Caution(f"{text}, so it is entered once."))
-    return participants.with_sides(kept)
+def _opened(options: Options) -> AbstractContextManager[Workspace]:
+    return open_workspace(options.db, Execution.among(asdict(options)))
 
 
-def tournament_result(workspace: Workspace, run: Run) -> TournamentResult:
+def tournament_result(workspace: Workspace, run: Run, view: View | None = None) -> TournamentResult:
     summary = tournament_summary(workspace.store, run)
-    return TournamentResult._of(summary, standings=standings_of_run(workspace, run))
+    return TournamentResult._of(summary, standings=standings_of_run(workspace, run, view))

@@ -6,7 +6,8 @@ from contextlib import AbstractContextManager
 
 from arena.report.progress import ProgressDisplay
 from arena.running import workspace
-from arena.running.workspace import Execution, PathLike, Workspace
+from arena.running.execution import Execution
+from arena.running.workspace import PathLike, Workspace
 from arena.store.store import Store
 
 

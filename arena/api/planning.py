@@ -12,7 +12,8 @@ from arena.report.document import Block, Facts, number
 from arena.report.results import Printable
 from arena.results.history import played_runs
 from arena.results.summary import block_noun
-from arena.running.workspace import Execution, PathLike
+from arena.running.execution import Execution
+from arena.running.workspace import PathLike
 from arena.workers.pool import usable_cores
 
 

@@ -2,35 +2,38 @@
 
 from __future__ import annotations
 
-import os
+import dataclasses
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from arena.api.matches import tournament_result
 from arena.api.opening import open_store, open_workspace
+from arena.api.publishing import Publisher
 from arena.errors import InputError
+from arena.experiments.editions import last_edition
 from arena.experiments.study_design import Study
 from arena.experiments.study_summary import summarise
 from arena.play.records import Fault
 from arena.plugin.drawing import Tile
-from arena.plugin.members import ExporterMembers, read_members
 from arena.report.document import Block, Facts, Grid, Heading, Line
-from arena.report.files import SUFFIXES, refuse_foreign_suffix
 from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
 from arena.results import history, replays
 from arena.results.export import game_rows
-from arena.results.leaderboard import choose_runs, rank_runs
+from arena.results.leaderboard import View, choose_runs
 from arena.results.summary import Failure, match_summary
+from arena.rosters.file import Roster, read_roster
+from arena.rosters.plans import listed_sides
+from arena.running.execution import Execution
 from arena.running.runs import Run
-from arena.running.workspace import Execution, PathLike, Workspace
+from arena.running.sides import Participants
+from arena.running.workspace import PathLike, Workspace
 from arena.seeds.files import parse_seed
+from arena.specs.entries import changed_files
 from arena.specs.syntax import one_or_many
-from arena.textfile import write_text
+from arena.store.documents import from_json
 
 
 class RunList(Struct, Printable, frozen=True):
@@ -126,7 +129,9 @@ def leaderboard(
     game: str | None = None,
     cohort: str | None = None,
     policies: str | Sequence[str] = (),
+    roster: PathLike | None = None,
     by: str | None = None,
+    anchor: str | None = None,
     format: str | None = None,
     output: PathLike | None = None,
     db: PathLike | None = None,
@@ -135,33 +140,38 @@ def leaderboard(
 
     `format` is an exporter's spec; without it, the suffix of `output` decides.
     """
+    view = View(policies=one_or_many(policies), by=by, anchor=anchor)
+    found = None if roster is None else read_roster(roster)
+    db = db or (found.located(found.file.db) if found and found.file.db else None)
     with open_workspace(db) as workspace, workspace.store.reading():
-        recipe = workspace.resolver.resolve("exporter", format or format_for(workspace, output))
-        exporter = workspace.build(recipe).component
-        chosen = choose_runs(workspace, runs, game, cohort)
-        exhibits = read_members(ExporterMembers, exporter).exhibits
-        tables = rank_runs(
-            workspace, chosen, policies=one_or_many(policies), by=by, exhibits=exhibits
-        )
-        board = Leaderboard([table for table, _ in tables], [each for _, each in tables if each])
-        try:
-            text = exporter(board)
-            if not isinstance(text, str):
-                raise TypeError(f"it returned {type(text).__name__}, not text")
-        except Exception as error:
-            raise InputError(
-                f"The exporter {recipe.name} failed, and nothing was written: {error!r}"
-            ) from error
-    if output is not None:
-        write_text(output, [text])
-    return replace(board, text=text)
+        if found:
+            runs, view = _of_roster(workspace, found, runs, view)
+        publisher = Publisher(workspace, format, output, view)
+        return publisher.publish(choose_runs(workspace, runs, game, cohort))
 
 
-def format_for(workspace: Workspace, output: PathLike | None) -> str:
-    suffix = Path(os.fspath(output or "")).suffix[1:].lower()
-    formats = [each.name for each in workspace.registry.components("exporter")]
-    refuse_foreign_suffix(output, formats)
-    return suffix if suffix in formats else SUFFIXES.get(suffix, "table")
+def _of_roster(
+    workspace: Workspace, roster: Roster, runs: tuple[str, ...], view: View
+) -> tuple[tuple[str, ...], View]:
+    """Its last tournament, without the sides that have been withdrawn since."""
+    if runs:
+        raise InputError("Name runs or a roster, not both.")
+    if (last := last_edition(workspace.store, roster)) is None:
+        raise InputError(f"{roster.path} has not been played. Run: arena tournament --roster FILE")
+    listed = listed_sides(roster, lambda strays: None)
+    present = [it.title for it in last.details.sides if it.title in listed or not it.recipe.log]
+    policies = view.policies or (present if len(present) < len(last.details.sides) else ())
+    anchor = view.anchor or roster.file.anchor
+    return (last.row.name,), dataclasses.replace(view, policies=policies, anchor=anchor)
+
+
+def load_game(run: str | None = None, *, db: PathLike | None = None) -> Any:
+    """The game of a run, built in this process as it was played: by default the latest run's."""
+    with open_workspace(db) as workspace:
+        details = from_json(workspace.store.runs.find(run).details, Participants)
+        if changed := changed_files([details.game]):
+            raise InputError(f"{details.game.label} needs {changed[0]} as it was. Restore it.")
+        return workspace.build(details.game.recipe).component
 
 
 def replay(

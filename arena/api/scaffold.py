@@ -1,9 +1,10 @@
-"""Writes a new plugin's package."""
+"""Writes something to start from: a bot, or a plugin's package."""
 
 from __future__ import annotations
 
 import keyword
 import re
+from importlib import resources
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena.errors import InputError
 from arena.plugin.registry import Registry
+
+
+def new_bot(file: Path) -> None:
+    starter = resources.files("arena.api") / "templates" / "bots" / f"bot{file.suffix.lower()}.txt"
+    if not starter.is_file():
+        raise InputError(f"There is no starter for {file.name}. End its name in .py, .c or .js.")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("xb") as written:
+            written.write(starter.read_bytes())
+        file.chmod(0o644 if file.suffix.lower() == ".c" else 0o755)
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}. Name a new file.") from None
 
 
 def new_plugin(folder: Path, kind: Literal["policy", "game"] = "policy") -> str:

@@ -8,13 +8,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.api.opening import open_workspace
+from arena.errors import InputError
 from arena.experiments import study
 from arena.experiments.study_design import Study, draft_study
 from arena.experiments.study_file import StageFile, StudyFile, read_study
 from arena.experiments.study_summary import summarise
 from arena.report.results import StudyResult
+from arena.running.execution import Execution
 from arena.running.sides import Odds, parse_odds
-from arena.running.workspace import Execution, PathLike
+from arena.running.workspace import PathLike
 from arena.seeds.files import SeedsLike, parse_seeds
 from arena.specs.syntax import one_or_many
 
@@ -40,16 +42,16 @@ def run_study(
     memory: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    affinity: bool = False,
+    progress: float | None = None,
     fresh: bool = False,
     retry: bool = False,
     db: PathLike | None = None,
 ) -> StudyResult:
     """Register a study if that is still to do, and carry on from where it stopped."""
+    execution = Execution.among(locals())
     path = Path(file)
     parsed = read_study(path)
-    execution = Execution(
-        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
-    )
     with open_workspace(db, execution) as workspace:
         workspace.base = path.resolve().parent
         chosen = study.study_to_run(workspace, parsed, path, parsed.name or path.stem)
@@ -60,8 +62,11 @@ def ladder(
     candidate: str,
     baseline: str,
     *,
-    work: int | Sequence[int],
+    work: int | Sequence[int] = (),
     time: float | Sequence[float] = (),
+    clock: str | Sequence[str] = (),
+    on_fault: str | None = None,
+    retries: int | None = None,
     game: str | None = None,
     field: str | Sequence[str] = (),
     odds: Odds = (),
@@ -76,11 +81,16 @@ def ladder(
     memory: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    affinity: bool = False,
+    progress: float | None = None,
     fresh: bool = False,
     retry: bool = False,
     db: PathLike | None = None,
 ) -> StudyResult:
-    """Measure one pair at several work budgets, and at equal time: by default 10 ms a move."""
+    """Measure one pair at several budgets. With no time or clock, one is 10 ms a move."""
+    execution = Execution.among(locals())
+    if not any(map(one_or_many, (work, time, clock))):
+        raise InputError("Give the rungs of the ladder: --work, --time or --clock, once for each.")
     cohort = "probe" if cohort is None and seeds is None else cohort
     listed = (
         seeds
@@ -89,21 +99,24 @@ def ladder(
     )
     rung = StageFile(cohort=cohort, seeds=listed, max_moves=max_moves, trust_work=trust_work)
     stages = [replace(rung, name=f"work {it}", work=it) for it in sorted(set(one_or_many(work)))]
-    times = sorted(set(one_or_many(time) or [_LADDER_MS]))
+    times = sorted(set(one_or_many(time) or ([] if clock else [_LADDER_MS])))
+    stages += [replace(rung, name=f"{each:g} ms", time=each) for each in times]
+    stages += [
+        replace(rung, name=f"clock {it}", clock=it) for it in dict.fromkeys(one_or_many(clock))
+    ]
     file = StudyFile(
         hypothesis="The difference between the two depends on their budget.",
         baseline=baseline,
         candidates=candidate,
-        stages=stages + [replace(rung, name=f"{each:g} ms", time=each) for each in times],
+        stages=stages,
+        on_fault=on_fault,
+        retries=retries,
         game=game,
         field=one_or_many(field),
         odds=parse_odds(odds),
         score_range=score_range,
         luck=luck,
         luck_model=luck_model,
-    )
-    execution = Execution(
-        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
     )
     with open_workspace(db, execution) as workspace:
         draft = draft_study(workspace, file, source=None, title=None)

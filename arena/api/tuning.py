@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from arena.api.opening import open_workspace
 from arena.errors import InputError
 from arena.experiments import tuning
+from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.terms import limits_for
 from arena.experiments.tuning_space import choose_tunables
 from arena.report.results import TuningResult
+from arena.running.execution import Execution
 from arena.running.formats import check_format
 from arena.running.gates import parse_formula, parse_gate
-from arena.running.luck import with_luck
-from arena.running.naming import MAX_POLICIES, participants_of, sides_of
-from arena.running.workspace import Execution, PathLike
+from arena.running.naming import MAX_POLICIES
+from arena.running.options import Options
+from arena.running.workspace import PathLike
 from arena.specs.syntax import one_or_many
 
 
@@ -29,12 +31,17 @@ def tune(
     games: int = 64,
     name: str | None = None,
     game: str | None = None,
+    score_range: tuple[float, float] | None = None,
     field: str | Sequence[str] = (),
     cohort: str = "tune",
     max_moves: int | None = None,
     work: int | None = None,
     time: float | None = None,
     clock: str | None = None,
+    clock_margin: float | None = None,
+    work_slack: float | None = None,
+    on_fault: str | None = None,
+    retries: int | None = None,
     trust_work: bool = False,
     luck: bool = False,
     luck_model: str | None = None,
@@ -42,24 +49,24 @@ def tune(
     memory: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
+    affinity: bool = False,
+    progress: float | None = None,
     fresh: bool = False,
     retry: bool = False,
     db: PathLike | None = None,
 ) -> TuningResult:
     """Search a spec's numeric parameters by the cross-entropy method, and freeze the result."""
+    arguments = dict(locals())
     if min(generations, games) < 1 or not 4 <= population < MAX_POLICIES:
         raise InputError(
             "Tuning needs 1 or more generations and games, and a population of 4 to"
             f" {MAX_POLICIES - 1}."
         )
-    execution = Execution(
-        workers=workers, cluster=cluster, timeout=timeout, memory=memory, fresh=fresh, retry=retry
-    )
-    with open_workspace(db, execution) as workspace:
-        [start] = sides = sides_of(workspace, [spec], "baseline")
-        participants = participants_of(workspace, sides, game=game, field=field)
+    with open_workspace(db, Execution.among(arguments)) as workspace:
+        entrants = Entrants(workspace, Asked(Options.among(arguments)))
+        [start] = sides = entrants.sides([spec], "baseline")
+        participants = entrants.participants(sides)
         check_format(participants.with_sides([start, start]))
-        participants = with_luck(workspace, participants, luck, luck_model)
         resolver, metrics = workspace.resolver, participants.metrics
         ledger = workspace.ledger(participants.game)
         task = tuning.Tuning(
@@ -74,7 +81,7 @@ def tune(
             games=games,
             generations=generations,
             population=population,
-            limits=limits_for(participants, max_moves=max_moves, work=work, time=time, clock=clock),
+            limits=limits_for(participants, entrants.options),
             trust_work=trust_work,
         )
         return TuningResult._of(tuning.tune(workspace, task, name))

@@ -8,7 +8,8 @@ from arena.cli.output import Output
 
 
 @click.command("check")
-@click.argument("spec")
+@click.argument("spec", required=False)
+@click.option("--roster", metavar="FILE", help="Build, load and try every side of this roster.")
 @options.kind("policy", "evaluator", "game", "objective")
 @options.game
 @options.work

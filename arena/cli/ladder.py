@@ -14,7 +14,6 @@ from arena.cli.output import Output
     "--work",
     type=int,
     multiple=True,
-    required=True,
     metavar="N",
     help="A work budget. Repeat it for each rung.",
 )
@@ -23,8 +22,10 @@ from arena.cli.output import Output
     type=float,
     multiple=True,
     metavar="MS",
-    help="An equal time a move. Repeatable. [default: 10]",
+    help="An equal time a move. Repeatable. [default: 10, unless there is a clock]",
 )
+@click.option("--clock", multiple=True, metavar="BASE+INC", help="An equal clock. Repeatable.")
+@options.faults
 @options.trust_work
 @options.odds
 @options.cohort

@@ -42,7 +42,9 @@ COMMANDS = (
     "install",
     "uninstall",
     "new-plugin",
+    "new-bot",
 )
+_YIELDING = ("new-bot",)  # newer than the first release, so a plugin may have had the name first
 BAD_INPUT, BUG, INTERRUPTED = 2, 70, 130
 
 
@@ -61,7 +63,7 @@ class _Arena(click.Group):
         return [*COMMANDS, *sorted(self._added.keys() - COMMANDS)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in COMMANDS:
+        if cmd_name in COMMANDS and not (cmd_name in _YIELDING and cmd_name in self._added):
             command: click.Command = import_module(
                 f"arena.cli.{cmd_name.replace('-', '_')}"
             ).command

@@ -25,6 +25,7 @@ from arena.cli.output import Output
 )
 @click.option("--model", type=options.MODELS, help="The Elo model of --sprt. [default: normalized]")
 @options.rates
+@options.roster
 @options.cohort
 @options.field
 @options.score_range

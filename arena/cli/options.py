@@ -62,7 +62,10 @@ max_moves = click.option(
     "--max-moves", type=int, metavar="N", help="Stop a game after this many moves."
 )
 workers = click.option(
-    "--workers", type=int, metavar="N", help="Worker processes. [default: all cores]"
+    "--workers",
+    type=int,
+    metavar="N",
+    help="Worker processes. [default: cores / a policy's threads]",
 )
 
 
@@ -104,13 +107,37 @@ score_range = click.option(
 trust_work = click.option(
     "--trust-work", is_flag=True, help="Skip the budget audit's timing check. This goes on record."
 )
+faults = together(
+    click.option(
+        "--on-fault",
+        type=click.Choice(["invalid", "forfeit"]),
+        help="forfeit gives a seat at fault the worst score, and plays on. [default: invalid]",
+    ),
+    click.option("--retries", type=int, metavar="N", help="First play a failed game again."),
+)
+roster = click.option(
+    "--roster", metavar="FILE", help="A TOML file of sides and options. Flags override it."
+)
+anchor = click.option("--anchor", metavar="NAME=ELO", help="Give this side this rating.")
 budget = together(
     work,
     click.option("--time", type=float, metavar="MS", help="Milliseconds allowed a move."),
     click.option(
-        "--clock", metavar="BASE+INC", help="Seconds a game, and added each move: 8+0.08."
+        "--clock",
+        metavar="[MOVES/]BASE+INC",
+        help="Seconds a game or a period, and added each move: 8+0.08, or 40/60+0.6.",
+    ),
+    click.option(
+        "--clock-margin", type=float, metavar="MS", help="How far a clock may be overdrawn."
+    ),
+    click.option(
+        "--work-slack",
+        type=float,
+        metavar="PERCENT",
+        help="How far work may be overrun. This goes on record. [default: 2]",
     ),
     trust_work,
+    faults,
 )
 luck = together(
     click.option(
@@ -137,6 +164,13 @@ execution = together(
     watch,
     workers,
     click.option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
+    click.option("--affinity", is_flag=True, help="Keep each worker to cores of its own."),
+    click.option(
+        "--progress",
+        type=float,
+        metavar="SECONDS",
+        help="How often a log gets the results so far. [default: 30]",
+    ),
     click.option("--fresh", is_flag=True, help="Start a new attempt that reuses nothing."),
     click.option("--retry", is_flag=True, help="Play failed games again."),
     db,

@@ -40,6 +40,7 @@ from arena.cli.output import Output
 @click.option("--name", help="Freeze the result under this name. [default: tuned_HASH]")
 @options.game
 @options.field
+@options.score_range
 @click.option(
     "--cohort",
     default="tune",

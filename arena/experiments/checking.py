@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+import dataclasses
+import itertools
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from arena.errors import InputError, suggest
+from arena.experiments.entrants import Asked, Entrants
+from arena.experiments.terms import limits_for
 from arena.play.audit import Audit
 from arena.play.checks import CHECKS, Check, Finding
 from arena.play.records import Fault, Limits
 from arena.plugin.registry import Kind
 from arena.running.freeze import kind_of_spec
+from arena.running.options import Options
+from arena.running.runs import play_task
+from arena.running.sides import Participants
 from arena.running.workspace import Workspace
 from arena.seeds.ranges import spell
 from arena.specs.entries import Entry, GameEntry
-from arena.specs.recipe import Recipe
+from arena.specs.recipe import Recipe, digest
 
 _MOVES = 60
 _WORK = 2_000
+_PRACTICE_GAMES = 2
 
 
 class CheckLine(Struct, frozen=True):
@@ -49,15 +59,19 @@ def check(
     if kind == "policy":
         subjects += [part for part in entry.recipe.parts() if _is_leaf(part, entry.recipe)]
     limits = Limits(min(_MOVES, game_entry.max_moves), work=work)
-    partner = workspace.resolver.resolve("policy", "random")
+    # A game with no moves seats only its own programs.
+    partner = (
+        workspace.resolver.resolve("policy", "random") if game_entry.has_moves else entry.recipe
+    )
     tasks = [
         Check(name=name, subject=subject, game=game_entry, partner=partner, limits=limits)
         for subject in subjects
         for name in CHECKS[subject.kind]
+        if game_entry.has_moves or kind == "policy" or name == "spelling"
     ]
     names = [(task.subject.name, task.name) for task in tasks]
     results: list[Finding | Fault] = workspace.run_tasks(tasks)
-    if kind == "policy":
+    if kind == "policy" and game_entry.has_moves:
         names.append((entry.recipe.name, "budget audit"))
         results.append(_audit(workspace, entry, game_entry))
     lines = [
@@ -75,6 +89,56 @@ def check(
         passed=all(line.status != "failed" for line in lines),
         checks=lines,
     )
+
+
+def check_roster(workspace: Workspace, asked: Asked, only: str | None) -> CheckReport:
+    """Each side that loads plays itself in practice games, under the roster's limits."""
+    assert asked.roster
+    entrants = Entrants(workspace, dataclasses.replace(asked, options=_alone(asked.options)))
+    names = list(entrants.names_of([only]).values() if only else entrants.loader.listed())
+    if only and not names:
+        hint = suggest(only, entrants.loader.listed())
+        raise InputError(f"{asked.roster.path} has no side {only!r}. {hint}")
+    loaded = entrants.load(names)
+    lines = [CheckLine(each.name, "loads", "failed", each.error) for each in loaded.absent]
+    lines += [CheckLine(it, "loads", "skipped", "still being copied in") for it in loaded.arriving]
+    game = asked.options.game or ""
+    if loaded.sides:
+        participants = entrants.participants(list(loaded.sides.values()))
+        lines += _practice(workspace, participants, limits_for(participants, asked.options))
+        game = participants.game.label
+    return CheckReport(
+        spec=str(asked.roster.path),
+        kind="roster",
+        game=game,
+        fingerprint=digest(sorted(each.fingerprint for each in loaded.sides.values())),
+        passed=all(line.status != "failed" for line in lines),
+        checks=sorted(lines, key=lambda line: line.component),
+    )
+
+
+def _alone(options: Options) -> Options:
+    """Without what is about other sides, which may be absent."""
+    return replace(options, field=[], odds={})
+
+
+def _practice(
+    workspace: Workspace, participants: Participants, limits: Limits
+) -> Iterator[CheckLine]:
+    game, patience = participants.game, workspace.execution.patience(limits)
+    tasks = [
+        replace(play_task(participants, (index,) * game.seats, limits, [seed]), patience=patience)
+        for index in range(len(participants.sides))
+        for seed in range(game.practice_seed, game.practice_seed + _PRACTICE_GAMES)
+    ]
+    results = iter(workspace.run_tasks(tasks, limits))
+    for side in participants.sides:
+        own = list(itertools.islice(results, _PRACTICE_GAMES))
+        if fault := next(filter(None, (getattr(each, "fault", each) for each in own)), None):
+            yield CheckLine(side.title, "plays", "failed", _failed(fault).detail)
+        else:
+            moves = sum(record.moves for each in own for record in each.records)
+            yield CheckLine(side.title, "plays", "ok", f"{moves} moves in {len(own)} games")
 
 
 def _is_leaf(part: Recipe, whole: Recipe) -> bool:

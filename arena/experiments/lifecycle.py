@@ -77,7 +77,7 @@ def register_parent(
 def _reopen_if_failed(workspace: Workspace, row: RunRow) -> None:
     store = workspace.store
     verdict = store.runs.verdict(row.id)
-    failed = not all(each.retried for each in store.runs.failures(row.id))
+    failed = any(each.stands for each in store.runs.failures(row.id))
     if failed or (verdict and verdict.verdict == "invalid"):
         with store.writing():
             store.runs.add_retry(row.id)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -24,11 +24,15 @@ from arena.running.workspace import Workspace
 from arena.seeds.ledger import RESERVED, SeedRequest
 from arena.store.runs import RunRow, VerdictRow
 
+Onlooker = Callable[[Run], None]  # called a few times a second while a run plays
+
 
 class _Games:
-    def __init__(self, workspace: Workspace, proposal: Proposal, fresh: bool) -> None:
+    def __init__(
+        self, workspace: Workspace, proposal: Proposal, fresh: bool, onlooker: Onlooker
+    ) -> None:
         self._workspace, self._store = workspace, workspace.store
-        self._proposal, self._fresh = proposal, fresh
+        self._proposal, self._fresh, self._onlooker = proposal, fresh, onlooker
         self._run: Run | None = None
 
     def register(self) -> RunRow:
@@ -50,10 +54,14 @@ class _Games:
         return register(self._store, ledger, proposal, self._fresh)
 
     def play(self, row: RunRow) -> None:
-        participants = self._proposal.participants
+        participants, run = self._proposal.participants, self.run(row)
         for text in cautions_before_play(participants.policies):
             self._workspace.emit(Caution(text))
-        Runner(self._workspace, self.run(row), participants).play()
+        # A run that is carried on has not been rehearsed again.
+        pairs = zip(participants.policies, run.details.policies, strict=True)
+        policies = [replace(side, anew=known.anew) for side, known in pairs]
+        runner = Runner(self._workspace, run, replace(participants, policies=policies))
+        runner.play(lambda: self._onlooker(run))
 
     def judge(self, row: RunRow) -> VerdictRow:
         return judge(self._store, self.run(row), self._proposal.gates)
@@ -63,8 +71,10 @@ class _Games:
         return self._run
 
 
-def play_proposal(workspace: Workspace, proposal: Proposal, fresh: bool) -> Run:
-    games = _Games(workspace, proposal, fresh)
+def play_proposal(
+    workspace: Workspace, proposal: Proposal, fresh: bool, onlooker: Onlooker | None = None
+) -> Run:
+    games = _Games(workspace, proposal, fresh, onlooker or (lambda run: None))
     return games.run(run_experiment(workspace, games))
 
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from arena.errors import InputError
 from arena.experiments.planning import power_warning
 from arena.experiments.study_design import Draft, Stage
-from arena.experiments.study_file import at
 from arena.play.games import ADJUSTED
 from arena.running.formats import sides_meet
 from arena.running.workspace import Workspace
 from arena.seeds.ledger import RESERVED, Ledger
 from arena.seeds.ranges import Seeds
+from arena.specs.toml_file import at
 
 
 def check_study(workspace: Workspace, draft: Draft) -> list[str]:

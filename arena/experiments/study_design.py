@@ -12,21 +12,25 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena.errors import InputError
-from arena.experiments.study_file import StageFile, StudyFile, at
-from arena.experiments.terms import gates_for, limits_for, sprt_for, with_score_range
+from arena.experiments.entrants import Asked, Entrants
+from arena.experiments.study_file import StageFile, StudyFile
+from arena.experiments.terms import gates_for, limits_for, sprt_for
 from arena.play.records import Limits
 from arena.running.formats import check_format
 from arena.running.gates import objectives_of, parse_objective
-from arena.running.luck import with_luck
-from arena.running.naming import sides_of, with_field
-from arena.running.sides import Participants, Registered, Side, check_names, labels_of, with_odds
+from arena.running.options import LimitOptions, Options
+from arena.running.sides import Participants, Registered, Side, labels_of
 from arena.running.workspace import Workspace
 from arena.seeds.ledger import SeedRequest
 from arena.specs.recipe import digest
 from arena.specs.syntax import one_or_many
+from arena.specs.toml_file import at
 from arena.stats.sequential import MIN_PAIRS, Sprt
 from arena.store.documents import from_json
 from arena.store.runs import RunRow
+
+EVERYONE = "*"  # as the candidates: all of the roster but the baseline
+_BUDGETS = ("work", "time", "clock", "clock_margin", "work_slack")
 
 
 class Stage(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -110,13 +114,16 @@ def draft_study(
     with at(source, "hypothesis"):
         if not file.hypothesis.strip():
             raise InputError("Say in a sentence what the study expects.")
-    participants = _participants(workspace, file, source)
+    with at(source, "roster"):
+        roster = workspace.base / file.roster if file.roster else None
+        entrants = Entrants(workspace, Asked.of(Options.among(asdict(file)), roster))
+    participants = _participants(entrants, file, source)
     design = Design(
         **asdict(participants.registered()),
         kind="study",
         hypothesis=" ".join(file.hypothesis.split()),
         stages=[
-            _stage(workspace, participants, stage, source, number)
+            _stage(workspace, participants, _with_defaults(stage, entrants.options), source, number)
             for number, stage in enumerate(file.stages, 1)
         ],
     )
@@ -124,26 +131,29 @@ def draft_study(
     return Draft(file=file, source=source, title=title, design=design, participants=participants)
 
 
-def _participants(workspace: Workspace, file: StudyFile, source: Path | None) -> Participants:
+def _participants(entrants: Entrants, file: StudyFile, source: Path | None) -> Participants:
     with at(source, "candidates"):
-        menu = sides_of(workspace, file.menu(), "candidate")
+        texts = file.menu()
+        everyone = file.roster and texts == [EVERYONE]
+        menu = entrants.sides(
+            entrants.others_than([file.baseline]) if everyone else texts, "candidate"
+        )
     with at(source, "baseline"):
-        sides = [*menu, *sides_of(workspace, [file.baseline], "baseline")]
-    with at(source, "field"):
-        policies, field = with_field(workspace, sides, file.field)
-    with at(source, "odds"):
-        policies = with_odds(policies, file.odds)
+        sides = [*menu, *entrants.sides([file.baseline], "baseline")]
+    participants = entrants.participants(sides, source)
     with at(source, "candidates"):
-        check_names(policies)
-        _check_distinct(policies[: len(menu)])
+        _check_distinct(participants.sides[:-1])
     with at(source, "game"):
-        game = workspace.game_for(file.game, policies)
-        participants = Participants(game=game, policies=policies, field=field)
         check_format(participants)
-    with at(source, "score_range"):
-        participants = with_score_range(participants, file.score_range)
-    with at(source, "luck" if file.luck_model is None else "luck_model"):
-        return with_luck(workspace, participants, file.luck, file.luck_model)
+    return participants
+
+
+def _with_defaults(stage: StageFile, defaults: Options) -> StageFile:
+    """The limits of the whole study, or of its roster, where a stage gives none of its own."""
+    own_budget = any(getattr(stage, name) is not None for name in _BUDGETS)
+    names = set(LimitOptions.__struct_fields__) - set(_BUDGETS if own_budget else ())
+    unset = (name for name in names if getattr(stage, name) is None)
+    return msgspec.structs.replace(stage, **{name: getattr(defaults, name) for name in unset})
 
 
 def _check_distinct(menu: list[Side]) -> None:
@@ -168,9 +178,7 @@ def _stage(
             raise InputError(
                 "A stage selects or tests, not both: a winner's own games flatter it. Split it."
             )
-        limits = limits_for(
-            participants, max_moves=file.max_moves, work=file.work, time=file.time, clock=file.clock
-        )
+        limits = limits_for(participants, file)
     with at(source, f"{key}.{'cohort' if file.seeds is None else 'seeds'}"):
         seeds = workspace.ledger(participants.game).request(file.cohort, file.seeds, workspace.base)
     with at(source, f"{key}.gates"):

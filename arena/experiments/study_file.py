@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import math
 import re
-import tomllib
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 
 from arena.errors import InputError, suggest
 from arena.running.naming import MAX_POLICIES
+from arena.running.options import LimitOptions
 from arena.specs.syntax import write
-from arena.textfile import read_text
+from arena.specs.toml_file import check_keys, converted, read_toml
 
 MAX_STAGES = 100
-_MAX_CHARACTERS = 2**20
 Positive = Annotated[float, Meta(gt=0, lt=1e18)]
 
 
@@ -31,15 +27,10 @@ class GridFile(Struct, frozen=True):
     grid: dict[str, list[bool | int | float | str]]
 
 
-class StageFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+class StageFile(LimitOptions, frozen=True, kw_only=True, omit_defaults=True):
     name: str | None = None
     cohort: str | None = None
     seeds: str | list[int] | None = None
-    max_moves: int | None = None
-    work: int | None = None
-    time: float | None = None
-    clock: str | None = None
-    trust_work: bool = False
     select: str | None = None
     gates: str | list[str] | None = None
     sprt: tuple[float, float] | None = None
@@ -63,6 +54,9 @@ class StudyFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     score_range: tuple[float, float] | None = None
     luck: bool = False
     luck_model: str | None = None
+    roster: str | None = None
+    on_fault: str | None = None  # this and `retries` are for every stage that has none of its own
+    retries: int | None = None
 
     def menu(self) -> list[str]:
         items = self.candidates if isinstance(self.candidates, list) else [self.candidates]
@@ -76,64 +70,15 @@ class StudyFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return specs
 
 
-@contextlib.contextmanager
-def at(source: object, key: str) -> Iterator[None]:
-    """Have an error say where in the file it comes from."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{source}: {key}: {error}" if source else str(error)) from None
-
-
 def read_study(path: Path) -> StudyFile:
-    text = read_text(path)
-    if len(text) > _MAX_CHARACTERS:
-        raise InputError(f"{path} is over the limit of {_MAX_CHARACTERS:,} characters for a study.")
-    try:
-        table = tomllib.loads(text)
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply to be a study.") from None
-    except ValueError as error:
-        raise InputError(
-            f"{path} is not valid TOML: {error}.{_toml_hint(text, str(error))}"
-        ) from None
-    _check_keys(path, "", table, StudyFile)
+    table = read_toml(path, "study")
+    check_keys(path, "", table, StudyFile, StudyFile)
     for key, shape in (("stages", StageFile), ("candidates", GridFile)):
         value = table.get(key)
         for index, item in enumerate(value if isinstance(value, list) else [value], 1):
-            _check_keys(
-                path, f"{key}[{index}]." if isinstance(value, list) else f"{key}.", item, shape
-            )
-    try:
-        return msgspec.convert(table, StudyFile)
-    except msgspec.ValidationError as error:
-        problem, _, where = str(error).partition(" - at `$.")
-        key = re.sub(r"\[(\d+)\]", lambda index: f"[{int(index[1]) + 1}]", where.rstrip("`"))
-        problem = problem.replace("Object missing required field", "Add the missing key")
-        raise InputError(
-            f"{path}: {key + ': ' if key else ''}{problem.replace(' | null', '')}."
-        ) from None
-
-
-def _toml_hint(text: str, error: str) -> str:
-    place = re.search(r"at line (\d+)", error)
-    line = text.split("\n")[int(place[1]) - 1] if place else ""
-    if re.search("[\u2018\u2019\u201c\u201d]", line):
-        return " Replace its curly quotes with straight ones."
-    if odd := re.search("[\u00a0\u200b\u202f\u3000]", line):
-        return f" Replace the invisible character {odd[0]!a} with a plain space."
-    if "\\" in line:
-        return " Write paths with /, or put the text in single quotes."
-    return f" The line is: {line.strip()[:80]}" if line else ""
-
-
-def _check_keys(path: Path, prefix: str, table: Any, shape: type[Struct]) -> None:
-    if isinstance(table, dict):
-        for key in sorted(table.keys() - set(shape.__struct_fields__)):
-            hint = suggest(key, shape.__struct_fields__)
-            if prefix and key in StudyFile.__struct_fields__:
-                hint = "Move it above the first [table] of the file."
-            raise InputError(f"{path}: {prefix}{key}: Unknown key. {hint}")
+            prefix = f"{key}[{index}]." if isinstance(value, list) else f"{key}."
+            check_keys(path, prefix, item, shape, StudyFile)
+    return converted(path, table, StudyFile)
 
 
 def _expand(item: GridFile) -> list[str]:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 from arena.errors import InputError
 from arena.experiments.study_design import Stage, Study
 from arena.results.judge import verdict_row
-from arena.results.leaderboard import standings_of_run
+from arena.results.leaderboard import View, standings_of_run
 from arena.results.outcomes import own_outcomes
 from arena.results.standings import Standings
 from arena.results.summary import (
@@ -177,4 +177,4 @@ def _stage_summary(workspace: Workspace, stage: Stage, run: Run | None) -> Stage
         return summary
     if run.row.kind == "match":
         return replace(summary, match=match_summary(workspace.store, run))
-    return replace(summary, standings=standings_of_run(workspace, run, stage.select))
+    return replace(summary, standings=standings_of_run(workspace, run, View(by=stage.select)))

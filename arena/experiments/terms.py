@@ -2,35 +2,66 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+import re
 from collections.abc import Sequence
 from numbers import Real
 
 from msgspec.structs import replace
 
-from arena.errors import InputError
+from arena.errors import InputError, suggest
 from arena.play.games import checked_range
 from arena.play.records import Limits
 from arena.results.scoring import scoring_of
 from arena.running.formats import format_of
 from arena.running.gates import Gate, parse_gate
+from arena.running.options import LimitOptions
 from arena.running.sides import Participants
 from arena.specs.resolve import Resolver
 from arena.stats.sequential import ERROR_RATE, Sprt
 
+ON_FAULT = ("invalid", "forfeit")
+_MOST = {"clock_margin": 600_000, "work_slack": 1_000, "retries": 100}
+_CLOCK = re.compile(r"(?:(\d{1,9})/)?(?:(\d{1,9}):)?([^+]+)(?:\+(.*))?")
 
-def limits_for(
-    participants: Participants,
-    *,
-    max_moves: int | None,
-    work: int | None,
-    time: float | None,
-    clock: str | None,
-) -> Limits:
-    game, budgets = participants.game, sum(each is not None for each in (work, time, clock))
-    if budgets > 1:
-        raise InputError("Give one budget: work, time or clock.")
-    for policy in participants.policies if not budgets else ():
+
+def limits_for(participants: Participants, asked: LimitOptions) -> Limits:
+    _check_numbers(asked)
+    _check_budget(participants, asked)
+    period, clock = _clock(asked.clock) if asked.clock is not None else (None, None)
+    return Limits(
+        max_moves=int(asked.max_moves or participants.game.max_moves),
+        work=None if asked.work is None else int(asked.work),
+        time_ms=None if asked.time is None else float(asked.time),
+        clock=clock,
+        clock_moves=period,
+        clock_margin_ms=float(asked.clock_margin or 0),
+        work_slack=None if asked.work_slack is None else float(asked.work_slack),
+        forfeit=_forfeit(participants, asked.on_fault),
+        retries=int(asked.retries or 0),
+    )
+
+
+def _check_numbers(asked: LimitOptions) -> None:
+    for name in ("max_moves", "work", "time"):
+        value = getattr(asked, name)
+        if value is not None and not (isinstance(value, Real) and 0 < float(value) < 2**40):
+            raise InputError(f"{name} must be a number above 0 and below 2^40, not {value!r}.")
+    for name, most in _MOST.items():
+        value = getattr(asked, name)
+        if value is not None and not (isinstance(value, Real) and 0 <= float(value) <= most):
+            raise InputError(f"{name} must be a number from 0 to {most:,}, not {value!r}.")
+    for name in ("max_moves", "work", "retries"):
+        if (getattr(asked, name) or 0) % 1:
+            raise InputError(f"{name} must be a whole number, not {getattr(asked, name)}.")
+
+
+def _check_budget(participants: Participants, asked: LimitOptions) -> None:
+    game, budgets = participants.game, (asked.work, asked.time, asked.clock)
+    if asked.time is not None and (asked.work is not None or asked.clock is not None):
+        raise InputError("Give one budget: work, time or clock. Only a clock can go with work.")
+    for policy in participants.policies if budgets == (None, None, None) else ():
         if policy.traits.needs_budget:
             raise InputError(f"{policy.title} needs a budget. Give --work, --time or --clock.")
         if policy.odds != 1:
@@ -38,33 +69,42 @@ def limits_for(
                 f"The odds for {policy.title} multiply a budget, and there is none. Give --work,"
                 " --time or --clock."
             )
-    for name, value in {"max_moves": max_moves, "work": work, "time": time}.items():
-        if value is not None and not (isinstance(value, Real) and 0 < value < 2**40):
-            raise InputError(f"{name} must be a number above 0 and below 2^40, not {value!r}.")
-        if name != "time" and value is not None and value % 1:
-            raise InputError(f"{name} must be a whole number, not {value}.")
-    if clock is not None and game.score_range is None:
+    if asked.clock is not None and game.score_range is None:
         raise InputError(
             f"A seat whose clock runs out gets the worst score, and {game.label} declares no"
             " score_range. Limit the time a move, with --time."
         )
-    return Limits(
-        max_moves=int(max_moves or game.max_moves),
-        work=None if work is None else int(work),
-        time_ms=None if time is None else float(time),
-        clock=None if clock is None else _clock(clock),
+    if asked.clock_margin and asked.clock is None:
+        raise InputError("--clock-margin is added to a clock, and there is none. Give --clock.")
+    if asked.work_slack is not None and asked.work is None:
+        raise InputError("--work-slack loosens a work budget, and there is none. Give --work.")
+
+
+def _clock(text: str) -> tuple[int | None, tuple[float, float]]:
+    """The moves in a period, if any; and the seconds at the start and for each move."""
+    if found := _CLOCK.fullmatch(str(text).strip()):
+        moves, minutes, base, increment = found.groups()
+        with contextlib.suppress(ValueError):
+            clock = 60 * int(minutes or 0) + float(base), float(increment or 0)
+            if clock[0] > 0 and clock[1] >= 0 and math.isfinite(sum(clock)) and int(moves or 1):
+                return int(moves) if moves else None, clock
+    raise InputError(
+        f"Malformed clock {text!r}. Write seconds and an increment, such as 8+0.08; or with the"
+        " moves in a period first, 40/60+0.6."
     )
 
 
-def _clock(text: str) -> tuple[float, float]:
-    base, _, increment = text.partition("+")
-    try:
-        clock = float(base), float(increment or 0)
-        if clock[0] > 0 and clock[1] >= 0 and math.isfinite(sum(clock)):
-            return clock
-    except ValueError:
-        pass
-    raise InputError(f"Malformed clock {text!r}. Write seconds and an increment, such as 8+0.08.")
+def _forfeit(participants: Participants, on_fault: str | None) -> float | None:
+    if on_fault not in (None, *ON_FAULT):
+        raise InputError(f"on_fault cannot be {on_fault!r}. {suggest(str(on_fault), ON_FAULT)}")
+    if on_fault != "forfeit":
+        return None
+    if participants.known_range is None:
+        raise InputError(
+            f"A seat that forfeits gets the worst score, and {participants.game.label} declares no"
+            " score_range. Give one: --score-range LOW,HIGH."
+        )
+    return 0.0 if participants.game.scoring == "outcome" else participants.known_range[0]
 
 
 def with_score_range(participants: Participants, given: Sequence[float] | None) -> Participants:

@@ -135,12 +135,13 @@ class Verifier:
         if [lineup.policies for lineup in run.lineups] != run.format.seatings:
             yield Problem("run_lineups", name, "they are not the seatings of its format")
         used = run.seeds_used(self._store)
+        barred = {each.policy for each in self._store.runs.failures(run.row.id) if each.stands}
         for lineup in run.lineups:
             if lineup.key != lineup_key(registration.game, run.seated(lineup), registration.limits):
                 yield Problem(
                     "run_lineups", name, f"lineup {lineup.id} is not of the registered policies"
                 )
-            if verdict and verdict.verdict != "invalid":
+            if verdict and verdict.verdict != "invalid" and barred.isdisjoint(lineup.policies):
                 present = self._store.games.positions(run.selection(lineup, len(used)))
                 for seed in np.delete(used.array(), present)[:_MOST_PROBLEMS]:
                     yield Problem("games", self._name(run, lineup, int(seed)), "it is missing")
@@ -155,7 +156,7 @@ class Verifier:
         for _, record in self._store.games.records(run.selection(lineup, len(used))):
             if new is None or record.seed in new:
                 self._games += 1
-                problem = game and replay_problem(game, record, run.registration.limits.max_moves)
+                problem = game and replay_problem(game, record, run.registration.limits)
                 if problem or record.sealed(lineup.key) != record.seal:
                     name = self._name(run, lineup, record.seed)
                     yield Problem("games", name, problem or "it has been altered")
@@ -187,9 +188,10 @@ class Verifier:
     def _rules(self, run: Run) -> LiveGame | None:
         entry = run.details.game
         try:
-            if entry.deterministic:
+            if entry.deterministic and entry.has_moves:
                 return self._workspace.game(entry)
-            self._skipped.append(f"Moves of {entry.label}: the game is not deterministic.")
+            why = "is not deterministic" if entry.has_moves else "has none to replay"
+            self._skipped.append(f"Moves of {entry.label}: the game {why}.")
         except InputError as error:
             self._skipped.append(f"Moves of {entry.label}: {error}")
         return None
@@ -210,7 +212,11 @@ class Verifier:
         for seed, task, result in zip(chosen, tasks, results, strict=True):
             self._played += 1
             stored = self._store.games.get(lineup.id, seed)
-            if stored and (difference := difference_from(stored, task, result)):
+            if (
+                stored
+                and not stored.forfeited
+                and (difference := difference_from(stored, task, result))
+            ):
                 yield Problem("games", self._name(run, lineup, seed), f"played again, {difference}")
 
     def _judge(self, run: Run, method: int) -> VerdictRow:

@@ -43,7 +43,13 @@ class _LuckMeter:
         self._pulse[SEED], self._pulse[BEAT] = record.seed, MOVE + GAME
         started, points, moves = time.perf_counter(), 0.0, record.decoded_actions()
         try:
-            for term in self._luck(self._model, record.seed, moves, self._max_moves):
+            # A forfeit's score is a rule, and owes nothing to luck.
+            terms = (
+                ()
+                if record.forfeited
+                else self._luck(self._model, record.seed, moves, self._max_moves)
+            )
+            for term in terms:
                 points += float(term)
                 self._pulse[BEAT] += MOVE
         except Exception as error:

@@ -36,6 +36,7 @@ class Audit(Struct, kw_only=True):
     game: GameEntry
     policy: Recipe
     trust_work: bool = False
+    slack: float | None = None
 
     def run(self, components: ComponentCache) -> str | None:
         declared = components.get(self.policy, 0).traits.metered
@@ -72,9 +73,10 @@ class Audit(Struct, kw_only=True):
         )
 
     def _probe(self, components: ComponentCache, asked: int) -> _Probe:
-        player = player_of(components.get(self.policy, 0), Limits(1, work=asked), self.game)
+        live, limits = components.game(self.game), Limits(1, work=asked, work_slack=self.slack)
+        player = player_of(components.get(self.policy, 0), limits, self.game, live)
         seed, pulse = self.game.practice_seed, components.pulse
-        with contextlib.closing(components.game(self.game).start(seed)) as episode:
+        with contextlib.closing(live.start(seed)) as episode:
             seat = episode.to_act()[0]
             observation = episode.observe(seat)
             pulse[SEED], pulse[BEAT] = seed, 0

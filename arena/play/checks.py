@@ -11,9 +11,10 @@ from typing import Any
 from msgspec import Struct
 
 from arena.play.component_cache import ComponentCache
+from arena.play.player import Player
 from arena.play.pulse import BEAT, SEED
 from arena.play.records import Limits, Record, RuleBroken, what_happened
-from arena.play.referee import Player, Referee
+from arena.play.referee import Referee
 from arena.play.replay import replay_problem
 from arena.play.seating import player_of
 from arena.play.simulator_check import moves_simulated
@@ -72,21 +73,24 @@ class _Bench:
         """A new instance plays these seeds in turn, in a seat that goes round with the seed."""
         check = self.check
         partners = [
-            player_of(self.components.get(check.partner, 0, copy), check.limits, check.game)
+            self._player(self.components.get(check.partner, 0, copy))
             for copy in range(1, self.game.seats)
         ]
         with self.fresh(
             check.subject if check.subject.kind == "policy" else check.partner
         ) as built:
-            player = player_of(built, check.limits, check.game)
+            player = self._player(built)
             if seen is not None:
                 _watch_observations(player, seen)
             return [self._play_one(seed, player, partners) for seed in seeds]
 
+    def _player(self, built: Built) -> Player:
+        return player_of(built, self.check.limits, self.check.game, self.game)
+
     def _play_one(self, seed: int, player: Player, partners: list[Player]) -> Record:
         seat = (seed - self.seeds[0]) % self.game.seats
         players = [*partners[:seat], player, *partners[seat:]]
-        referee = Referee(self.game, players, self.check.limits.max_moves, self.components.pulse)
+        referee = Referee(self.game, players, self.check.limits, self.components.pulse)
         return referee.play(seed)
 
     def positions(self) -> list[Any]:
@@ -156,15 +160,18 @@ def _same_games(first: list[Record], second: list[Record], when: str, advice: st
             raise RuleBroken("illegal", f"seed {one.seed} went differently {when}. {advice}")
 
 
-def _replays(bench: _Bench) -> str:
+def _replays(bench: _Bench) -> str | Finding:
+    if not bench.check.game.has_moves:
+        return Finding("skipped", "it has no moves to replay")
     for record in bench.play(bench.seeds):
-        if problem := replay_problem(bench.game, record, bench.check.limits.max_moves):
+        if problem := replay_problem(bench.game, record, bench.check.limits):
             raise RuleBroken("illegal", f"seed {record.seed}: {problem}")
     return "stored moves gave the same results"
 
 
 def _simulator(bench: _Bench) -> str | Finding:
-    moves = sum(moves_simulated(bench.game, record) for record in bench.play(bench.seeds))
+    records = bench.play(bench.seeds) if bench.check.game.has_moves else []
+    moves = sum(moves_simulated(bench.game, record) for record in records)
     return f"it agreed on {moves} moves" if moves else Finding("skipped", "it has no simulator")
 
 

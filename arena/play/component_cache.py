@@ -15,6 +15,7 @@ from arena.specs.recipe import File, Recipe
 from arena.specs.unlisted import stamp_of
 
 _KEPT = 8
+_PROGRAMS_KEPT = 2  # An engine may hold gigabytes.
 
 
 class ComponentCache:
@@ -27,6 +28,7 @@ class ComponentCache:
         self._kept: dict[object, Built | SeatProcess] = {}
         self._stamps: dict[File, tuple[int, ...]] = {}
         self._capacity = _KEPT
+        self.programs_kept = _PROGRAMS_KEPT
 
     def get(self, recipe: Recipe, actor: int, copy: int = 0) -> Built:
         """The component, built once. Each `copy` is a separate instance."""
@@ -47,6 +49,7 @@ class ComponentCache:
     def game(self, entry: GameEntry) -> LiveGame:
         # Room for every seat, the game and a model of its scores, so that none closes in play.
         self._capacity = max(self._capacity, entry.seats + 2)
+        self.programs_kept = max(self.programs_kept, entry.seats)
         return live_game(self.get(entry.recipe, GAME).component, entry)
 
     def new_game(self, entry: GameEntry) -> LiveGame:
@@ -54,6 +57,12 @@ class ComponentCache:
         if kept := self._take(entry.recipe, GAME, 0)[1]:
             kept.close()
         return self.game(entry)
+
+    def discard(self, recipe: Recipe, game: Recipe, copy: int) -> None:
+        """So that it is built anew when it is next wanted, here or in a process of its own."""
+        for key in (_key(recipe, copy), _key(recipe, (copy, game.fingerprint))):
+            if kept := self._kept.pop(key, None):
+                kept.close()
 
     def check_files(self, recipe: Recipe, actor: int) -> None:
         """Hash again whatever has been touched since it was last seen whole."""
@@ -77,13 +86,27 @@ class ComponentCache:
     ) -> tuple[object, Built | SeatProcess | None]:
         """Takes it out, so that putting it back makes it the most recently used; or makes room."""
         self.pulse[SEED], self.pulse[BEAT] = -1, actor
-        fingerprint = recipe.fingerprint
-        self.watch.assign(actor, fingerprint)
-        # A frozen copy has its original's fingerprint, but must be built from its own files.
-        key = (fingerprint, tuple(recipe.all_files()), copy)
+        key = _key(recipe, copy)
+        self.watch.assign(actor, key[0])
         if key not in self._kept:
             self.watch.admit(recipe)
             self.check_files(recipe, actor)
-            if len(self._kept) >= self._capacity:
+            programs = [key for key, it in self._kept.items() if _is_program(it)]
+            if _is_policy_program(recipe) and len(programs) >= self.programs_kept:
+                self._kept.pop(programs[0]).close()
+            elif len(self._kept) >= self._capacity:
                 self._kept.pop(next(iter(self._kept))).close()
         return key, self._kept.pop(key, None)
+
+
+def _key(recipe: Recipe, copy: object) -> tuple[str, object, object]:
+    """A frozen copy has its original's fingerprint, but must be built from its own files."""
+    return recipe.fingerprint, tuple(recipe.all_files()), (copy, recipe.log)
+
+
+def _is_program(kept: Built | SeatProcess) -> bool:
+    return isinstance(kept, Built) and _is_policy_program(kept.recipe)
+
+
+def _is_policy_program(recipe: Recipe) -> bool:
+    return recipe.kind == "policy" and recipe.starts_programs

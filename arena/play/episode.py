@@ -28,6 +28,7 @@ class LiveGame:
         self.seats: int = members.seats
         self.metrics: list[str] = list(members.metrics)
         self.by_outcome = by_outcome
+        self.has_moves = getattr(members, "has_moves") is not False  # noqa: B009 - of any type
         self.low: float = score_range[0] if score_range else -math.inf
         self.high: float = score_range[1] if score_range else math.inf
         self._start: Any = members.start
@@ -148,15 +149,24 @@ class LiveEpisode:
                 )
         return scores
 
-    def scores_after_loss(self, loser: int) -> list[float]:
+    def scores_after_loss(self, loser: int, worst: float) -> list[float]:
         """The loser gets the worst score. The others win, or keep the points that they have."""
         game = self.game
-        if game.by_outcome:
+        # Where a game is played whole, more than one seat may have been at fault.
+        if game.by_outcome and (game.has_moves or not self.over()):
             scores = [1.0] * game.seats
         else:
             scores = [min(max(score, game.low), game.high) for score in self.scores()]
-        scores[loser] = game.low
+        scores[loser] = worst
         return scores
+
+    def scores_after_time(self, late: int) -> list[float]:
+        """A loss on time, unless the rules say that nobody else could have won."""
+        game, can_win = self.game, getattr(self.episode, "can_win", None)
+        others = [seat for seat in range(game.seats) if seat != late]
+        if game.by_outcome and callable(can_win) and others and not any(map(can_win, others)):
+            return [0.5] * game.seats
+        return self.scores_after_loss(late, game.low)
 
     def metrics(self) -> tuple[dict[str, Any], dict[str, list[float]]]:
         """Every declared metric as seat 0 has it; and those that have a value for each seat."""
@@ -182,8 +192,7 @@ class LiveEpisode:
             first[name] = value
         return first, by_seat
 
-    def fits_columns(self, out_of_time: int) -> bool:
-        """Whether a record's columns say all that its `seats` would."""
+    def is_short_form(self) -> bool:
         return False
 
     def rules(self) -> Any:
@@ -251,8 +260,8 @@ class ShortEpisode(LiveEpisode):
         score = float(self.episode.score) + 0.0
         return [score, 1.0 - score] if self.game.seats == 2 else [score]
 
-    def fits_columns(self, out_of_time: int) -> bool:
-        return out_of_time < 0 or self.game.by_outcome
+    def is_short_form(self) -> bool:
+        return True
 
 
 def _is_several(value: Any) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import traceback
 from pathlib import Path
 
+from arena.errors import InputError
 from arena.play.pulse import BEAT, GAME, MOVE, SEED
 from arena.play.records import Fault, FaultKind, RuleBroken
 
@@ -14,6 +15,8 @@ _OWN_FRAMES = (f"{Path(__file__).parents[1]}/", "arena/", "<frozen")
 def fault_of(pulse: memoryview, error: BaseException) -> Fault:
     if isinstance(error, RuleBroken):
         return fault_at(pulse, error.kind, str(error), error.detail)
+    if isinstance(error, InputError):  # It names its cause and the fix already.
+        return fault_at(pulse, "crash", f"stopped: {error}")
     kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
     return fault_at(pulse, kind, raised(error), "".join(users_traceback(error).format()))
 

@@ -47,6 +47,8 @@ def game_entry(component: object, *, label: str, spec: str, recipe: Recipe) -> G
         seed_bits=members.seed_bits,
         family=members.family or recipe.name,
         perfect_information=members.perfect_information is True,
+        program=members.program if isinstance(members.program, str) else "program",
+        has_moves=members.has_moves is not False,
     )
     return _with_scoring(entry, component, members)
 

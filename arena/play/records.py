@@ -11,12 +11,17 @@ from msgspec.structs import astuple, replace
 
 
 class Limits(Struct, frozen=True, omit_defaults=True):
-    """The budget and the move cap. Games under unlike limits are never compared."""
+    """The budget, the move cap and the rule for faults. Unlike limits are never compared."""
 
     max_moves: int
     work: int | None = None
     time_ms: float | None = None
     clock: tuple[float, float] | None = None  # seconds at the start, and added each move
+    clock_moves: int | None = None  # after each so many moves, the first seconds are added again
+    clock_margin_ms: float = 0.0  # by which a clock may be overdrawn
+    work_slack: float | None = None  # the percentage by which work may be overrun
+    forfeit: float | None = None  # the score of a seat at fault; without one, a fault is no score
+    retries: int = 0
 
     @property
     def timed(self) -> bool:
@@ -24,11 +29,17 @@ class Limits(Struct, frozen=True, omit_defaults=True):
 
     @property
     def budget(self) -> str:
+        parts = []
+        if self.clock:
+            period = f"{self.clock_moves}/" if self.clock_moves else ""
+            margin = f" with a margin of {self.clock_margin_ms:g} ms" * bool(self.clock_margin_ms)
+            parts.append(f"clock {period}{self.clock[0]:g}+{self.clock[1]:g}{margin}")
         if self.work is not None:
-            return f"{self.work:,} work a move"
+            slack = "" if self.work_slack is None else f" with {self.work_slack:g}% slack"
+            parts.append(f"{self.work:,} work a move{slack}")
         if self.time_ms is not None:
-            return f"{self.time_ms:g} ms a move"
-        return f"clock {self.clock[0]:g}+{self.clock[1]:g}" if self.clock else "no budget"
+            parts.append(f"{self.time_ms:g} ms a move")
+        return " and ".join(parts) or "no budget"
 
     def with_odds(self, odds: float) -> Limits:
         if odds == 1:
@@ -49,7 +60,12 @@ class SeatRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
     work: int | None = None  # None if the policy reported none
     seconds: float
     lost_on_time: bool = False
+    forfeit: str | None = None  # the kind of fault by which it lost
     metrics: dict[str, float] = {}  # those that have a value for each seat
+
+    @property
+    def forfeited(self) -> bool:
+        return self.forfeit is not None
 
 
 class Adjustment(Struct, array_like=True, gc=False):
@@ -65,7 +81,7 @@ class Adjustment(Struct, array_like=True, gc=False):
 
 
 class Record(Struct, array_like=True, kw_only=True, gc=False):
-    """One finished game. The fields up to `seats` are the columns of the `games` table.
+    """One finished game. The fields up to `notes` are the columns of the `games` table.
 
     An episode of the short form fits the columns of its one or two seats, and has no `seats`.
     Use `by_seat` to read either kind.
@@ -86,21 +102,36 @@ class Record(Struct, array_like=True, kw_only=True, gc=False):
     opening: str | None
     seal: bytes = b""
     seats: str | None = None  # JSON: a SeatRecord for each seat
+    notes: bytes | None = (
+        None  # MessagePack: (decision, seconds, work, notes) wherever it has notes
+    )
     adjustment: Adjustment | None = None  # in a run that adjusts its scores
 
     def sealed(self, lineup_key: str) -> bytes:
         """A checksum of the columns, by which `arena verify` notices an edit.
 
-        The seal of store format 1 covers the first 13. A game with `seats` has the second kind.
+        The seal of store format 1 covers the first 13. A game with more has the second kind.
         """
         content: tuple[object, ...] = (lineup_key, astuple(self)[:13])
-        if self.seats is not None:
-            content = (2, *content, self.seats)
+        if self.seats is not None or self.notes is not None:
+            content = (2, *content, self.seats, self.notes)
         return blake2b(msgspec.msgpack.encode(content), digest_size=8).digest()
 
     def decoded_actions(self) -> list[Any]:
         actions: list[Any] = msgspec.msgpack.decode(self.actions)
         return actions
+
+    def decoded_notes(self) -> list[dict[str, Any] | None]:
+        """An item for each decision, up to the last that has notes."""
+        noted = {
+            decision: {**notes, "seconds": seconds, "work": work}
+            for decision, seconds, work, notes in msgspec.msgpack.decode(self.notes or pack([]))
+        }
+        return [noted.get(each) for each in range(max(noted, default=-1) + 1)]
+
+    @property
+    def forfeited(self) -> bool:
+        return self.end == "forfeit" and any(each.forfeit for each in self.by_seat(1))
 
     def scores(self, seats: int) -> tuple[float, ...]:
         if self.seats is not None:
@@ -167,7 +198,7 @@ class RuleBroken(Exception):
 
 
 class OutOfTime(BaseException):
-    """Interrupts a policy that is still thinking well after its clock has run out."""
+    """Interrupts a policy that is still thinking well after its time has run out."""
 
 
 def _plain(value: Any) -> Any:

@@ -8,8 +8,9 @@ from typing import Any
 from msgspec import Struct
 
 from arena.play.component_cache import ComponentCache
-from arena.play.records import Record
-from arena.play.referee import Player, Referee
+from arena.play.player import Player
+from arena.play.records import Limits, Record
+from arena.play.referee import Referee
 from arena.play.replay import replay_problem
 from arena.play.seating import Seated, Seating
 from arena.specs.entries import GameEntry
@@ -34,12 +35,23 @@ class Rehearse(Struct, kw_only=True):
     seconds_a_game: float | None = None  # after which a game is cut short
     new_game_each_time: bool = False
     check_replays: bool = False
+    patience: float | None = None  # the seconds after which a move is interrupted
+    in_step: bool = (
+        False  # if it chooses in batches: all the games together, in place of each alone
+    )
 
     def run(self, components: ComponentCache) -> Rehearsed:
-        referee = Seating(components, self.game, [self.policy] * self.game.seats).referee
+        seating = Seating(components, self.game, [self.policy] * self.game.seats)
+        referee, in_step = seating.referee, self.in_step and seating.in_step
+        for player in referee.players if self.patience else ():
+            player.interrupt_after(self.patience or 0.0)
         timer = _GameTimer(referee, self.seconds_a_game)
         done, started = Rehearsed({}, set(), True, []), time.perf_counter()
-        for number, seed in enumerate(self.seeds):
+        if in_step:
+            records: list[Record] = []
+            seating.play_in_step(self.seeds, records, self.seconds)
+            done.games = {record.seed: record for record in records}
+        for number, seed in enumerate([] if in_step else self.seeds):
             if number >= FEWEST_GAMES and time.perf_counter() - started > self.seconds:
                 break
             if self.new_game_each_time:
@@ -48,8 +60,8 @@ class Rehearse(Struct, kw_only=True):
             done.games[seed] = referee.play(seed)
             if timer.ran_out:
                 done.cut_short.add(seed)
-        for record in done.games.values() if self.check_replays else ():
-            done.replays &= not replay_problem(referee.game, record, record.moves)
+        for record in done.games.values() if self.check_replays and self.game.has_moves else ():
+            done.replays &= not replay_problem(referee.game, record, Limits(record.moves))
         done.unlisted = components.watch.unlisted(self.policy.recipe)
         return done
 

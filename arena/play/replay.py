@@ -9,7 +9,7 @@ import msgspec
 
 from arena.play.episode import LiveEpisode, LiveGame
 from arena.play.generators import generators_kept
-from arena.play.records import Record
+from arena.play.records import Limits, Record
 
 
 @contextlib.contextmanager
@@ -22,7 +22,7 @@ def episode_apart(game: LiveGame, seed: int) -> Iterator[LiveEpisode]:
         yield episode
 
 
-def replay_problem(game: LiveGame, record: Record, max_moves: int) -> str | None:
+def replay_problem(game: LiveGame, record: Record, limits: Limits) -> str | None:
     """How a record differs from its replay, if it does."""
     try:
         with episode_apart(game, record.seed) as episode:
@@ -30,7 +30,7 @@ def replay_problem(game: LiveGame, record: Record, max_moves: int) -> str | None
                 if episode.over():
                     return "its moves go on after the game has ended"
                 episode.replay(move)
-            compared = _compare(episode, record, max_moves)
+            compared = _compare(episode, record, limits)
     except Exception as error:
         return f"its moves do not replay: {type(error).__name__}: {error}"
     wrong = [
@@ -41,17 +41,34 @@ def replay_problem(game: LiveGame, record: Record, max_moves: int) -> str | None
     return "; ".join(wrong) or None
 
 
+def rules_changed(game: LiveGame, record: Record) -> bool:
+    """Whether a correction to the game has changed this one's opening, or its loss on time."""
+    with episode_apart(game, record.seed) as episode:
+        if record.end != "time":
+            return record.opening not in (None, episode.opening())
+        for move in record.decoded_actions():
+            episode.replay(move)
+        late = [index for index, it in enumerate(record.by_seat(game.seats)) if it.lost_on_time]
+        return bool(late) and tuple(episode.scores_after_time(late[0])) != record.scores(game.seats)
+
+
 def _compare(
-    episode: LiveEpisode, record: Record, max_moves: int
+    episode: LiveEpisode, record: Record, limits: Limits
 ) -> dict[str, tuple[object, object]]:
     """Each figure as it was stored, and as the replayed episode has it."""
     seats, moves = record.by_seat(episode.game.seats), len(record.decoded_actions())
     end, scores = episode.ending(), episode.scores()
-    if not episode.over():
+    at_fault = [index for index, seat in enumerate(seats) if seat.forfeit]
+    if at_fault and limits.forfeit is not None:
+        end, scores = "forfeit", episode.scores_after_loss(at_fault[0], limits.forfeit)
+    elif not episode.over():
         late = [seat for seat in episode.to_act() if seats[seat].lost_on_time]
         if late:
-            end, scores = "time", episode.scores_after_loss(late[0])
-        elif moves != max_moves:
+            # A loss stands even where a later version of the game would call it a draw.
+            lost = episode.scores_after_loss(late[0], episode.game.low)
+            as_stored = lost == [seat.score for seat in seats]
+            end, scores = "time", lost if as_stored else episode.scores_after_time(late[0])
+        elif moves != limits.max_moves:
             end = "unfinished"
     metrics, by_seat = episode.metrics()
     compared: dict[str, tuple[object, object]] = {

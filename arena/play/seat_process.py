@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import pickle
 from typing import TYPE_CHECKING, Any
@@ -13,10 +14,10 @@ from arena.play.faults import fault_of
 from arena.play.guard import Channel, Guard
 from arena.play.inputs import Input
 from arena.play.pulse import RUNNING
-from arena.play.records import Limits, RuleBroken
-from arena.play.referee import Player
+from arena.play.records import RuleBroken
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.members import PolicyMembers
+from arena.plugin.program import kill_with_descendants
 from arena.specs.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ class _Declared(Struct):
     metered: bool | None
     work_slack: int | None
     wants_ending: bool
+    acts_alone: bool
+    batch_size: int | None
 
 
 class SeatProcess:
@@ -49,15 +52,19 @@ class SeatProcess:
         self._checks_left = _MOVES_WITH_RULES_CHECKED
         self._declared: _Declared = self._call("build", recipe, game, seat)
 
-    def player(self, limits: Limits) -> Player:
+    def policy(self) -> tuple[Any, PolicyMembers, bool]:
+        """Its `act`, if it has one; its members; and whether it reads hidden state."""
         declared = self._declared
         members = PolicyMembers(
             reset=self._reset,
             game_ended=self._game_ended if declared.wants_ending else None,
             metered=declared.metered,
             work_slack=declared.work_slack,
+            act_batch=functools.partial(self._act, "act_batch") if declared.batch_size else None,
+            batch_size=declared.batch_size or 1,
         )
-        return Player(self._act, members, limits, declared.reads_hidden)
+        act = functools.partial(self._act, "act") if declared.acts_alone else None
+        return act, members, declared.reads_hidden
 
     def used(self) -> tuple[list[Input], list[str]]:
         """Its unlisted files, and its libraries."""
@@ -67,18 +74,21 @@ class SeatProcess:
     def close(self) -> None:
         self._child.close()
 
+    def kill(self) -> None:
+        """For one that may never answer again."""
+        kill_with_descendants(self._child.pid)
+
     def _reset(self, seat: Seat) -> None:
         watched = self._checks_left > 0 and seat.rules is not None
         self._rules = (seat.rules, _pickled(seat.rules)) if watched else None
-        self._call("reset", seat.index, seat.stream, seat.rules, seat.hidden, seat.scoring)
+        self._call("reset", seat)
 
-    def _act(self, observation: Any, budget: Budget) -> Any:
+    def _act(self, method: str, observation: Any, budget: Budget) -> Any:
         if self._rules and self._checks_left > 0:
             self._checks_left -= 1
             if _pickled(self._rules[0]) != self._rules[1]:
                 raise CannotCross
-        clocks = budget.clock_ms, budget.opponent_clock_ms, budget.increment_ms
-        action, budget.spent = self._call("act", observation, budget.work, budget.time_ms, clocks)
+        action, budget.spent, budget.notes = self._call("choose", method, observation, budget)
         return action
 
     def _game_ended(self, end: str, scores: tuple[float, ...]) -> None:
@@ -114,7 +124,6 @@ class _Occupant:
         from arena.play.component_cache import ComponentCache  # which imports this module
 
         self.components = ComponentCache(pulse)
-        self._budget = Budget()
 
     def build(self, recipe: Recipe, game: Recipe, seat: int) -> _Declared:
         self.components.watch.admit(game)  # whose classes come with its observations
@@ -126,18 +135,17 @@ class _Occupant:
             metered=self._built.traits.metered,
             work_slack=members.work_slack,
             wants_ending=callable(members.game_ended),
+            acts_alone=callable(getattr(self._built.component, "act", None)),
+            batch_size=self._built.traits.batch_size,
         )
 
-    def reset(self, index: int, stream: int, rules: Any, hidden: Any, scoring: str) -> None:
-        self.components.watch.assign(index, self._recipe.fingerprint)
-        seat = Seat(index=index, stream=stream, rules=rules, hidden=hidden, scoring=scoring)
+    def reset(self, seat: Seat) -> None:
+        self.components.watch.assign(seat.index, self._recipe.fingerprint)
         self._built.component.reset(seat)
 
-    def act(self, observation: Any, work: int | None, time_ms: float | None, clocks: Any) -> Any:
-        budget = self._budget
-        budget.work, budget.time_ms, budget.spent = work, time_ms, None
-        budget.clock_ms, budget.opponent_clock_ms, budget.increment_ms = clocks
-        return self._built.component.act(observation, budget), budget.spent
+    def choose(self, method: str, observation: Any, budget: Budget) -> Any:
+        action = getattr(self._built.component, method)(observation, budget)
+        return action, budget.spent, budget.notes
 
     def game_ended(self, end: str, scores: tuple[float, ...]) -> None:
         self._built.component.game_ended(end, scores)

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.play.batches import Batcher, Row, play_in_step
 from arena.play.component_cache import ComponentCache
+from arena.play.episode import LiveGame
 from arena.play.generators import OwnGenerators, seeding
 from arena.play.inputs import Input
+from arena.play.player import Player
 from arena.play.pulse import BEAT, GAME
-from arena.play.records import Limits
-from arena.play.referee import Player, Referee
+from arena.play.records import Limits, Record
+from arena.play.referee import NOBODY, Referee
 from arena.play.seat_process import SeatProcess
+from arena.plugin.members import PolicyMembers
 from arena.specs.build import Built
 from arena.specs.entries import GameEntry
 from arena.specs.isolation import Isolated
@@ -26,20 +31,38 @@ class Seated(Struct, frozen=True):
 
     recipe: Recipe
     limits: Limits
+    anew: bool = False  # built again for each game, because it keeps state
 
 
-def player_of(built: Built, limits: Limits, game: GameEntry) -> Player:
+def player_of(built: Built, limits: Limits, game: GameEntry, live: LiveGame) -> Player:
     """A policy in this process. A revision vouches for play that needs no global generator."""
-    act, members = built.component.act, built.policy
+    act, members = getattr(built.component, "act", None), built.policy
+    members = replace(members, batch_size=built.traits.batch_size or 0)
     if built.recipe.runs_unvouched_code:
         if not isinstance(built.component, Isolated):  # which seeds them itself
             members = replace(members, reset=seeding(members.reset))
         if not (game.recipe.bundled and shares_process_with_game(game)):
             own = OwnGenerators().around
-            ended = own(members.game_ended) if callable(members.game_ended) else None
-            assert members.reset
-            act, members = own(act), replace(members, reset=own(members.reset), game_ended=ended)
-    return Player(act, members, limits, built.traits.reads_hidden)
+            calls = {name: getattr(members, name) for name in ("reset", "game_ended", "act_batch")}
+            members = replace(
+                members, **{key: own(it) for key, it in calls.items() if callable(it)}
+            )
+            act = act and own(act)
+    return _player(act, members, built.traits.reads_hidden, limits, live)
+
+
+def _player(
+    act: Any, members: PolicyMembers, reads_hidden: bool, limits: Limits, live: LiveGame
+) -> Player:
+    player = Player(act, members, limits, reads_hidden)
+    if callable(members.act_batch) and (not callable(act) or plays_in_step(live.seats, limits)):
+        Batcher(members.act_batch, live.members.batch, members.batch_size).seat(player)
+    return player
+
+
+def plays_in_step(seats: int, limits: Limits) -> bool:
+    """Whether games can share batches. A clock runs for one game, and an opponent plays one."""
+    return seats == 1 and not limits.timed
 
 
 def shares_process_with_game(game: GameEntry) -> bool:
@@ -55,17 +78,44 @@ class Seating:
     ) -> None:
         self._components, self._game, self._seated = components, game, seated
         self._processes: dict[int, SeatProcess] = {}
-        live, copies = components.game(game), Counter[str]()
-        players = []
-        for seat, each in enumerate(seated):
-            players.append(self._player(seat, each, copies[each.recipe.fingerprint]))
-            copies[each.recipe.fingerprint] += 1
-        self.referee = Referee(live, players, seated[0].limits.max_moves, components.pulse)
+        self._live, counts = components.game(game), Counter[str]()
+        self._copies = []
+        for each in seated:
+            self._copies.append(counts[each.recipe.fingerprint])
+            counts[each.recipe.fingerprint] += 1
+        for seat in (seat for seat, each in enumerate(seated) if each.anew):
+            self._discard(seat)
+        players = [self._player(seat) for seat in range(len(seated))]
+        self.referee = Referee(self._live, players, seated[0].limits, components.pulse)
 
-    def used(self, responsive: bool) -> tuple[list[Input], list[str]]:
+    @property
+    def in_step(self) -> bool:
+        batches = self.referee.players[0].batcher is not None
+        return batches and plays_in_step(self._game.seats, self._seated[0].limits)
+
+    def play_in_step(self, seeds: list[int], records: list[Record], most_seconds: float) -> None:
+        """Adds each game to `records` as it ends."""
+        first, limits, rows = self.referee.players[0], self._seated[0].limits, []
+        for _ in range(first.rows):
+            player = first.for_another_row(limits)
+            rows.append(Row(Referee(self._live, [player], limits, self.referee.pulse), records))
+            if self._live.seeds_generators:
+                rows[-1].wrapped_step = OwnGenerators().around(rows[-1].step)
+        play_in_step(rows, seeds, most_seconds)
+
+    def restart(self, seat: int) -> bool:
+        """End a policy that has had a fault. False if it ran here, and may have harmed others."""
+        if process := self._processes.get(seat):
+            process.kill()
+        elif self._seated[seat].recipe.runs_unvouched_code:
+            return False
+        self._discard(seat)
+        return True
+
+    def used(self, upset: int = NOBODY) -> tuple[list[Input], list[str]]:
         """The unlisted files and the libraries of all that played. A changed file is a fault.
 
-        After a fault or an interruption, a seat's process may not be `responsive` enough to ask.
+        The process of the seat that had a fault or was interrupted may be too `upset` to ask.
         """
         components, inputs, libraries = self._components, [], set()
         recipes = {
@@ -76,19 +126,23 @@ class Seating:
             components.pulse[BEAT] = actor
             components.check_files(recipe, actor)
             if process := self._processes.get(actor):
-                files, modules = process.used() if responsive else ([], [])
+                files, modules = ([], []) if actor == upset else process.used()
                 inputs += files
                 libraries.update(modules)
             else:
                 inputs += components.watch.inputs(recipe)
         return inputs, sorted(libraries.union(components.watch.libraries()))
 
-    def _player(self, seat: int, seated: Seated, copy: int) -> Player:
-        components, game = self._components, self._game
+    def _discard(self, seat: int) -> None:
+        self._components.discard(self._seated[seat].recipe, self._game.recipe, self._copies[seat])
+
+    def _player(self, seat: int) -> Player:
+        components, game, seated = self._components, self._game, self._seated[seat]
         can_cross = components.guard and game.fingerprint not in components.cannot_cross
         if seated.recipe.has_target and can_cross and not shares_process_with_game(game):
             self._processes[seat] = components.in_own_process(
-                seated.recipe, game.recipe, seat, copy
+                seated.recipe, game.recipe, seat, self._copies[seat]
             )
-            return self._processes[seat].player(seated.limits)
-        return player_of(components.get(seated.recipe, seat, copy), seated.limits, game)
+            return _player(*self._processes[seat].policy(), seated.limits, self._live)
+        built = components.get(seated.recipe, seat, self._copies[seat])
+        return player_of(built, seated.limits, game, self._live)

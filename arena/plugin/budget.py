@@ -18,13 +18,17 @@ class Budget:
         clock_ms: float | None = None,
         opponent_clock_ms: float | None = None,
         increment_ms: float = 0.0,
+        moves_to_go: int | None = None,
     ) -> None:
         self.work = work
         self.time_ms = time_ms
         self.clock_ms = clock_ms
         self.opponent_clock_ms = opponent_clock_ms
         self.increment_ms = increment_ms
+        self.moves_to_go = moves_to_go  # until the clock is topped up, this move included
         self.spent: int | None = None
+        self.notes: Any = None  # a policy may set a dict of figures, to be stored with its move
+        self.active: list[int] = []  # in `act_batch`, the rows that hold a game
 
     def spend(self, work: object) -> None:
         """Report work done on this move. Calls add up."""
@@ -32,6 +36,18 @@ class Budget:
         if amount < 0:
             raise ValueError(f"work cannot be negative, but {amount} was reported")
         self.spent = amount if self.spent is None else self.spent + amount
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy for another process has the limits, and nothing that the policy reported."""
+        clocks = self.clock_ms, self.opponent_clock_ms, self.increment_ms, self.moves_to_go
+        return budget_of, (self.work, self.time_ms, clocks, self.active)
+
+
+def budget_of(work: int | None, time_ms: float | None, clocks: Any, active: list[int]) -> Budget:
+    budget = Budget(work=work, time_ms=time_ms)
+    budget.clock_ms, budget.opponent_clock_ms, budget.increment_ms, budget.moves_to_go = clocks
+    budget.active = active
+    return budget
 
 
 class Seat:
@@ -45,8 +61,12 @@ class Seat:
         rules: Any = None,
         hidden: Any = None,
         scoring: str = "points",
+        seats: int = 1,
+        row: int = 0,
     ) -> None:
         self.index = index
+        self.seats = seats
+        self.row = row  # this game's place in each batch, for a policy with `act_batch`
         self.stream = stream  # 64 bits to seed the policy's own randomness with
         self.rules = rules
         self.hidden = hidden
@@ -59,6 +79,32 @@ class Seat:
         if self._random is None:
             self._random = Random(self.stream)
         return self._random
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = (
+            self.index,
+            self.stream,
+            self.rules,
+            self.hidden,
+            self.scoring,
+            self.seats,
+            self.row,
+        )
+        return seat_of, fields
+
+
+def seat_of(
+    index: int, stream: int, rules: Any, hidden: Any, scoring: str, seats: int, row: int
+) -> Seat:
+    return Seat(
+        index=index,
+        stream=stream,
+        rules=rules,
+        hidden=hidden,
+        scoring=scoring,
+        seats=seats,
+        row=row,
+    )
 
 
 def stream_of(seed: int, seat: int) -> int:

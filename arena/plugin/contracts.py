@@ -27,15 +27,17 @@ class FullEpisode(Protocol):
             observation's `random_action(seed)`.
         hidden(): the hidden state, passed as `Seat.hidden` to a policy with `reads_hidden`.
         opening: text that is equal for two episodes only if they offer the very same game.
+        can_win(seat): False if that seat could never win from here. In a game of outcomes, a loss
+            on time is a draw if no other seat can win.
         draw(): the board as a `Drawing`, for replays.
         close(): called when the episode is over.
     """
 
     @property
     def end(self) -> str | None:
-        """How the game ended, or None while it goes on. Two words are reserved:
+        """How the game ended, or None while it goes on. Three words are reserved:
 
-        `"cap"` marks a censored game, and `"time"` is the referee's, for a loss on the clock.
+        `"cap"` marks a censored game. `"time"` and `"forfeit"` are the referee's.
         """
 
     @property
@@ -130,9 +132,11 @@ class Game(Protocol):
         opening_id(index): text that names one of those, so that the ledger knows it in any list.
         seed_bits: how wide a seed may be (63 without it).
         family: games of one family share a ledger of spent seeds (the game's name without it).
+        program: the policy that runs an executable in a roster, if not `program` itself.
+        has_moves: False if its stored actions cannot be replayed.
         tiles: a `Tile` for each character of its drawings.
         panels(results): `Bars` and `Scatter` plots, given {policy: {metric: array}}.
-        batch(observations): what an evaluator's `values` takes.
+        batch(observations): what an evaluator's `values` takes, and a policy's `act_batch`.
         mirror(observation): the mirror image, for checking an evaluator's `symmetric`.
         luck(evaluator, seed, actions, max_moves): yields, move by move, the points that chance gave
             or took in a one-seat game. Their sum must have mean zero, whatever the evaluator.
@@ -156,6 +160,10 @@ class Policy(Protocol):
         metered: True if it must report its work, False if it cannot be told of any budget.
         work_slack: how far it may overrun a work budget: 64 without it, and at most 512.
         needs_budget: True if it would search for ever without one.
+        threads: how many cores it keeps busy.
+        tunables: further numbers for `arena tune`, as {path in its spec: (value, low, high)}.
+        act_batch(observations, budget): an action for each row of a batch; `act` is then optional.
+        batch_size: the rows of every batch (32 without it). A game's row is its seed modulo this.
         reads_hidden: True to be given hidden state. Every result is then marked.
         trained_on: the seeds that it learned from, as ranges. Empty for none; absent if unknown.
         warnings: sentences for the user to read before play.
@@ -191,17 +199,22 @@ class Objective(Protocol):
 
 
 def revision(
-    number: int, *, added: Mapping[str, object] | None = None
+    number: int,
+    *,
+    added: Mapping[str, object] | None = None,
+    only_with: Mapping[str, Sequence[str]] | None = None,
 ) -> Callable[[Factory], Factory]:
     """Fingerprint a factory by `number` and not by its package's source.
 
     Raise the number whenever play changes. `added` maps parameters that came after this revision
     to the values that preserve its behaviour; at those values they stay out of the fingerprint.
+    `only_with` maps some of those to other parameters: it stays out too while they are all None.
     """
 
     def declare(factory: Factory) -> Factory:
         factory.revision = number  # type: ignore[attr-defined]
         factory.added_parameters = dict(added or {})  # type: ignore[attr-defined]
+        factory.only_with = dict(only_with or {})  # type: ignore[attr-defined]
         return factory
 
     return declare

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 
-from arena.plugin.budget import Seat
+from arena.plugin.budget import Budget, Seat
 from arena.plugin.drawing import Bars, Scatter, Tile
 
 ScoringName = Literal["points", "outcome"]
@@ -16,7 +16,7 @@ Members = TypeVar("Members", bound=Struct)
 
 EPISODE_MEMBERS = (
     *("end", "observe", "play", "scores", "to_act", "score", "seat"),
-    *("metrics", "rules", "hidden", "opening", "draw", "close"),
+    *("metrics", "rules", "hidden", "opening", "can_win", "draw", "close"),
 )
 _SIMILARITY = 0.85  # one slip in a word of seven letters
 
@@ -39,6 +39,10 @@ class PolicyMembers(PartMembers, frozen=True, kw_only=True):
     metered: bool | None = None
     work_slack: int | None = None
     needs_budget: bool = False
+    threads: int = 1
+    tunables: Mapping[str, tuple[float, float, float]] = {}
+    act_batch: Callable[[Any, Budget], Any] | None = None
+    batch_size: int = 32
 
 
 class EvaluatorMembers(PartMembers, frozen=True, kw_only=True):
@@ -70,6 +74,8 @@ class GameMembers(Struct, frozen=True, kw_only=True):
     opening_id: Callable[[int], str] | None = None
     seed_bits: int = 63
     family: str | None = None
+    program: str = "program"
+    has_moves: bool = True
     tiles: Mapping[str, Tile] = {}
     panels: Callable[[Any], Iterable[Bars | Scatter]] | None = None
     batch: Callable[[list[Any]], Any] = list

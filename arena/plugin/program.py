@@ -4,9 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import os
+import select
 import shlex
+import shutil
 import subprocess
+import sys
+import threading
 from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from arena.plugin.output_log import OutputLog
 
 MAX_LINE_BYTES = 2**20
 _GRACE_SECONDS = 0.25
@@ -23,6 +31,8 @@ class Command:
     argv: tuple[str, ...]
     cwd: str | None = None
     python_path: tuple[str, ...] = ()  # folders to put first on PYTHONPATH
+    name: str | None = None  # what messages call it, if not by its words
+    log: str | None = None  # the file for its stderr, if that is not to be the worker's
 
     def start(self) -> Program:
         return Program(self)
@@ -36,9 +46,10 @@ class Program:
     """
 
     def __init__(self, command: Command) -> None:
-        self._name = shlex.join(command.argv)
-        environment = dict(os.environ)
+        self.name = command.name or shlex.join(command.argv)
+        environment = None
         if command.python_path:
+            environment = dict(os.environ)
             folders = [*command.python_path, environment.get("PYTHONPATH", "")]
             environment["PYTHONPATH"] = os.pathsep.join(each for each in folders if each)
         try:
@@ -48,14 +59,21 @@ class Program:
                 env=environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if command.log else None,
             )
         except OSError as error:
             raise ValueError(
-                f"cannot start {self._name}: {error.strerror}. "
+                f"cannot start {self.name}: {error.strerror}. "
                 "It must be a program for this machine, or a script with a #! line"
             ) from None
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
+        self._log = OutputLog(command.log) if command.log else None
+        self._drain: threading.Thread | None = None
+        if self._log is not None:
+            pipe = self._process.stderr
+            self._drain = threading.Thread(target=_copy, args=(pipe, self._log), daemon=True)
+            self._drain.start()
 
     def send(self, text: str) -> None:
         """Write `text` and a line end."""
@@ -72,27 +90,65 @@ class Program:
         if not line:
             raise self._ended()
         if len(line) == MAX_LINE_BYTES:
-            raise ValueError(f"{self._name} wrote a line over the limit of {MAX_LINE_BYTES} bytes")
+            raise ValueError(f"{self.name} wrote a line over the limit of {MAX_LINE_BYTES} bytes")
         return line.decode(errors="replace").strip()
 
-    def close(self, farewell: str = "quit") -> None:
-        """Ask the program to end, and kill it if it lingers."""
-        with contextlib.suppress(EOFError, ValueError):
-            self.send(farewell)
+    def answers_within(self, seconds: float) -> bool:
+        """Whether it writes, or ends, that soon. It must have no line waiting to be received."""
+        poll = select.poll()
+        poll.register(self._output, select.POLLIN)
+        return bool(poll.poll(seconds * 1000))
+
+    def log(self, line: str) -> None:
+        """Keep a line that is no part of the protocol, with the program's stderr."""
+        if self._log is None:
+            sys.stderr.write(f"{line}\n")
+        else:
+            self._log.write(f"{line}\n".encode())
+
+    def hang_up(self, farewell: str) -> None:
+        """Send a last line, unless it is empty, and close its input."""
+        with contextlib.suppress(EOFError, ValueError, BlockingIOError):
+            os.set_blocking(self._input.fileno(), False)  # It may have stopped reading.
+            if farewell:
+                self.send(farewell)
         self._input.close()
+
+    def close(self, farewell: str = "quit") -> None:
+        """Ask the program to end. If it lingers, kill it and whatever it has started."""
+        self.hang_up(farewell)
         if self._wait() is None:
-            self._process.kill()
+            kill_with_descendants(self._process.pid)
             self._process.wait()
         self._output.close()
 
     def _wait(self) -> int | None:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
+            if self._drain is not None:
+                self._drain.join(_GRACE_SECONDS)
         return self._process.returncode
 
     def _ended(self) -> EOFError:
         status = self._wait()
         if status is None:
-            return EOFError(f"{self._name} closed its pipes")
+            return EOFError(f"{self.name} closed its pipes")
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        return EOFError(f"{self._name} {how}")
+        error = EOFError(f"{self.name} {how}")
+        if self._log is not None and self._log.tail:
+            error.add_note(self._log.tail.decode(errors="replace").strip())
+        return error
+
+
+def kill_with_descendants(pid: int) -> None:
+    psutil = import_module("psutil")  # which is slow to load, and seldom needed
+    with contextlib.suppress(psutil.Error):
+        first = psutil.Process(pid)
+        for process in [*first.children(recursive=True), first]:
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+
+def _copy(pipe: Any, log: OutputLog) -> None:
+    with pipe:
+        shutil.copyfileobj(pipe.raw, log)

@@ -99,6 +99,12 @@ class Registry:
         )
 
 
+def yielding_name(factory: Factory) -> Factory:
+    """Mark a bundled factory that is newer than the first release. See `yields_name`."""
+    vars(factory)["yields_name"] = True
+    return factory
+
+
 def clash(claims: list[Component]) -> str:
     plugins = " and ".join(str(claim.plugin) for claim in claims)
     return (

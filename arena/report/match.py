@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from arena.play.games import ADJUSTED
 from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
@@ -29,6 +31,7 @@ _VERDICTS = {
     "complete": "there were no gates",
 }
 ADJUSTED_WORDS = "less luck"  # how reports mark a figure of adjusted scores
+_MISHAPS = {"Lost on time": "time_losses", "Forfeits": "forfeits", "Retries": "retries"}
 _SHOWN_DETAIL_LINES = 20
 
 
@@ -59,6 +62,10 @@ def setting_parts(setting: Setting) -> list[str]:
         f"in a field of {', '.join(setting.field)}": setting.field,
         "at mixed tables": setting.format == "tables",
         f"luck by {setting.luck_model}": setting.luck_model,
+        f"about {setting.games_each or 0:,} games each": setting.games_each,
+        "faults forfeit": setting.on_fault == "forfeit",
+        f"up to {counted(setting.retries, 'retry', 'retries')}": setting.retries,
+        "no moves to replay": not setting.has_moves,
     }
     return [text for text, applies in parts.items() if applies]
 
@@ -74,7 +81,9 @@ def legend_of(sides: Sequence[Identity | Standing]) -> list[tuple[str, str]]:
         side.label: side.spec + ("" if side.odds == 1 else f", with {side.odds:g} times the budget")
         for side in sides
     }
-    return [(label, spec) for label, spec in specs.items() if label != spec]
+    return [
+        (label, spec) for label, spec in specs.items() if label not in (spec, PurePath(spec).stem)
+    ]
 
 
 def legend_blocks(sides: Sequence[Identity | Standing]) -> Iterator[Block]:
@@ -123,11 +132,16 @@ def elo_facts(elo: Elo) -> list[tuple[str, str]]:
 
 
 def failure_blocks(failures: Sequence[Failure]) -> Iterator[Block]:
-    standing = [failure for failure in failures if not failure.retried]
+    standing = [failure for failure in failures if failure.stands]
+    forfeited = [failure for failure in failures if failure.forfeited]
     if failures:
-        yield Heading(
-            f"{counted(len(failures), 'failure')}, {len(failures) - len(standing)} retried", 3
-        )
+        retried = len(failures) - len(standing) - len(forfeited)
+        lost = f", {len(forfeited):,} forfeited" if forfeited else ""
+        yield Heading(f"{counted(len(failures), 'failure')}, {retried:,} retried{lost}", 3)
+    counts = Counter(failure.policy for failure in forfeited)
+    for first in list({each.policy: each for each in reversed(forfeited)}.values())[::-1]:
+        text = failure_text(first).partition("\n")[0][:200]
+        yield Line(f"{counted(counts[first.policy], 'forfeit')}, first by {text}", "warning")
     for failure in standing:
         yield Line(failure_text(failure), "warning")
         if failure.detail:
@@ -208,11 +222,10 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
         yield "Pentanomial", str(match.pentanomial)
     if match.elo:
         yield from elo_facts(match.elo)
-    if match.candidate.time_losses or match.baseline.time_losses:
-        yield (
-            "Lost on time",
-            f"candidate {match.candidate.time_losses}, baseline {match.baseline.time_losses}",
-        )
+    for title, name in _MISHAPS.items():
+        counts = getattr(match.candidate, name), getattr(match.baseline, name)
+        if any(counts):
+            yield title, f"candidate {counts[0]:,}, baseline {counts[1]:,}"
     if test := match.sprt:
         outcome = f"{test.accepted} accepted" if test.accepted else "undecided"
         yield (

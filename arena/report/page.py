@@ -15,7 +15,14 @@ from arena.report.document import Block, Heading, Intervals, counted, interval, 
 from arena.report.match import legend_of, measured_text, setting_parts, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
-from arena.report.standings import METHOD, notes_of, rank_range, shows_raw_score, shows_worst
+from arena.report.standings import (
+    METHOD,
+    notes_of,
+    provisional_text,
+    rank_range,
+    shows_raw_score,
+    shows_worst,
+)
 from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, Highlight
 from arena.results.standings import Standings
 from arena.seeds.ranges import spell
@@ -43,6 +50,7 @@ class LeaderboardPage:
             older=len(tables[:-SHOWN_TABLES]),
             most=SHOWN_ROWS,
             method=METHOD,
+            live=leaderboard.live,
         )
 
 
@@ -84,6 +92,7 @@ def _render(template: str, **context: object) -> str:
         measured_text,
         setting_parts,
         notes_of,
+        provisional_text,
         number,
         rank_range,
         shows_raw_score,

@@ -92,6 +92,7 @@ class Leaderboard(Struct, Printable, frozen=True):
     tables: list[Standings]
     exhibits: list[Exhibits] = []
     text: str = ""  # in the format that was asked for
+    live: bool = False  # whether its file will be written again, so that a page should reload
 
     def _blocks(self) -> Iterable[Block]:
         return standings_blocks(self.tables)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from arena.play.games import ADJUSTED
-from arena.report.document import Block, Grid, Heading, Line, counted, interval, number
+from arena.report.document import Block, Code, Grid, Heading, Line, counted, interval, number
 from arena.report.match import legend_blocks, measured_text, setting_text, work_text
 from arena.results.standings import Standing, Standings
 
@@ -24,6 +24,7 @@ CSV_COLUMNS = (
     *Standing.__struct_fields__[_LATEST:],
 )
 _ALL_PAIRS_UP_TO = 4
+_SHOWN_ERROR_LINES = 6
 METHOD = (
     "Intervals are two-sided 95%. The range of ranks and the differences are corrected for "
     "comparing every pair (Bonferroni)."
@@ -35,6 +36,8 @@ def standings_blocks(
 ) -> Iterator[Block]:
     for table in tables:
         yield Heading(setting_text(table.setting), level)
+        if table.provisional:
+            yield Line(provisional_text(table), "warning")
         raw = ["mean(score)"] if shows_raw_score(table) else []
         worst = ["worst", "against"] if shows_worst(table) else []
         yield Grid(
@@ -57,6 +60,11 @@ def standings_blocks(
             f"rrlrr{'r' * len(raw)}{'rl' * bool(worst)}rrrlll",
             spare=("fingerprint", "work/move", "games", "ms/move", "evidence", *worst[::-1]),
         )
+        if table.absent:
+            yield Heading("Could not be built or loaded", 3)
+        for side in table.absent:
+            yield Line(side.name, "warning")
+            yield Code("\n".join(side.error.splitlines()[:_SHOWN_ERROR_LINES]))
         if legend:
             yield from legend_blocks(table.policies)
         if table.head_to_head:
@@ -73,6 +81,13 @@ def standings_blocks(
         yield from (Line(warning, "warning") for warning in table.warnings)
         if any(run.trust_work for run in table.runs):
             yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
+
+
+def provisional_text(table: Standings) -> str:
+    waiting = sorted((row for row in table.policies if row.missing), key=lambda row: -row.missing)
+    names = ", ".join(row.label for row in waiting[:5]) + " and others" * bool(waiting[5:])
+    left = counted(table.games_left, "game")
+    return f"Provisional standings: {left} still to be played{f', by {names}' if names else ''}."
 
 
 def shows_raw_score(table: Standings) -> bool:
@@ -100,7 +115,10 @@ def notes_of(row: Standing) -> list[str]:
         "reads hidden state": row.reads_hidden,
         f"not ranked: {row.status}": row.status not in ("ranked", "reads_hidden"),
         f"{counted(row.missing, 'game')} missing": row.missing,
-        counted(row.failure_count, "failure"): row.failure_count,
+        counted(row.failure_count, "failure"): row.failure_count > row.forfeits + row.retries,
+        counted(row.forfeits, "forfeit"): row.forfeits,
+        counted(row.retries, "retry", "retries"): row.retries,
+        f"{row.time_losses:,} lost on time": row.time_losses,
         f"{row.capped:,} capped": row.capped,
         f"identical to {', '.join(row.identical_to)}": row.identical_to,
     }
@@ -152,6 +170,6 @@ def flat_rows(tables: Sequence[Standings]) -> Iterator[dict[str, object]]:
         for row in table.policies:
             yield (
                 msgspec.structs.asdict(row)
-                | setting
+                | {name: setting[name] for name in (*_SETTING_COLUMNS, "format", "field")}
                 | {"by": table.by, "verdicts": " ".join(row.verdicts)}
             )

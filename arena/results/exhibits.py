@@ -84,7 +84,7 @@ def exhibits_of(
     try:
         game = workspace.game(entry)
         panels = list(game.members.panels(results)) if results and game.members.panels else []
-        picks = _picks(workspace.store, table, sources, shown)
+        picks = _picks(workspace.store, table, sources, shown if entry.has_moves else [])
         highlights = list(_highlights(workspace.store, game, table, standings, picks))
     except InputError as error:
         workspace.emit(Caution(f"{entry.label} is shown without its replays and panels. {error}"))

@@ -47,6 +47,9 @@ def _row(run: Run, seated: list[Side], game: Record) -> dict[str, Any]:
             row |= {f"opponent_{key}": opponent[key] for key in ("fingerprint", "work", "seconds")}
     row |= msgspec.json.decode(game.metrics) | {"actions": game.decoded_actions()}
     row.setdefault("seats", seats)  # A game's own metric of that name came first.
+    if notes := game.decoded_notes():
+        decisions = sum(seat["turns"] for seat in seats)
+        row.setdefault("notes", notes + [None] * (decisions - len(notes)))
     return row
 
 
@@ -61,5 +64,7 @@ def _seat(side: Side, seat: SeatRecord) -> dict[str, Any]:
         "turns": seat.turns,
         "work": seat.work,
         "seconds": seat.seconds,
+        "lost_on_time": seat.lost_on_time,
+        "forfeit": seat.forfeit,
         "metrics": seat.metrics,
     }

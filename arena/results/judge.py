@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import msgspec
@@ -16,6 +17,7 @@ from arena.results.ranges import assumed_range
 from arena.results.scoring import scoring_of
 from arena.results.summary import (
     Delta,
+    Failure,
     MatchSummary,
     Setting,
     SideResult,
@@ -56,10 +58,15 @@ def verdict_row(verdict: str, document: object, seeds_used: int | None = None) -
 
 
 def _judge_tournament(store: Store, run: Run) -> TournamentSummary:
+    def spoils(failure: Failure) -> bool:
+        """Under `forfeit`, a side that fails the audit is left out, and the rest are ranked."""
+        barred = failure.seed is None and run.registration.limits.forfeit is not None
+        return failure.stands and not barred
+
     failures = failures_of(store, run)
     return TournamentSummary(
         run=run.row.name,
-        verdict="complete" if all(failure.retried for failure in failures) else "invalid",
+        verdict="invalid" if any(map(spoils, failures)) else "complete",
         evidence=run.details.evidence.label,
         evidence_reason=run.details.evidence.reason,
         games=run.games_stored(store),
@@ -73,7 +80,7 @@ def _judge_tournament(store: Store, run: Run) -> TournamentSummary:
 
 def _judge_match(store: Store, run: Run, gates: Sequence[Gate], method: int) -> MatchSummary:
     summary = _unjudged(store, run)
-    if not all(failure.retried for failure in summary.failures):
+    if any(failure.stands for failure in summary.failures):
         return summary
     used, tally, meetings = len(run.seeds), None, run.format.meetings
     if run.registration.sprt or may_repeat(store, run, meetings[0]):
@@ -108,8 +115,8 @@ def _judge_match(store: Store, run: Run, gates: Sequence[Gate], method: int) -> 
         verdict=_verdict(results),
         pairs=len(differences),
         gates=results,
-        candidate=_with_figures(summary.candidate, candidate),
-        baseline=_with_figures(summary.baseline, baseline),
+        candidate=_with_figures(summary.candidate, candidate, run),
+        baseline=_with_figures(summary.baseline, baseline, run),
         delta=_delta(sample_of("delta", "score"), assumed("score")),
         adjusted_delta=_delta(differences, assumed(ADJUSTED)) if run.details.adjuster else None,
         sprt=_sprt_result(test) if test else None,
@@ -127,9 +134,11 @@ def _unjudged(store: Store, run: Run) -> MatchSummary:
     """An invalid match: a failure is never turned into a score."""
     details, registration = run.details, run.registration
     texts = ([str(registration.sprt)] if registration.sprt else []) + registration.gates
+    retries = Counter(each.policy for each in store.runs.failures(run.row.id) if each.retried)
+    identities = identities_of(details.sides)
     candidate, baseline = (
-        SideResult(**asdict(identity), reads_hidden=side.traits.reads_hidden)
-        for identity, side in zip(identities_of(details.sides), details.sides, strict=True)
+        SideResult(**asdict(identity), reads_hidden=side.traits.reads_hidden, retries=retries[at])
+        for at, (identity, side) in enumerate(zip(identities, details.sides, strict=True))
     )
     return MatchSummary(
         run=run.row.name,
@@ -173,9 +182,11 @@ def _verdict(results: list[GateResult]) -> Verdict:
     return "inconclusive" if "inconclusive" in verdicts else "pass" if results else "complete"
 
 
-def _with_figures(side: SideResult, outcomes: Outcomes) -> SideResult:
+def _with_figures(side: SideResult, outcomes: Outcomes, run: Run) -> SideResult:
     side = replace(
         side,
+        **outcomes.results(run.details.game.scoring),
+        forfeits=outcomes.count("forfeited"),
         metered=outcomes.metered,
         mean_score=float(outcomes["score"].mean()),
         median_score=float(np.median(outcomes["score"])),

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import dataclasses
+import json
 from collections.abc import Sequence
 
 from arena.errors import InputError, suggest
 from arena.play.games import ADJUSTED
 from arena.plugin.names import fold
+from arena.results.anchor import with_anchor
 from arena.results.exhibits import SHOWN_TABLES, Exhibits, exhibits_of
 from arena.results.history import frozen_names, played_runs, sides_named
 from arena.results.scoring import scoring_of
@@ -16,6 +19,17 @@ from arena.running.events import Notice
 from arena.running.gates import parse_objective
 from arena.running.runs import Run
 from arena.running.workspace import Workspace
+from arena.store.runs import RunRow
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class View:
+    """How runs are to be ranked. None of it is registered."""
+
+    policies: Sequence[str] = ()  # only these
+    by: str | None = None
+    anchor: str | None = None  # NAME=ELO
+    interim: bool = False  # rank an unfinished run on its games so far
 
 
 def choose_runs(
@@ -25,7 +39,7 @@ def choose_runs(
     store = workspace.store
     store.runs.find(None)  # An empty store says what to run first.
     whole = [row for row in store.runs.all() if row.parent is None and row.kind != "tuning"]
-    runs = played_runs(store, [store.runs.find(name) for name in names] or whole)
+    runs = played_runs(store, [store.runs.find(name) for name in names] or _last_editions(whole))
     if game is not None:
         games = {
             name for run in runs for name in (run.details.game.label, run.details.game.recipe.name)
@@ -56,19 +70,27 @@ def choose_runs(
     return runs if names or not main else main
 
 
+def _last_editions(rows: list[RunRow]) -> list[RunRow]:
+    """Of a roster's tournaments only the newest, which has its present sides."""
+    editions = (json.loads(row.document).get("edition") for row in rows)
+    keys = [
+        edition["roster"] if edition else row.id
+        for row, edition in zip(rows, editions, strict=True)
+    ]
+    return list(dict(zip(keys, rows, strict=True)).values())
+
+
 def rank_runs(
     workspace: Workspace,
     runs: Sequence[Run],
-    *,
-    policies: Sequence[str] = (),
-    by: str | None = None,
+    view: View,
     exhibits: bool = False,
 ) -> list[tuple[Standings, Exhibits | None]]:
-    store, ranked = workspace.store, []
-    only = {key for text in policies for key in sides_named(store, runs, text)} or None
+    store, by, ranked = workspace.store, view.by, []
+    only = {key for text in view.policies for key in sides_named(store, runs, text)} or None
     tables = tables_of(store, runs if by is None else _rankable(workspace, runs, by))
     frozen = frozen_names(store)
-    for table in tables:
+    for table in (dataclasses.replace(each, interim=view.interim) for each in tables):
         details = table.runs[-1].details
         objective = table.scoring.objective(by)
         measure = (
@@ -76,9 +98,13 @@ def rank_runs(
         )
         metrics = details.game.metrics if exhibits else [measure.metric] if measure else []
         if sources := sources_of(store, table, metrics, only):
-            ranked.append((table, sources, standings_of(store, table, sources, measure, frozen)))
+            standings = standings_of(store, table, sources, measure, frozen)
+            ranked.append((table, sources, standings))
     if not ranked:
         raise InputError("No games are between those policies. Name all the sides of a game.")
+    if view.anchor is not None:
+        anchored = with_anchor([each[2] for each in ranked], view.anchor)
+        ranked = [(*old[:2], new) for old, new in zip(ranked, anchored, strict=True)]
     oldest_drawn = len(ranked) - SHOWN_TABLES
     return [
         (each[2], exhibits_of(workspace, *each, index >= oldest_drawn) if exhibits else None)
@@ -86,9 +112,10 @@ def rank_runs(
     ]
 
 
-def standings_of_run(workspace: Workspace, run: Run, by: str | None = None) -> Standings:
-    by = scoring_of(run.details.game.scoring).objective(by)
-    [(standings, _)] = rank_runs(workspace, [run], by=by)
+def standings_of_run(workspace: Workspace, run: Run, view: View | None = None) -> Standings:
+    view = view or View()
+    by = scoring_of(run.details.game.scoring).objective(view.by)
+    [(standings, _)] = rank_runs(workspace, [run], dataclasses.replace(view, by=by))
     return standings
 
 

@@ -17,6 +17,7 @@ from arena.store.games import Columns, GameColumns
 from arena.store.store import Store
 
 Mask = NDArray[np.bool_]
+_RESULTS = {"wins": 1.0, "draws": 0.5, "losses": 0.0}  # in a game of outcomes
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Outcomes:
 
     def count(self, total: str) -> int:
         return round(float(np.nansum(self.totals[total])))
+
+    def results(self, scoring: str | None) -> dict[str, int]:
+        """The games won, drawn and lost, where scores mean that."""
+        return {name: self.count(name) for name in _RESULTS if scoring == "outcome"}
 
     @property
     def metered(self) -> bool:
@@ -125,9 +130,10 @@ def _figures(games: GameColumns, seat: int) -> tuple[Columns, Columns]:
     own, shared = games.seats[seat], games.shared
     metrics = {name: own[name] for name in ("score", "work", "seconds")}
     metrics |= {"moves": shared["moves"], **games.metrics[seat]}
-    totals = {name: own[name] for name in ("turns", "work", "seconds", "lost_on_time")}
+    totals = {name: own[name] for name in ("turns", "work", "seconds", "lost_on_time", "forfeited")}
     # A seat that never had a turn did no work, and that says nothing of its policy.
     totals["metered"] = (own["work"] + own["turns"] > 0).astype(np.float64)
+    totals |= {name: (own["score"] == score) * 1.0 for name, score in _RESULTS.items()}
     if "adjustment" in shared:
         metrics[ADJUSTED] = own["score"] - shared["adjustment"]
         totals["adjustment_seconds"] = shared["adjustment_seconds"]

@@ -114,6 +114,8 @@ def play_again(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Rec
         absent = {id(each) for each in details.policies} - set(map(id, run.seated(lineup)))
 
         def as_it_is_now(entry: Entry) -> Entry:
+            if entry.recipe.log:  # Only its roster says what its spec means.
+                return replace(entry, recipe=replace(entry.recipe, log=None))
             if id(entry) in absent:
                 return entry
             return workspace.entries([entry.spec], entry.recipe.kind)[0]
@@ -129,6 +131,12 @@ def play_again(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Rec
 
 
 def replay_of(workspace: Workspace, run: Run, lineup: Lineup, record: Record) -> Replay:
+    if not run.details.game.has_moves:
+        scores = ", ".join(f"{each:g}" for each in record.scores(len(lineup.policies)))
+        raise InputError(
+            f"{run.details.game.label} has no moves to replay. On seed {spell(record.seed)} the"
+            f" scores were {scores}; `arena export` lists every game."
+        )
     return Replay(
         run=run.row.name,
         policies=[side.title for side in run.seated(lineup)],

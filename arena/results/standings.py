@@ -23,7 +23,7 @@ from arena.results.tables import Source, Table, pooled
 from arena.running.adjustment import widening_warning
 from arena.running.gates import GateResult, Measure, finite
 from arena.running.runs import Run
-from arena.running.sides import Side, labels_of, odds_text
+from arena.running.sides import Absent, Side, labels_of, odds_text
 from arena.stats.bounds import spread
 from arena.stats.ranking import Estimates
 from arena.stats.rare import is_mostly_tied
@@ -61,6 +61,12 @@ class Standing(Struct, frozen=True, kw_only=True):
     identical_to: list[str]  # the labels of the other rows that play the same games
     worst_score: float | None = None  # its lowest mean score against one ranked opponent
     worst_opponent: str | None = None  # that opponent's label
+    forfeits: int = 0
+    retries: int = 0
+    time_losses: int = 0
+    wins: int | None = None  # this, `draws` and `losses` count games, in a game of outcomes
+    draws: int | None = None
+    losses: int | None = None
 
 
 class Comparison(Struct, frozen=True, kw_only=True, gc=False):
@@ -96,6 +102,10 @@ class Standings(Struct, frozen=True, kw_only=True):
     runs: list[RunNote]
     warnings: list[str]
     cycles: list[list[str]] = []  # of ids: each beats the next, and the last beats the first
+    absent: list[Absent] = []  # the sides of a roster that could not be built or loaded
+    provisional: bool = False  # ranked on the games so far, while others are still to be played
+    games_left: int = 0
+    anchor: tuple[str, float] | None = None  # the side whose rating was given, and that rating
 
 
 def standings_of(
@@ -109,8 +119,12 @@ def standings_of(
     for run, note in zip(table.runs, notes, strict=True):
         if note.gates and (id := table.id_of(run.details.sides[0])) in rows:
             rows[id].verdicts.append(note.verdict)
-    rows = {id: _with_figures(row, outcomes[id], by) for id, row in rows.items()}
-    comparisons = _rank(table, sources, rows, by)
+    last = table.runs[-1]
+    provisional = table.interim or bool(last.registration.edition)
+    provisional &= store.runs.verdict(last.row.id) is None
+    ranking = _so_far(sources, rows, by) if provisional else sources
+    rows = {id: _with_figures(row, outcomes[id], by, last) for id, row in rows.items()}
+    comparisons = _rank(table, ranking, rows, by)
     pairings = Pairings(sources, {id for id, row in rows.items() if row.rank})
     for id, (score, other) in pairings.worst().items():
         rows[id] = replace(rows[id], worst_score=score, worst_opponent=rows[other].label)
@@ -126,7 +140,24 @@ def standings_of(
             *_cycle_caution(cycles, rows),
         ],
         cycles=cycles,
+        absent=last.details.absent,
+        provisional=provisional,
+        games_left=sum(each.missing for each in sources) if provisional else 0,
     )
+
+
+def _so_far(sources: list[Source], rows: dict[str, Standing], by: Measure | None) -> list[Source]:
+    """The meetings that can count already. Their sides are ranked, though they lack games.
+
+    Scores compare only on the same seeds, so they need whole meetings. A rating does not.
+    """
+    begun = [it for it in sources if not it.missing or (by is None and it.counted.any())]
+    for id in {id for source in begun for id in source.outcomes}:
+        if rows[id].status == "incomplete":
+            rows[id] = replace(
+                rows[id], status="reads_hidden" if rows[id].reads_hidden else "ranked"
+            )
+    return begun
 
 
 def _from_the_top(cycle: list[str], rows: dict[str, Standing]) -> list[str]:
@@ -199,7 +230,7 @@ def _add_progress(
         for id in source.outcomes
         if (source.run.row.id, table.rows[id].player) in stopped or _plays_in(source, broken)
     }
-    missing, exploratory = Counter[str](), set[str]()
+    missing, exploratory, retries = Counter[str](), set[str](), _retries(store, sources)
     for source in sources:
         if source.run.details.evidence.label != "confirmatory":
             exploratory.update(source.outcomes)
@@ -211,9 +242,19 @@ def _add_progress(
             row,
             status="failed" if id in failed else "incomplete" if missing[id] else row.status,
             missing=missing[id],
+            retries=retries[id],
             failure_count=failures[table.rows[id].player],
             evidence="exploratory" if id in exploratory else row.evidence,
         )
+
+
+def _retries(store: Store, sources: list[Source]) -> Counter[str]:
+    """By lineup, since another run may have played the games."""
+    by_seat, counts = store.runs.retries(), Counter[str]()
+    for source in sources if by_seat else ():
+        for id, seats in zip(source.outcomes, source.meeting.seats.values(), strict=True):
+            counts[id] += sum(by_seat.get((source.run.lineups[at].id, it), 0) for at, it in seats)
+    return counts
 
 
 def _failures(store: Store, table: Table) -> tuple[Counter[object], set[object], set[object]]:
@@ -225,11 +266,11 @@ def _failures(store: Store, table: Table) -> tuple[Counter[object], set[object],
     for run in table.runs:
         for failure in store.runs.failures(run.row.id):
             if failure.policy is None:
-                broken |= set() if failure.retried else {(run.row.id, failure.lineup)}
+                broken |= set() if not failure.stands else {(run.row.id, failure.lineup)}
                 continue
             player = run.details.policies[failure.policy].player
             counts[player] += 1
-            stopped |= set() if failure.retried else {(run.row.id, player)}
+            stopped |= set() if not failure.stands else {(run.row.id, player)}
     return counts, stopped, broken
 
 
@@ -240,7 +281,7 @@ def _plays_in(source: Source, broken: set[object]) -> bool:
     return not run.format.sides_meet and not broken.isdisjoint(lineups)
 
 
-def _with_figures(row: Standing, outcomes: Outcomes, by: Measure | None) -> Standing:
+def _with_figures(row: Standing, outcomes: Outcomes, by: Measure | None, run: Run) -> Standing:
     played = len(outcomes["score"])
     # The games that a side survived are no sample of its play.
     whole = played and row.status in ("ranked", "reads_hidden")
@@ -251,7 +292,10 @@ def _with_figures(row: Standing, outcomes: Outcomes, by: Measure | None) -> Stan
         mean_score=float(outcomes["score"].mean()) if whole else None,
         mean_moves=float(outcomes["moves"].mean()) if whole else None,
         games=outcomes.count("games"),
+        **outcomes.results(run.details.game.scoring),
         capped=outcomes.count("capped"),
+        forfeits=outcomes.count("forfeited"),
+        time_losses=outcomes.count("lost_on_time"),
         metered=outcomes.metered,
         work_per_move=outcomes.per_move("work") if outcomes.metered else None,
         ms_per_move=1000 * outcomes.per_move("seconds") if played else None,

@@ -5,6 +5,7 @@ Verdicts are stored as these structs, so a field added later needs a default.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
@@ -26,6 +27,7 @@ from arena.store.store import Store
 
 # A run with no gates is `complete`.
 Verdict = Literal["pass", "fail", "inconclusive", "invalid", "complete"]
+_DETAILED = 3
 
 
 class Setting(Struct, frozen=True, kw_only=True):
@@ -46,6 +48,11 @@ class Setting(Struct, frozen=True, kw_only=True):
     scoring: ScoringName | None = None  # this and `format` are never None once loaded
     format: FormatName | None = None
     field: list[str] = []
+    clock_moves: int | None = None
+    on_fault: str = "invalid"
+    retries: int = 0
+    games_each: int | None = None
+    has_moves: bool = True
 
     def __post_init__(self) -> None:
         force_setattr(self, "scoring", self.scoring or default_scoring(self.seats))
@@ -65,6 +72,11 @@ class Setting(Struct, frozen=True, kw_only=True):
             work=limits.work,
             time_ms=limits.time_ms,
             clock=limits.clock,
+            clock_moves=limits.clock_moves,
+            on_fault="invalid" if limits.forfeit is None else "forfeit",
+            retries=limits.retries,
+            has_moves=details.game.has_moves,
+            games_each=run.registration.games_each,
             luck_model=details.adjuster.label if details.adjuster else None,
             luck_fingerprint=details.adjuster.fingerprint if details.adjuster else None,
             scoring=details.game.scoring,
@@ -85,6 +97,11 @@ class Failure(Struct, frozen=True, kw_only=True):
     detail: str
     command: str = ""
     retried: bool = False
+    forfeited: bool = False
+
+    @property
+    def stands(self) -> bool:
+        return not (self.retried or self.forfeited)
 
 
 class Identity(Struct, frozen=True, kw_only=True):
@@ -116,6 +133,11 @@ class SideResult(Identity, frozen=True, kw_only=True):
     mean_moves: float | None = None
     capped: int = 0
     time_losses: int = 0
+    forfeits: int = 0
+    retries: int = 0
+    wins: int | None = None  # this, `draws` and `losses` count games, in a game of outcomes
+    draws: int | None = None
+    losses: int | None = None
     work_per_move: float | None = None
     ms_per_move: float | None = None
     mean_adjusted_score: float | None = None
@@ -190,19 +212,24 @@ class TournamentSummary(Struct, frozen=True, kw_only=True):
 
 
 def failures_of(store: Store, run: Run) -> list[Failure]:
-    return [
-        Failure(
-            policy=None if row.policy is None else run.details.policies[row.policy].title,
-            seed=row.seed,
-            move=row.move,
-            kind=row.kind,
-            message=row.message,
-            detail=row.detail,
-            command=row.command,
-            retried=row.retried,
+    """A side may forfeit thousands of games, so only its first few keep their details here."""
+    failures, forfeits = [], Counter[int | None]()
+    for row in store.runs.failures(run.row.id):
+        forfeits[row.policy] += row.forfeited
+        failures.append(
+            Failure(
+                policy=None if row.policy is None else run.details.policies[row.policy].title,
+                seed=row.seed,
+                move=row.move,
+                kind=row.kind,
+                message=row.message,
+                detail=row.detail if row.stands or forfeits[row.policy] <= _DETAILED else "",
+                command=row.command,
+                retried=row.retried,
+                forfeited=row.forfeited,
+            )
         )
-        for row in store.runs.failures(run.row.id)
-    ]
+    return failures
 
 
 def block_noun(games: int) -> str:

@@ -25,6 +25,7 @@ class Table:
 
     seeds: Seeds
     runs: list[Run]
+    interim: bool = False  # whether to rank an unfinished run on its games so far
 
     @property
     def scoring(self) -> Scoring:

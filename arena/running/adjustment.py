@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.play.playing import Played
 from arena.play.records import Adjustment, Fault, Limits, Record
-from arena.play.tasks import Played
 from arena.running.runs import Proposal, adjust_task, play_task
 from arena.running.sides import Participants
 from arena.running.workspace import Workspace

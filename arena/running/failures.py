@@ -4,23 +4,29 @@ from __future__ import annotations
 
 import os
 import shlex
+from collections import Counter
+from typing import Literal
 
 from arena.play.records import Fault
+from arena.plugin.output_log import MOST_OUTPUT_BYTES, OutputLog
 from arena.running.runs import Run
 from arena.running.sides import Side
 from arena.running.workspace import Workspace
 from arena.seeds.ranges import spell
 from arena.store.runs import FailureRow, Lineup
 
+Fate = Literal["stands", "retried", "forfeited"]
+
 
 class Failures:
     """A failure stands until it is retried. Recording one needs a write transaction."""
 
-    def __init__(self, workspace: Workspace, run: Run) -> None:
+    def __init__(self, workspace: Workspace, run: Run, policies: list[Side]) -> None:
+        self._policies = policies  # with their files where they now lie
         self._store, self._execution, self._run = workspace.store, workspace.execution, run
         self._stopped_lineups: set[int | None] = set()
         self._stopped_players: set[tuple[str, float]] = set()
-        self._killed: set[tuple[int | None, int | None]] = set()  # lineups and seeds
+        self._retries = Counter[tuple[int | None, int | None]]()  # by lineup and seed
         for failure in self._store.runs.failures(run.row.id):
             self._note(failure)
 
@@ -33,10 +39,10 @@ class Failures:
         players = (each.player for each in self._run.seated(lineup))
         return lineup.id in self._stopped_lineups or not self._stopped_players.isdisjoint(players)
 
-    def was_killed(self, lineup: int, seed: int | None) -> bool:
-        return (lineup, seed) in self._killed
+    def times_retried(self, lineup: int, seed: int | None) -> int:
+        return self._retries[lineup, seed]
 
-    def add_in_game(self, lineup: Lineup, fault: Fault, *, retried: bool) -> None:
+    def add_in_game(self, lineup: Lineup, fault: Fault, fate: Fate = "stands") -> None:
         words = ["replay", self._run.row.name, "--live", "--seed", spell(fault.seed or 0)]
         for side in self._run.seated(lineup):
             words += ["--policy", self._handle(side)]
@@ -50,7 +56,9 @@ class Failures:
                 message=fault.message,
                 detail=fault.detail,
                 command=self._command(*words),
-                retried=retried,
+                seat=fault.seat,
+                retried=fate == "retried",
+                forfeited=fate == "forfeited",
             )
         )
 
@@ -71,11 +79,15 @@ class Failures:
     def _add(self, failure: FailureRow) -> None:
         self._store.runs.add_failure(self._run.row.id, failure)
         self._note(failure)
+        if failure.policy is not None and (log := self._policies[failure.policy].recipe.log):
+            where = "" if failure.seed is None else f" on seed {spell(failure.seed)}"
+            text = f"\n{failure.kind}{where}, move {failure.move}: {failure.message}\n"
+            # There is room for errors even after a flood of output.
+            OutputLog(log, 2 * MOST_OUTPUT_BYTES).write(f"{text}{failure.detail}".encode())
 
     def _note(self, failure: FailureRow) -> None:
-        if failure.kind == "killed":
-            self._killed.add((failure.lineup, failure.seed))
-        if not failure.retried:
+        self._retries[failure.lineup, failure.seed] += failure.retried
+        if failure.stands:
             self._stopped_lineups.add(failure.lineup)
             if failure.policy is not None:
                 self._stopped_players.add(self._run.details.policies[failure.policy].player)

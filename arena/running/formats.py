@@ -149,7 +149,7 @@ def format_of(participants: Participants, gauntlet: bool, tables: Sequence[Seati
     if not sides_meet(participants):
         return Field(sides, seats, participants.field) if participants.field else OneSeat(sides)
     if tables:
-        return Tables(tables)
+        return HeadToHead(seats, tables) if seats == 2 else Tables(tables)
     if gauntlet:
         return HeadToHead(seats, [(0, other) for other in range(1, sides)])
     return HeadToHead(seats, list(itertools.combinations(range(sides), 2)))
@@ -195,6 +195,22 @@ def balanced_tables(sides: int, seats: int) -> list[Seating]:
         (_base_tables(sides, seats, 2 * fewest_bases + more) for more in range(_BASE_COUNTS_TRIED)),
         key=lambda bases: _unevenness(sides, bases),
     )
+    return _shifted(sides, bases)
+
+
+def sampled_tables(sides: int, seats: int, each: int) -> list[Seating]:
+    """The same kind of design, with about so many tables for each side."""
+    if 2 * each >= math.comb(sides - 1, seats - 1):
+        return list(itertools.combinations(range(sides), seats))
+    if 2 * sides * each > MAX_SEATINGS:
+        raise _too_many()
+    bases = _base_tables(sides, seats, math.ceil(each / seats))
+    if math.gcd(sides, *itertools.chain(*bases)) > 1:  # Some sides would never be linked.
+        bases[0] = list(range(seats))
+    return _shifted(sides, bases)
+
+
+def _shifted(sides: int, bases: list[list[int]]) -> list[Seating]:
     shifted = [
         tuple((it + shift) % sides for it in base) for base in bases for shift in range(sides)
     ]

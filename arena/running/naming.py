@@ -6,13 +6,11 @@ import re
 from collections.abc import Sequence
 
 from arena.errors import InputError
-from arena.plugin.names import fold
-from arena.running.sides import SELF, Odds, Participants, Role, Side, check_names, with_odds
+from arena.running.sides import Role, Side
 from arena.running.workspace import Workspace
 from arena.specs.resolve import Resolver
 from arena.specs.shorthand import python_file
 from arena.specs.sources import absolute, is_file
-from arena.specs.syntax import one_or_many
 
 MAX_POLICIES = 1_000
 MAX_NAME = 200
@@ -34,50 +32,24 @@ def sides_of(
     ]
 
 
-def with_field(
-    workspace: Workspace, sides: Sequence[Side], field: str | Sequence[str]
-) -> tuple[list[Side], list[int | None]]:
-    """The `policies` and the `field` of a run's participants."""
-    texts = list(map(_text, one_or_many(field)))
-    if len(texts) > MAX_POLICIES:
-        raise InputError(f"A field takes up to {MAX_POLICIES:,} policies, not {len(texts):,}.")
-    others = [text for text in dict.fromkeys(texts) if fold(text.strip()) != SELF]
-    indices = [len(sides) + others.index(text) if text in others else None for text in texts]
-    return [*sides, *sides_of(workspace, others, "field")], indices
-
-
-def participants_of(
-    workspace: Workspace,
-    sides: Sequence[Side],
-    *,
-    game: str | None,
-    field: str | Sequence[str] = (),
-    odds: Odds = (),
-) -> Participants:
-    policies, indices = with_field(workspace, sides, field)
-    policies = with_odds(policies, odds)
-    check_names(policies)
-    return Participants(game=workspace.game_for(game, policies), policies=policies, field=indices)
-
-
 def _name_and_spec(resolver: Resolver, given: object) -> tuple[str | None, str]:
-    text = _text(given)
+    text = spec_text(given)
     if resolver.is_name("policy", text):
         return None, text
     file = python_file(text)
     named = _NAMED.fullmatch(text)
     if named and not (file and is_file(absolute(str(file), resolver.base))):
-        return _checked(named[1].strip()), named[2].strip()
-    return (_checked(file.stem) if file else None), text
+        return checked_name(named[1].strip()), named[2].strip()
+    return (checked_name(file.stem) if file else None), text
 
 
-def _text(given: object) -> str:
+def spec_text(given: object) -> str:
     if not isinstance(given, str):
         raise InputError(f"A spec is text, not {given!r}. For your own class: 'bot.py:Bot'.")
     return given
 
 
-def _checked(name: str) -> str:
+def checked_name(name: str) -> str:
     if not (0 < len(name) <= MAX_NAME and name.isprintable()):
         raise InputError(
             f"A side's name is 1 to {MAX_NAME} printable characters, not {name[:40]!a}. Write"

@@ -14,6 +14,8 @@ from arena.store.documents import from_json
 from arena.store.runs import RunRow
 from arena.store.store import Store
 
+Heir = tuple[str, tuple[str, ...]]  # a lineup's key, and the names in its seats or else none
+
 
 def register(store: Store, ledger: Ledger, proposal: Proposal, fresh: bool) -> RunRow:
     """The run to carry on, or else a new one. One transaction, so no two take the same seeds."""
@@ -89,35 +91,46 @@ def _details(
         evidence=evidence,
         candidates_tried=len(tried),
         earlier_confirmations=confirmations,
+        absent=proposal.absent,
     )
 
 
-def _inheritable(proposal: Proposal, seeds: Seeds, others: list[Run]) -> dict[str, int]:
-    """The lineups of earlier tournaments that this one extends, by key."""
+def _inheritable(proposal: Proposal, seeds: Seeds, others: list[Run]) -> dict[Heir, int]:
+    """The lineups of the earlier tournaments that this one extends, or of its roster's."""
     mine = {each.fingerprint for each in proposal.participants.policies}
-    return {
-        lineup.key: lineup.id
-        for other in others
-        if proposal.kind == other.row.kind == "tournament"
-        and seeds == other.seeds
-        and mine.issuperset(other.registration.policies)
-        for lineup in other.lineups
-    }
+    found: dict[Heir, int] = {}
+    for other in (it for it in others if proposal.kind == it.row.kind == "tournament"):
+        edition = other.registration.edition
+        same_roster = edition and proposal.edition and edition.roster == proposal.edition.roster
+        if same_roster or (seeds == other.seeds and mine.issuperset(other.registration.policies)):
+            for lineup in other.lineups:
+                titles = tuple(side.title for side in other.seated(lineup))
+                found[lineup.key, titles] = found[lineup.key, ()] = lineup.id
+    return found
 
 
-def _seat(store: Store, run: int, proposal: Proposal, inheritable: dict[str, int] | None) -> None:
+def _seat(store: Store, run: int, proposal: Proposal, inheritable: dict[Heir, int] | None) -> None:
     """Give each seating its lineup. With no `inheritable` at all, nothing is reused."""
+    policies, seatings = proposal.participants.policies, proposal.format.seatings
+    heirs = [(proposal.key(it), tuple(policies[i].title for i in it)) for it in seatings]
+    # Games that are not repeatable count for one seating only, even between twins. Those that
+    # were played under the same names have the first claim.
+    by_name = [(inheritable or {}).get(heir) for heir in heirs]
+    taken, claimed = set[int | None](), set(by_name)
     shared: dict[str, int] = {}
-    seatings = []
-    for seating in proposal.format.seatings:
-        key, shares = proposal.key(seating), proposal.shares(seating)
-        lineup = shared.get(key)
-        if lineup is None and inheritable is not None:
-            # Games that are not repeatable count for one seating only, even between twins.
-            lineup = store.runs.shared_lineup(key) if shares else inheritable.pop(key, None)
+    lineups = []
+    for seating, (key, _), own in zip(seatings, heirs, by_name, strict=True):
+        shares, lineup = proposal.shares(seating), shared.get(key)
+        if lineup is None and inheritable is not None and shares:
+            lineup = store.runs.shared_lineup(key)
+        elif lineup is None and inheritable is not None:
+            other = inheritable.get((key, ()))
+            lineup = own or (None if other in claimed else other)
+            lineup = None if lineup in taken else lineup
         if lineup is None:
             lineup = store.runs.add_lineup(run, key, shares)
         if shares:
             shared[key] = lineup
-        seatings.append((lineup, seating))
-    store.runs.add_seatings(run, seatings)
+        taken.add(lineup)
+        lineups.append((lineup, seating))
+    store.runs.add_seatings(run, lineups)

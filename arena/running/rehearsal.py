@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.play.games import CORE_METRICS
+from arena.play.playing import Played
 from arena.play.records import Record, what_happened
 from arena.play.rehearsal import Rehearse, Rehearsed
 from arena.play.seating import Seated
-from arena.play.tasks import Played
-from arena.running.events import Caution
+from arena.running.events import Caution, Notice
 from arena.running.gates import Gate
 from arena.running.runs import Proposal, longest_budget, play_task
 from arena.running.sides import Side
@@ -39,8 +39,10 @@ def rehearse(workspace: Workspace, proposal: Proposal, thorough: bool) -> Propos
     So every game follows a different one, and the first of each is played by a fresh instance.
     """
     effort = _THOROUGH if thorough else _CHEAP
-    subjects = _subjects(proposal)
-    tasks = [_both_orders(proposal, side, effort) for side in subjects]
+    proposal, known = _as_last_time(proposal)
+    subjects = [each for each in _subjects(proposal) if each.fingerprint not in known]
+    patience = workspace.execution.patience(proposal.limits)
+    tasks = [_both_orders(proposal, side, effort, patience) for side in subjects]
     limits = longest_budget(proposal.participants, proposal.limits)
     results = workspace.run_tasks([task for pair in tasks for task in pair], limits)
     for index, (side, pair) in enumerate(zip(subjects, tasks, strict=True)):
@@ -48,6 +50,24 @@ def rehearse(workspace: Workspace, proposal: Proposal, thorough: bool) -> Propos
         if (seed := _first_difference(first, second)) is not None:
             proposal = _Inquiry(workspace, proposal, side, pair).explain(seed, [first, second])
     return proposal
+
+
+def _as_last_time(proposal: Proposal) -> tuple[Proposal, Container[str]]:
+    """What a roster's last edition found out still holds, for the fingerprints that it had."""
+    last, participants = proposal.follows, proposal.participants
+    if last is None or last.registration.game != participants.game.fingerprint:
+        return proposal, ()
+    if last.registration.limits != proposal.limits:
+        return proposal, ()
+    known = {each.fingerprint: each for each in last.details.policies}
+    policies = [
+        replace(each, traits=old.traits, anew=old.anew) if old else each
+        for each in participants.policies
+        for old in [known.get(each.fingerprint)]
+    ]
+    game = replace(participants.game, deterministic=last.details.game.deterministic)
+    participants = replace(participants, policies=policies, game=game)
+    return dataclasses.replace(proposal, participants=participants), known
 
 
 def _subjects(proposal: Proposal) -> list[Side]:
@@ -69,7 +89,9 @@ def _code_of(side: Side) -> object:
     return side.recipe.own_code or side.fingerprint
 
 
-def _both_orders(proposal: Proposal, side: Side, effort: _Effort) -> list[Rehearse]:
+def _both_orders(
+    proposal: Proposal, side: Side, effort: _Effort, patience: float | None
+) -> list[Rehearse]:
     game = proposal.participants.game
     seeds = [(game.practice_seed + step) % 2**game.seed_bits for step in range(effort.games)]
     task = Rehearse(
@@ -78,8 +100,10 @@ def _both_orders(proposal: Proposal, side: Side, effort: _Effort) -> list[Rehear
         seeds=seeds,
         seconds=effort.seconds,
         seconds_a_game=effort.seconds_a_game,
+        patience=patience,
     )
-    return [task, replace(task, seeds=[seeds[index ^ 1] for index in range(len(seeds))])]
+    reordered = [seeds[index ^ 1] for index in range(len(seeds))]
+    return [replace(task, in_step=True), replace(task, seeds=reordered)]
 
 
 def _first_difference(one: object, other: object) -> int | None:
@@ -123,7 +147,19 @@ class _Inquiry:
             return self._marked_random(in_game=self._side.recipe.bundled or not replays)
         anew = self._run([replace(each, new_game_each_time=True) for each in tasks])
         in_game = self._side.recipe.bundled or _first_difference(*anew) is None
-        raise InputError(self._leak(seed, in_game))
+        if in_game or not self._proposal.edition:
+            raise InputError(self._leak(seed, in_game))
+        # One entry must not stop a whole roster's tournament.
+        text = "keeps state from one game to the next, so it is loaded anew for each."
+        self._workspace.emit(Notice(f"{self._side.title} {text}"))
+        return self._with_sides(lambda side: replace(side, anew=True))
+
+    def _with_sides(self, change: Callable[[Side], Side]) -> Proposal:
+        """With every side that runs this code changed."""
+        participants, code = self._proposal.participants, _code_of(self._side)
+        policies = [change(it) if _code_of(it) == code else it for it in participants.policies]
+        participants = replace(participants, policies=policies)
+        return dataclasses.replace(self._proposal, participants=participants)
 
     def _run(self, tasks: Sequence[Rehearse]) -> list[object]:
         return self._workspace.run_tasks(tasks, tasks[0].policy.limits)
@@ -136,6 +172,11 @@ class _Inquiry:
             else "Clear in reset(seat) whatever a game leaves behind. If it is meant to learn"
             " across games, declare deterministic = False."
         )
+        if self._side.traits.batch_size and not in_game:
+            cure += (
+                " In act_batch, a row's action must not depend on the other rows, or on a global"
+                " generator: seed one for each row in reset(seat), by seat.row and seat.stream."
+            )
         return (
             f"{who} keeps state from one game to the next: practice seed {spell(seed)} went"
             " differently with the games in another order. Its results would depend on the"
@@ -143,7 +184,6 @@ class _Inquiry:
         )
 
     def _marked_random(self, in_game: bool) -> Proposal:
-        participants, code = self._proposal.participants, _code_of(self._side)
         if self._proposal.limits.timed:  # Such games are never reused in any case.
             return self._proposal
         who = f"the game {self._game.label}" if in_game else self._side.title
@@ -155,16 +195,12 @@ class _Inquiry:
                 " deterministic = False."
             )
         )
-        if in_game:
-            participants = replace(participants, game=replace(self._game, deterministic=False))
-        else:
-            policies = [
-                replace(it, traits=replace(it.traits, deterministic=False))
-                if _code_of(it) == code
-                else it
-                for it in participants.policies
-            ]
-            participants = replace(participants, policies=policies)
+        if not in_game:
+            return self._with_sides(
+                lambda side: replace(side, traits=replace(side.traits, deterministic=False))
+            )
+        game = replace(self._game, deterministic=False)
+        participants = replace(self._proposal.participants, game=game)
         return dataclasses.replace(self._proposal, participants=participants)
 
 

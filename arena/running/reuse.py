@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.play.playing import Play, Played
 from arena.play.records import Fault, Limits, Record, what_happened
-from arena.play.tasks import Play, Played
+from arena.play.replay import rules_changed
 from arena.running.adjustment import adjustments_hold
 from arena.running.events import Notice
 from arena.running.formats import Seating
 from arena.running.runs import Proposal, play_task
-from arena.running.sides import Participants
+from arena.running.sides import Participants, Side
 from arena.running.workspace import Workspace
 from arena.seeds.ranges import Seeds, spell
 from arena.specs.entries import Entry, GameEntry
@@ -23,6 +25,8 @@ from arena.specs.unlisted import path_in, version_of
 from arena.store.inputs import InputRow
 
 _GAMES = 2
+_LINEUPS_EACH = 4
+_MOST_REPLAYED = 100_000
 _GAMES_AFTER_UPGRADE = 16
 _SECONDS = 1.0  # for each game of a routine check
 _SECONDS_AFTER_UPGRADE = 10.0  # for each lineup, though it always gets two whole games
@@ -53,6 +57,7 @@ def check_reuse(workspace: Workspace, proposal: Proposal) -> None:
     """Refuses a run that would reuse games which its policies may no longer play."""
     participants, unchecked = proposal.participants, set[str]()
     checks: list[_Check] = []
+    checked = Counter[str]()
     earlier = workspace.store.runs.latest(request=proposal.request)
     finished = earlier and workspace.store.runs.verdict(earlier.id)
     for stored in _stored_lineups(workspace, proposal):
@@ -64,10 +69,16 @@ def check_reuse(workspace: Workspace, proposal: Proposal) -> None:
             continue
         inputs = workspace.store.inputs.of_lineup(stored.lineup)
         _refuse_changed_files(parts, inputs)
+        if not (inputs or finished or participants.game.recipe.bundled):
+            _refuse_changed_rules(workspace, participants.game, stored.lineup)
         upgrade = _upgrade(workspace, inputs)
-        suspects = [each.label for each in parts if upgrade or not each.recipe.revised]
+        suspects = [each.label for each in parts if upgrade or not _vouched(each, proposal)]
         if stored.repeatable and suspects:
-            checks += _checks(proposal, stored.seating, records, suspects, upgrade)
+            # A forfeit would only be a fault again. And a few lineups of each policy will do.
+            records = [each for each in records if not each.forfeited]
+            if records and min(checked[each] for each in suspects) < _LINEUPS_EACH:
+                checks += _checks(proposal, stored.seating, records, suspects, upgrade)
+                checked.update(suspects)
         elif upgrade and inputs and not finished:
             raise InputError(
                 f"Since some of these games were played, {upgrade}. They are timed or not"
@@ -82,6 +93,24 @@ def check_reuse(workspace: Workspace, proposal: Proposal) -> None:
         )
         workspace.emit(Notice(text))
     _run_checks(workspace, checks)
+
+
+def _refuse_changed_rules(workspace: Workspace, entry: GameEntry, lineup: int) -> None:
+    """For games of the first release, which may come from before a correction to their rules."""
+    games = workspace.store.games.some(lineup, _MOST_REPLAYED)
+    for record in games[:_GAMES_AFTER_UPGRADE] + [each for each in games if each.end == "time"]:
+        if entry.deterministic and rules_changed(workspace.game(entry), record):
+            raise InputError(
+                f"{entry.label} has been corrected since seed {spell(record.seed)} was played, and"
+                f" that game would now count differently. Old and new are never mixed. {_FRESH}"
+            )
+
+
+def _vouched(part: Entry | GameEntry, proposal: Proposal) -> bool:
+    """Whether its fingerprint leaves nothing out. A game is checked along with its policies."""
+    if isinstance(part, Side):
+        return part.copied or part.recipe.revised
+    return part.recipe.revised or all(each.copied for each in proposal.participants.policies)
 
 
 def refuse_thawed(workspace: Workspace, participants: Participants) -> None:
@@ -186,7 +215,7 @@ def check_twins(workspace: Workspace, participants: Participants, limits: Limits
         first = firsts.setdefault(other.fingerprint, index)
         one = policies[first]
         copied = first != index and one.recipe.all_files() != other.recipe.all_files()
-        if not copied or one.recipe.revised or not one.traits.deterministic:
+        if not copied or one.copied or one.recipe.revised or not one.traits.deterministic:
             continue
         tasks = [
             play_task(level, (each,) * game.seats, limits, [game.practice_seed])

@@ -11,12 +11,12 @@ import msgspec
 from msgspec.structs import asdict
 
 from arena.play.adjustment import Adjust
+from arena.play.playing import Play
 from arena.play.records import Limits
 from arena.play.seating import Seated
-from arena.play.tasks import Play
 from arena.running.formats import Format, Seating, choose_tables, format_of
 from arena.running.gates import Gate, objectives_of
-from arena.running.sides import Participants, Registered, Side
+from arena.running.sides import Absent, Participants, Registered, Side
 from arena.seeds.ledger import Evidence, SeedRequest
 from arena.seeds.ranges import Seeds, Span
 from arena.specs.frozen_files import with_frozen_folder
@@ -29,6 +29,14 @@ from arena.store.store import Store
 
 RunKind = Literal["match", "tournament"]
 PLAYED_KINDS = ("match", "tournament")
+
+
+class Edition(msgspec.Struct, frozen=True):
+    """Which roster a tournament is of, and which of its tournaments it is."""
+
+    roster: str
+    number: int
+    absent: list[str]
 
 
 class Registration(Registered, frozen=True, kw_only=True, omit_defaults=True):
@@ -44,6 +52,8 @@ class Registration(Registered, frozen=True, kw_only=True, omit_defaults=True):
     tables: list[Seating] = []
     trust_work: bool = False
     stage: tuple[str, str] | None = None  # a study's run, and the stage's name
+    edition: Edition | None = None
+    games_each: int | None = None
 
 
 class Details(Participants, frozen=True, kw_only=True):
@@ -54,6 +64,7 @@ class Details(Participants, frozen=True, kw_only=True):
     evidence: Evidence
     candidates_tried: int  # on any of these seeds, this run's included
     earlier_confirmations: list[str]  # runs that tried to confirm against this baseline
+    absent: list[Absent] = []
 
 
 @dataclass(frozen=True)
@@ -122,10 +133,15 @@ class Proposal:
     stage: tuple[str, str] | None = None
     parent: int | None = None
     final_stage: bool = False
+    games_each: int | None = None
+    sample: list[Seating] = dataclasses.field(default_factory=list)  # in place of all its meetings
+    edition: Edition | None = None
+    absent: list[Absent] = dataclasses.field(default_factory=list)
+    follows: Run | None = None  # the roster's last edition
 
     @cached_property
     def tables(self) -> list[Seating]:
-        return choose_tables(self.participants, self.gauntlet)
+        return self.sample or choose_tables(self.participants, self.gauntlet)
 
     @cached_property
     def format(self) -> Format:
@@ -144,6 +160,8 @@ class Proposal:
             tables=self.tables,
             trust_work=self.trust_work,
             stage=self.stage,
+            edition=self.edition,
+            games_each=self.games_each,
         )
 
     @cached_property
@@ -174,7 +192,7 @@ def play_task(
 ) -> Play:
     """The task of playing games that are not to be stored, or adjusted."""
     policies = (participants.policies[index] for index in seating)
-    seated = tuple(Seated(each.recipe, limits.with_odds(each.odds)) for each in policies)
+    seated = tuple(Seated(it.recipe, limits.with_odds(it.odds), it.anew) for it in policies)
     return Play(game=participants.game, seated=seated, seeds=seeds)
 
 

@@ -30,6 +30,9 @@ class Side(Entry, frozen=True, kw_only=True):
     name: str | None = None
     role: Role = "entrant"
     odds: float = 1.0  # its budget, as a multiple of the run's
+    copied: bool = False  # it plays from a copy of its source, all of which is in its fingerprint
+    anew: bool = False  # it keeps state, and so is built again for each game
+    group: str | None = None  # the side of which it is one member
 
     @classmethod
     def of(cls, entry: Entry, role: Role, name: str | None = None) -> Side:
@@ -52,6 +55,13 @@ class Side(Entry, frozen=True, kw_only=True):
 
     def answers_to(self, text: str) -> bool:
         return squeezed(text) in map(squeezed, (self.title, self.label, self.spec))
+
+
+class Absent(Struct, frozen=True):
+    """A side of a roster that could not be built or loaded."""
+
+    name: str
+    error: str
 
 
 class Registered(Struct, frozen=True, kw_only=True, omit_defaults=True):

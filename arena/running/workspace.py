@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import math
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -20,9 +18,10 @@ from arena.play.episode import LiveGame
 from arena.play.games import live_game
 from arena.play.records import Fault, Limits
 from arena.play.replay import episode_apart
-from arena.play.tasks import CheckGame, Inspect, InspectGame, Task
+from arena.play.tasks import CheckGame, Inspect, InspectGame, Inspection, Task
 from arena.plugin.registry import Kind, Registry, stdout_to_stderr
 from arena.running.events import Listener, Notice, WorkerOutput
+from arena.running.execution import Execution
 from arena.seeds.ledger import Ledger
 from arena.specs import frozen_files
 from arena.specs.build import Built
@@ -36,50 +35,26 @@ from arena.specs.unlisted import Libraries
 from arena.store.documents import from_json
 from arena.store.file import explained
 from arena.store.store import Store
-from arena.workers.pool import Executor, LocalPool, Watchdog, run_all, usable_cores
+from arena.workers.pool import Executor, LocalPool, run_all, usable_cores
 
 DEFAULT_GAME = "drop7"
-DEFAULT_TIMEOUT = 60.0
-_ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?|ucx)://)?[\w.:\[\]-]+:\d{1,5}/?")
 PathLike = str | os.PathLike[str]
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A component that has been resolved, and not yet built."""
+
+    label: str
+    spec: str
+    recipe: Recipe
 
 
 @contextlib.contextmanager
 def open_store(db: PathLike | None, emit: Listener) -> Iterator[Store]:
     with explained(db), contextlib.closing(Store(db, lambda text: emit(Notice(text)))) as store:
         yield store
-
-
-@dataclass(frozen=True, kw_only=True)
-class Execution:
-    """How games are played. None of it changes a result, so none of it is registered."""
-
-    workers: int | None = None
-    cluster: str | None = None
-    timeout: float | None = None
-    memory: int | None = None
-    fresh: bool = False
-    retry: bool = False
-
-    def __post_init__(self) -> None:
-        for name in ("workers", "timeout", "memory"):
-            value = getattr(self, name)
-            if value is not None and not (math.isfinite(value) and value > 0):
-                raise InputError(f"{name} must be above 0, not {value}.")
-        if self.cluster is not None and not _ADDRESS.fullmatch(self.cluster):
-            raise InputError(f"Malformed cluster address {self.cluster!r}. Write tcp://HOST:PORT.")
-        if self.cluster is not None and self.workers is not None:
-            raise InputError(
-                "A cluster brings its own workers. Give --cluster or --workers, not both."
-            )
-
-    def watchdog(self, limits: Limits | None = None) -> Watchdog:
-        thinking = 0.0
-        if limits and limits.clock:
-            thinking = limits.clock[0] + 100 * limits.clock[1]
-        elif limits and limits.time_ms:
-            thinking = 2 * limits.time_ms / 1000
-        return Watchdog(self.timeout or DEFAULT_TIMEOUT + thinking, self.memory)
 
 
 class Workspace:
@@ -137,39 +112,50 @@ class Workspace:
     def _thaw(self, recipe: str) -> Recipe:
         return frozen_files.kept(from_json(recipe, Recipe), self.store.frozen_folder)
 
+    @contextlib.contextmanager
+    def based_at(self, folder: Path) -> Iterator[None]:
+        """Relative paths start there meanwhile."""
+        outer, self.base = self.base, folder
+        try:
+            yield
+        finally:
+            self.base = outer
+
     def entries(self, specs: Sequence[str], kind: Kind = "policy") -> list[Entry]:
         """Resolve specs, and have workers build them: that is where bad parameters show."""
-        resolver = self.resolver
-        recipes = [resolver.resolve(kind, spec) for spec in specs]
-        labels = [resolver.frozen_name(spec) or label_of(spec) for spec in specs]
-        inspections = self.inspect([Inspect(each) for each in recipes], labels)
-        entries = []
-        for label, spec, found, inspection in zip(labels, specs, recipes, inspections, strict=True):
-            recipe = with_files(found, inspection.unlisted)
-            unseen = [
-                f"the contents of the folder {name} are not in its fingerprint. "
-                f"If it reads them, add files=[{write(name)}]."
-                for name in unlisted_folders(recipe)
-            ]
-            traits = replace(inspection.traits, warnings=[*inspection.traits.warnings, *unseen])
-            entries.append(
-                Entry(
-                    label=label,
-                    spec=spec,
-                    fingerprint=recipe.fingerprint,
-                    recipe=recipe,
-                    traits=traits,
-                )
-            )
+        resolver, wanted = self.resolver, []
+        for spec in specs:
+            recipe = resolver.resolve(kind, spec)
+            wanted.append(Wanted(resolver.frozen_name(spec) or label_of(spec), spec, recipe))
+        return _or_raise(self.examine(wanted))
+
+    def examine(
+        self, wanted: Sequence[Wanted], game: GameEntry | None = None
+    ) -> list[Entry | InputError]:
+        """For each, its entry or else why it cannot start, or cannot play `game`."""
+        found = self._attempt([Inspect(it.recipe) for it in wanted], [it.label for it in wanted])
+        entries = [
+            result if isinstance(result, InputError) else _entry(each, result)
+            for each, result in zip(wanted, found, strict=True)
+        ]
+        built = {index: it for index, it in enumerate(entries) if isinstance(it, Entry) and game}
+        refusals = self._refusals(game, list(built.values())) if game else []
+        for index, refusal in zip(built, refusals, strict=True):
+            entries[index] = refusal or entries[index]
         return entries
 
     def inspect(self, tasks: Sequence[Task], labels: Sequence[str]) -> list[Any]:
         """Builds components in local workers. One that cannot be built is bad input."""
+        return _or_raise(self._attempt(tasks, labels))
+
+    def _attempt(self, tasks: Sequence[Task], labels: Sequence[str]) -> list[Any]:
         results = run_all(self._pool, tasks, self.execution.watchdog())
-        for label, result in zip(labels, results, strict=True):
+        for index, (label, result) in enumerate(zip(labels, results, strict=True)):
             if isinstance(result, Fault):
                 error = MissingMethod if result.kind == "unfit" else InputError
-                raise error(f"Cannot start {label}: {result.message}\n{result.detail}".strip())
+                results[index] = error(
+                    f"Cannot start {label}: {result.message}\n{result.detail}".strip()
+                )
         return results
 
     def game_for(self, spec: str | None, policies: Sequence[Entry] = ()) -> GameEntry:
@@ -177,20 +163,29 @@ class Workspace:
         declared = [game for policy in policies for game in policy.traits.games]
         spec = spec or (declared[0] if declared else DEFAULT_GAME)
         recipe = self.resolver.resolve("game", spec)
-        for policy in policies:
-            for other in set(policy.traits.games) - {recipe.name}:
-                raise InputError(
-                    f"{policy.label} plays {other}, but the game is {recipe.name}. "
-                    "Choose policies for one game, and name it with --game."
-                )
+        _or_raise([_of_another_game(each, recipe.name) for each in policies])
         task = InspectGame(recipe=recipe, label=label_of(spec), spec=spec)
         entry: GameEntry = self.inspect([task], [f"the game {recipe.name}"])[0]
-        choosy = [each for each in policies if each.traits.checks_game]
-        self.inspect(
-            [CheckGame(game=entry, policy=each.recipe) for each in choosy],
-            [f"{each.label} in {entry.label}" for each in choosy],
-        )
+        self.check_game(entry, policies)
         return entry
+
+    def check_game(self, game: GameEntry, policies: Sequence[Entry]) -> None:
+        _or_raise(self._refusals(game, policies))
+
+    def _refusals(self, game: GameEntry, policies: Sequence[Entry]) -> list[InputError | None]:
+        refusals = [
+            _of_another_game(it, game.recipe.name) or _no_program(it, game) for it in policies
+        ]
+        choosy = {
+            i: it for i, it in enumerate(policies) if it.traits.checks_game and not refusals[i]
+        }
+        results = self._attempt(
+            [CheckGame(game=game, policy=each.recipe) for each in choosy.values()],
+            [f"{each.label} in {game.label}" for each in choosy.values()],
+        )
+        for index, result in zip(choosy, results, strict=True):
+            refusals[index] = result
+        return refusals
 
     def game(self, entry: GameEntry) -> LiveGame:
         """The game itself, in this process."""
@@ -222,6 +217,46 @@ class Workspace:
             raise InputError(
                 f"Cannot start the {recipe.kind} {recipe.name}: {kind}{error}"
             ) from None
+
+
+def _entry(wanted: Wanted, inspection: Inspection) -> Entry:
+    recipe = with_files(wanted.recipe, inspection.unlisted)
+    unseen = [
+        f"the contents of the folder {name} are not in its fingerprint. "
+        f"If it reads them, add files=[{write(name)}]."
+        for name in unlisted_folders(recipe)
+    ]
+    return Entry(
+        label=wanted.label,
+        spec=wanted.spec,
+        fingerprint=recipe.fingerprint,
+        recipe=recipe,
+        traits=replace(inspection.traits, warnings=[*inspection.traits.warnings, *unseen]),
+    )
+
+
+def _of_another_game(policy: Entry, game: str) -> InputError | None:
+    for other in set(policy.traits.games) - {game}:
+        return InputError(
+            f"{policy.label} plays {other}, but the game is {game}. "
+            "Choose policies for one game, and name it with --game."
+        )
+    return None
+
+
+def _no_program(policy: Entry, game: GameEntry) -> InputError | None:
+    if game.has_moves or policy.recipe.name == game.program:
+        return None
+    return InputError(
+        f"{game.recipe.name} starts its players' programs itself, so it cannot seat {policy.label}."
+        f" Give a command: {game.program}:'python3 bot.py'."
+    )
+
+
+def _or_raise(results: Sequence[Result | InputError]) -> list[Result]:
+    for error in (each for each in results if isinstance(each, InputError)):
+        raise error
+    return [each for each in results if not isinstance(each, InputError)]
 
 
 def with_files(recipe: Recipe, paths: Sequence[str]) -> Recipe:

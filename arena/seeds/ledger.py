@@ -85,6 +85,7 @@ class Ledger:
         opening_of: Callable[[int], str | None] | None = None,
     ) -> None:
         self._store, self._game, self._opening = store, game, opening
+        self._marks: dict[int, int] = {}  # by the number of an opening
         self._opening_of = functools.cache(opening_of) if opening_of else None
 
     def cohorts(self) -> list[Cohort]:
@@ -153,9 +154,8 @@ class Ledger:
             seeds = (request.pool - avoided).head(request.count)
         else:
             pool = request.pool.head(openings if request.open else request.count)
-            seeds = Seeds.of((seed, 1) for seed in self._new_openings(pool, avoided)).head(
-                request.count
-            )
+            fresh = self._new_openings(pool, avoided, request.count)
+            seeds = Seeds.of((seed, 1) for seed in fresh)
         if request.open and len(seeds) < min(request.count, openings or request.count):
             left = (
                 f"{len(seeds):,} unspent {'openings' if openings or self._opening_of else 'seeds'}"
@@ -267,18 +267,24 @@ class Ledger:
                 f" confirm anything. For fresh ones, use the cohort validation:{len(reserved)}."
             )
 
-    def _new_openings(self, pool: Seeds, avoided: Seeds) -> dict[int, int]:
+    def _new_openings(self, pool: Seeds, avoided: Seeds, most: int | None = None) -> dict[int, int]:
         """Seeds and their marks, for the openings that are neither avoided nor given earlier."""
-        openings, seen, fresh = self._game.openings or 1, set(avoided.array().tolist()), {}
+        openings, seen = self._game.openings or 1, set(avoided.array().tolist())
+        fresh: dict[int, int] = {}
         for first, count in pool.spans:
             for seed in range(first, first + min(count, openings)):
-                mark = seed % openings
-                if self._opening:
-                    mark = int(digest(self._opening(mark))[:15], 16)
+                if len(fresh) == most:
+                    return fresh
+                mark = self._mark(seed % openings)
                 if mark not in seen:
                     seen.add(mark)
                     fresh[seed] = mark
         return fresh
+
+    def _mark(self, index: int) -> int:
+        if self._opening and index not in self._marks:
+            self._marks[index] = int(digest(self._opening(index))[:15], 16)
+        return self._marks.get(index, index)
 
     def _check_width(self, seeds: Seeds) -> None:
         largest, bits = max(map(sum, seeds.spans)) - 1, self._game.seed_bits

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import shlex
 import typing
 from collections.abc import Iterable
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
+from msgspec.structs import replace
 
 from arena.errors import InputError, MissingMethod
 from arena.plugin.contracts import revision_of
 from arena.plugin.members import PartMembers, PolicyMembers, read_members
+from arena.plugin.output_log import OutputLog
 from arena.plugin.program import Command
 from arena.plugin.registry import Factory, Kind, Registry, read_hooks
 from arena.specs.isolation import Isolated, Isolation
@@ -25,7 +29,7 @@ from arena.specs.target import Target
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "game": ("start",),
-    "policy": ("act",),
+    "policy": ("act", "act_batch"),
     "evaluator": ("value", "values"),
     "objective": ("__call__",),
     "exporter": ("__call__",),
@@ -44,6 +48,9 @@ class Traits(Struct, frozen=True, kw_only=True):
     warnings: list[str]
     needs_budget: bool
     checks_game: bool = False
+    threads: int = 1
+    tunables: dict[str, tuple[int | float, int | float, int | float]] = {}
+    batch_size: int | None = None  # if it has `act_batch`
 
 
 class Built:
@@ -55,16 +62,17 @@ class Built:
         self.parts: list[tuple[Recipe, Any]] = []  # the innermost first
         self._scopes: list[Scope] = []
         self._isolation = Isolation([], None)
+        log = OutputLog(recipe.log).as_text() if recipe.log and recipe.runs_unvouched_code else None
         try:
-            self.component: Any = self._build(recipe)
+            self.component: Any = Isolation([], None, log).around(self._build_whole)()
         except BaseException:
             self.close()
             raise
-        folders = {part.cwd for part in recipe.parts() if not _plain(part)}
+        folders = {part.cwd for part, _ in self.parts if not _plain(part)}
         folder = folders.pop() if len(folders) == 1 and folders != {str(Path.cwd())} else None
         folder = self._moved_to or folder
-        if self._scopes or folder:
-            self._isolation = Isolation(self._scopes, folder)
+        if recipe.sandbox is None and (self._scopes or folder or log):
+            self._isolation = Isolation(self._scopes, folder, log)
             if recipe.kind in ("policy", "evaluator"):
                 self.component = Isolated(self.component, self._isolation)
 
@@ -94,11 +102,23 @@ class Built:
             metered=None if self.policy.metered is None else bool(self.policy.metered),
             needs_budget=bool(self.policy.needs_budget),
             checks_game=any(callable(part.check_game) for part in parts),
+            threads=_count(self.policy.threads),
+            tunables=_tunables(self.policy.tunables),
+            batch_size=_count(self.policy.batch_size) if callable(self.policy.act_batch) else None,
             reads_hidden=any(part.reads_hidden for part in parts),
             trained_on=[span for part in parts for span in _spans(part.trained_on or ())],
             training_known=all(part.trained_on is not None for part in parts),
             warnings=[str(text) for part in parts for text in one_or_many(part.warnings)],
         )
+
+    def _build_whole(self) -> Any:
+        recipe = self.recipe
+        if recipe.sandbox is not None and replace(recipe, sandbox=None).runs_unvouched_code:
+            from arena.specs.sandboxed_policy import SandboxedPolicy
+
+            self.parts.append((recipe, SandboxedPolicy(recipe)))
+            return self.parts[0][1]
+        return self._build(recipe)
 
     def _build(self, recipe: Recipe) -> Any:
         factory = self._factory(recipe)
@@ -146,14 +166,27 @@ class Built:
             case Files():
                 return value.prefix + (value.word or value.path)
             case Argv():
-                words = (self._argument(item, str, owner) for item in value.items)
-                return Command(tuple(words), owner.cwd, _import_roots(value))
+                return self._command(value, owner)
             case Table():
                 return {key: self._argument(item, Any, owner) for key, item in value.items.items()}
             case Items():
                 items = [self._argument(item, Any, owner) for item in value.items]
                 return tuple(items) if typing.get_origin(annotation) is tuple else items
         return value
+
+    def _command(self, value: Argv, owner: Recipe) -> Command:
+        words = [self._argument(item, str, owner) for item in value.items]
+        whole, roots = self.recipe, _import_roots(value)
+        # Messages about an entry are published, so they name no folder.
+        name = shlex.join(Path(word).name for word in words) if whole.log else None
+        if whole.sandbox is not None:
+            from arena.specs.sandbox import confined, files_of
+
+            readable = files_of(whole)
+            words = confined(
+                words, cwd=owner.cwd, hidden=whole.sandbox, readable=readable, python_path=roots
+            )
+        return Command(tuple(words), owner.cwd, roots, name=name, log=whole.log)
 
 
 def _supplied(recipe: Recipe) -> Factory | str | None:
@@ -196,3 +229,14 @@ def _spans(seeds: range | Iterable[object]) -> list[tuple[int, int]]:
         else:
             spans += [(seed, 1) for seed in each]
     return spans
+
+
+def _count(declared: object) -> int:
+    """A policy may use a member's name for something of its own."""
+    return max(1, int(declared)) if isinstance(declared, Integral) else 1
+
+
+def _tunables(declared: object) -> dict[str, tuple[float, float, float]]:
+    with contextlib.suppress(ValidationError):
+        return convert(declared, dict[str, tuple[int | float, int | float, int | float]])
+    return {}

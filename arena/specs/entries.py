@@ -38,6 +38,8 @@ class GameEntry(Struct, frozen=True, kw_only=True):
     score_range: tuple[float, float] | None = None
     names_openings: bool = False  # whether its episodes have `opening`
     perfect_information: bool = False
+    program: str = "program"  # the policy that runs an executable
+    has_moves: bool = True
 
     def __post_init__(self) -> None:
         if self.scoring is None:

@@ -6,12 +6,12 @@ import os
 import random
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from arena.plugin.budget import Seat
 from arena.specs.scope import Scope
 
-_CALLS = ("act", "game_ended", "value", "values")
+_CALLS = ("act", "act_batch", "game_ended", "value", "values")
 
 
 def seed_generators(stream: int) -> None:
@@ -26,10 +26,12 @@ def seed_generators(stream: int) -> None:
 class Isolation:
     """In the copy of its folder, a frozen bot's relative paths reach the frozen files."""
 
-    def __init__(self, scopes: Sequence[Scope], folder: str | None) -> None:
+    def __init__(
+        self, scopes: Sequence[Scope], folder: str | None, log: TextIO | None = None
+    ) -> None:
         # Several scopes may claim one module name. They then apply only during their own imports.
         self._scope = scopes[0] if len(scopes) == 1 else None
-        self._folder = folder
+        self._folder, self._log = folder, log
 
     def around(self, function: Callable[..., Any]) -> Callable[..., Any]:
         scope, folder = self._scope, self._folder
@@ -47,7 +49,14 @@ class Isolation:
                 if folder:
                     os.chdir(outside)
 
-        return isolated
+        def logged(*arguments: Any) -> Any:
+            outer, sys.stdout, sys.stderr = (sys.stdout, sys.stderr), self._log, self._log
+            try:
+                return isolated(*arguments)
+            finally:
+                sys.stdout, sys.stderr = outer
+
+        return logged if self._log else isolated
 
 
 class Isolated:

@@ -73,6 +73,8 @@ class Recipe(Struct, frozen=True, tag="recipe"):
     code: int | Files  # the declared revision, or else the source
     files: list[Files]  # from `files=[...]`
     cwd: str
+    sandbox: list[str] | None = None  # if it runs in one: the folders to keep out of its sight
+    log: str | None = None  # a file for what it prints
 
     @property
     def fingerprint(self) -> str:
@@ -87,8 +89,11 @@ class Recipe(Struct, frozen=True, tag="recipe"):
         groups = (each for each in self.parameters.values() if isinstance(each, Table | Argv))
         return (value for group in groups for value in _walk(group) if isinstance(value, str))
 
+    def file_groups(self) -> list[Files]:
+        return [value for value in _walk(self) if isinstance(value, Files)]
+
     def all_files(self) -> list[File]:
-        groups = (value for value in _walk(self) if isinstance(value, Files))
+        groups = self.file_groups()
         return list(dict.fromkeys(file for group in groups for file in group.members.values()))
 
     @property
@@ -108,7 +113,7 @@ class Recipe(Struct, frozen=True, tag="recipe"):
     @property
     def targets(self) -> list[Files]:
         """The users' Python files that it loads into its process, each with an object's name."""
-        return [value for value in _walk(self) if isinstance(value, Files) and value.suffix]
+        return [each for each in self.file_groups() if each.suffix and self.sandbox is None]
 
     @property
     def has_target(self) -> bool:
@@ -122,7 +127,12 @@ class Recipe(Struct, frozen=True, tag="recipe"):
     @property
     def runs_unvouched_code(self) -> bool:
         """Whether it runs Python in its process that no revision vouches for."""
-        return self.has_target or not all(isinstance(part.code, int) for part in self.parts())
+        unrevised = not all(isinstance(part.code, int) for part in self.parts())
+        return self.sandbox is None and (self.has_target or unrevised)
+
+    @property
+    def starts_programs(self) -> bool:
+        return self.sandbox is not None or any(isinstance(each, Argv) for each in _walk(self))
 
 
 Value = bool | int | float | str | Files | Items | Table | Argv | Recipe | None
@@ -143,6 +153,7 @@ def _identity(value: Value) -> object:
                 "parameters": {key: _identity(item) for key, item in value.parameters.items()},
                 "code": _identity(value.code),
                 "files": [_identity(files) for files in value.files],
+                **({} if value.sandbox is None else {"sandbox": True}),
             }
         case Files():
             contents = {name: file.sha256 for name, file in value.members.items()}

@@ -128,6 +128,9 @@ class Resolver:
             neutral = added.get(parameter.name, REQUIRED)
             if neutral is REQUIRED or value != self._default(component, parameter, neutral):
                 values[parameter.name] = value
+        for name, others in getattr(factory, "__dict__", {}).get("only_with", {}).items():
+            if all(values.get(each) is None for each in others):
+                values.pop(name, None)
         return Recipe(
             kind=component.kind,
             name=component.name,

@@ -9,7 +9,7 @@ import shutil
 import sys
 import sysconfig
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
@@ -71,8 +71,20 @@ def named_files(path: Path) -> Files:
         )
     if not os.path.isdir(path):  # noqa: PTH112
         raise missing(path)
-    files = _tree(path, hidden=True)
-    return Files(str(path), {str(each.relative_to(path)): File.at(each) for each in files})
+    return Files(str(path), {name: File.at(each) for name, each in files_under(path).items()})
+
+
+def files_under(
+    folder: Path, *, hidden: bool = True, confined: bool = False, leave_out: tuple[str, ...] = ()
+) -> dict[str, Path]:
+    """By relative name. If `confined`, without whatever a link brings in from outside."""
+    inside = folder.resolve()
+
+    def wanted(path: Path) -> bool:
+        stray = confined and not path.resolve().is_relative_to(inside)
+        return not (stray or str(path).startswith(leave_out))
+
+    return {str(each.relative_to(folder)): each for each in _tree(folder, hidden, wanted)}
 
 
 def mentioned(text: str, base: Path, listed: Collection[str] = ()) -> Value:
@@ -249,11 +261,12 @@ def _initialisers(path: Path, root: Path) -> list[Path]:
     return [folder / "__init__.py" for folder in path.parents if root in folder.parents]
 
 
-def _tree(top: Path, hidden: bool = False) -> Iterator[Path]:
+def _tree(top: Path, hidden: bool = False, keep: Callable[[Path], bool] = bool) -> Iterator[Path]:
     """Every file under a folder, by every link that is not a loop."""
 
     def wanted(names: list[str]) -> list[str]:
-        return sorted(it for it in names if it not in _NEVER_READ and (hidden or it[0] != "."))
+        shown = (it for it in names if it not in _NEVER_READ and (hidden or it[0] != "."))
+        return sorted(name for name in shown if keep(Path(folder, name)))
 
     count = 0
     for folder, folders, names in os.walk(top, followlinks=True):

@@ -64,7 +64,7 @@ def target_files(text: str, base: Path) -> Files:
     if not sources.is_file(path):
         raise sources.missing(path)
     _refuse_helper_called_arena(path)
-    return replace(sources.python_files(path, [base]), suffix=f":{name or _only_target(path)}")
+    return replace(sources.python_files(path, [base]), suffix=f":{name or only_target(path)}")
 
 
 def _refuse_helper_called_arena(path: Path) -> None:
@@ -82,7 +82,7 @@ def _refuse_helper_called_arena(path: Path) -> None:
         )
 
 
-def _only_target(path: Path) -> str:
+def only_target(path: Path) -> str:
     """The function `act`, or else the one class that has it; failing both, an evaluator."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -90,7 +90,7 @@ def _only_target(path: Path) -> str:
     except (SyntaxError, ValueError) as error:
         raise InputError(f"Cannot read {path} as Python: {error}.") from None
     classes = [node for node in body if isinstance(node, ast.ClassDef)]
-    for method in ("act", "value", "values"):
+    for method in ("act", "act_batch", "value", "values"):
         if method in _names_bound(body):
             return method
         if found := _classes_with(method, classes):
@@ -154,6 +154,10 @@ class _AnyPolicy:
     def __init__(self, bot: Any) -> None:
         self._bot = bot
         act = getattr(bot, "act", bot)
+        if batched := _act_batch_of(bot):
+            self.act_batch = batched if _takes_budget(batched) else lambda batch, _: batched(batch)
+            if not hasattr(bot, "act"):
+                return
         if not callable(act):
             raise MissingMethod(f"{type(bot).__name__} needs a method act(observation, budget).")
         self.act: Callable[[Any, Budget], Any] = act
@@ -173,6 +177,16 @@ class _AnyPolicy:
 
     def __dir__(self) -> list[str]:
         return dir(self._bot)
+
+
+def _act_batch_of(bot: Any) -> Callable[..., Any] | None:
+    named = getattr(getattr(bot, "func", bot), "__name__", "") == "act_batch"
+    found = bot if named else getattr(bot, "act_batch", None)
+    return found if callable(found) else None
+
+
+def _takes_budget(function: Callable[..., Any]) -> bool:
+    return "budget" in _keywords(function) or len(_required(function)) > 1
 
 
 def _load(target: Target, args: dict[str, Any]) -> Any:

@@ -46,7 +46,7 @@ _NUMBERS = {
 }
 _ADJUSTMENT_NUMBERS = {"adjustment": "luck.points", "adjustment_seconds": "luck.seconds"}
 _SHARED = {"position", "moves", "capped", *_ADJUSTMENT_NUMBERS}
-_SEAT_NUMBERS = ("score", "turns", "work", "seconds", "lost_on_time")
+_SEAT_NUMBERS = ("score", "turns", "work", "seconds", "lost_on_time", "forfeited")
 _CHUNK = 20_000
 
 
@@ -167,7 +167,8 @@ def _short_form(columns: Columns, seats: int, metrics: int) -> NDArray[np.float6
     block = np.full((seats, len(_SEAT_NUMBERS) + metrics, len(columns["score"])), np.nan)
     by_seat = short_form_seats(SimpleNamespace(**columns), columns["timed_out"] > 0)
     for table, fields in zip(block, by_seat, strict=False):
-        table[: len(_SEAT_NUMBERS)] = [fields[name] for name in _SEAT_NUMBERS]
+        for row, name in zip(table, _SEAT_NUMBERS, strict=False):
+            row[:] = fields.get(name, 0)
     return block
 
 

@@ -315,6 +315,9 @@ Statement = str | NewColumn | NewTable
 def _second_schema() -> list[Statement]:
     return [
         NewColumn("games", "seats", "TEXT"),
+        NewColumn("games", "notes", "BLOB"),
+        NewColumn("failures", "seat", "INTEGER"),
+        NewColumn("failures", "forfeited", "INTEGER", default="0"),
         NewColumn("games", "played_by", "INTEGER"),  # a run; the seal does not cover it
         NewColumn("run_lineups", "policies", "TEXT"),
         NewColumn("verdicts", "method", "INTEGER", default="1"),

@@ -60,6 +60,12 @@ class FailureRow:
     detail: str
     command: str
     retried: bool = False
+    seat: int | None = None
+    forfeited: bool = False  # if so, the game has been scored
+
+    @property
+    def stands(self) -> bool:
+        return not (self.retried or self.forfeited)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +104,16 @@ class Runs:
     def latest(self, *, hash: str = "", request: str = "") -> RunRow | None:
         found = self._where("hash = ?", hash) if hash else self._where("request = ?", request)
         return found[-1] if found else None
+
+    def last_of_roster(self, roster: str) -> RunRow | None:
+        last = (
+            "id = (SELECT max(id) FROM runs JOIN registrations ON hash = registration "
+            "WHERE json_extract(document, '$.edition.roster') = ?)"
+        )
+        return next(iter(self._where(last, roster)), None)
+
+    def request_of(self, run: int) -> str:
+        return str(self._file.rows("SELECT request FROM runs WHERE id = ?", run)[0]["request"])
 
     def find(self, text: str | None) -> RunRow:
         """By name, or by the start of a hash for its last attempt. None means the latest run."""
@@ -225,12 +241,21 @@ class Runs:
     def failures(self, run: int) -> list[FailureRow]:
         """All of them. Those from before the last `--retry` count as retried."""
         rows = self._file.rows(
-            "SELECT lineup, policy, seed, move, kind, message, detail, command, "
-            "retried OR round < ? AS retried FROM failures WHERE run = ? ORDER BY id",
+            "SELECT lineup, policy, seat, seed, move, kind, message, detail, command, forfeited, "
+            "retried OR (round < ? AND NOT forfeited) AS retried "
+            "FROM failures WHERE run = ? ORDER BY id",
             self._round(run),
             run,
         )
-        return [FailureRow(retried=bool(row.pop("retried")), **row) for row in rows]
+        return [msgspec.convert(row, FailureRow, strict=False) for row in rows]
+
+    def retries(self) -> dict[tuple[int, int], int]:
+        """How often each (lineup, seat) has had a game played again, in any run."""
+        query = (
+            "SELECT lineup, seat, count(*) FROM failures WHERE retried AND seat IS NOT NULL "
+            "GROUP BY lineup, seat"
+        )
+        return {(lineup, seat): count for lineup, seat, count in self._file.db.execute(query)}
 
     def add_retry(self, run: int) -> None:
         """Open a new round, in which the run has no verdict and no standing failure."""

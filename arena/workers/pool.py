@@ -16,8 +16,9 @@ from typing import Any, Protocol
 import psutil
 from msgspec.structs import replace
 
+from arena.play.playing import Played
 from arena.play.records import Fault
-from arena.play.tasks import Played, Task
+from arena.play.tasks import Task
 from arena.workers.process import WorkerProcess
 
 _POLL_SECONDS = 0.05

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from arena.play.inputs import Input
+from arena.play.playing import Play, Played
 from arena.play.records import Fault, Record
-from arena.play.tasks import Play, Played, Task
+from arena.play.tasks import Task
 from arena.workers.pool import Executor, Watchdog
 
 _LARGEST_BATCH = 2_000
@@ -33,6 +34,8 @@ class Backlog:
     task: Callable[[list[int]], Play]  # for these seeds
     ahead: Positions
     returned: list[int] = field(default_factory=list)  # a heap, from batches that were cut short
+    rows: int = 1  # the games that its policy plays in step
+    alone: set[int] = field(default_factory=set)  # positions to play singly, to trace a fault
     batch: int = 1
     dropped: bool = False
 
@@ -45,12 +48,16 @@ class Backlog:
 
     def take(self, slots: int) -> list[int]:
         if self.returned:
-            count = min(self.batch, len(self.returned))
+            count = min(self._whole_rows(self.batch), len(self.returned))
+            count = 1 if self.alone else count
             return [heapq.heappop(self.returned) for _ in range(count)]
         # Batches shrink towards the end, so that the workers finish together.
-        size = min(self.batch, 1 + len(self.ahead) // (2 * slots))
+        size = self._whole_rows(min(self.batch, 1 + len(self.ahead) // (2 * slots)))
         taken, self.ahead = self.ahead[:size], self.ahead[size:]
         return list(taken.tolist())
+
+    def _whole_rows(self, games: int) -> int:
+        return -(-games // self.rows) * self.rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +69,7 @@ class Batch:
     records: list[Record]
     fault: Fault | None = None
     fault_position: int = 0
+    forfeited: Record | None = None
     inputs: Sequence[Input] = ()
     libraries: Sequence[str] = ()
 
@@ -136,17 +144,23 @@ class Schedule:
         if done:
             fitting = int(self._executor.batch_seconds * done / max(played.seconds, 1e-6))
             backlog.batch = max(1, min(fitting, 4 * backlog.batch, _LARGEST_BATCH))
-        rest, fault, fault_position = positions[done:], played.fault, 0
+        rest, fault, fault_position = dict(zip(task.seeds, positions, strict=True)), played.fault, 0
+        finished = [rest.pop(record.seed) for record in played.records]
+        backlog.alone.difference_update(positions)
+        if fault and backlog.rows > 1 and len(positions) > 1 and fault.kind != "changed":
+            backlog.alone.update(rest.values())  # Any game of the batch may be its cause.
+            fault = None
         if fault:
-            index = task.seeds.index(fault.seed) if fault.seed in task.seeds[done:] else done
-            fault, fault_position = replace(fault, seed=task.seeds[index]), rest.pop(index - done)
-        self._give_back(backlog, rest)
+            seed = fault.seed if fault.seed in rest else next(iter(rest))
+            fault, fault_position = replace(fault, seed=seed), rest.pop(seed)
+        self._give_back(backlog, list(rest.values()))
         return Batch(
             lineup=backlog.lineup,
-            positions=positions[:done],
+            positions=finished,
             records=played.records,
             fault=fault,
             fault_position=fault_position,
+            forfeited=played.forfeited,
             inputs=played.inputs,
             libraries=played.libraries,
         )

@@ -31,6 +31,17 @@ function highlightSeries(section) {
   });
 }
 
+function keepCurrent() {
+  // A reload would lose the reader's sorting or replay, so it waits for a quiet spell.
+  let timer = setTimeout(() => location.reload(), 5000);
+  for (const kind of ["pointerdown", "keydown"]) {
+    addEventListener(kind, () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => location.reload(), 60000);
+    });
+  }
+}
+
 function drawBoard(text, tiles) {
   const rows = text.split("/").map((row) => [...row]);
   const columns = Math.max(...rows.map((row) => row.length));
