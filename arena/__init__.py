@@ -27,11 +27,13 @@ if TYPE_CHECKING:
     from arena.api.components import check, freeze, load
     from arena.api.integrity import verify
     from arena.api.matches import match, tournament
+    from arena.api.opening import warm_workers
     from arena.api.planning import plan
     from arena.api.records import export, leaderboard, load_game, runs, show
     from arena.api.studies import ladder, register_study, run_study
     from arena.api.tuning import tune
     from arena.report.results import (
+        ComparisonResult,
         Leaderboard,
         MatchResult,
         StudyResult,
@@ -45,12 +47,14 @@ _LAZY = {
     "api.components": ("check", "freeze", "load"),
     "api.matches": ("match", "tournament"),
     "api.records": ("export", "leaderboard", "load_game", "runs", "show"),
+    "api.opening": ("warm_workers",),
     "api.planning": ("plan",),
     "api.studies": ("ladder", "register_study", "run_study"),
     "api.tuning": ("tune",),
     "api.integrity": ("verify",),
     "specs.target": ("Target",),
     "report.results": (
+        "ComparisonResult",
         "Leaderboard",
         "MatchResult",
         "StudyResult",
@@ -63,6 +67,7 @@ __all__ = [
     "Bars",
     "Budget",
     "Command",
+    "ComparisonResult",
     "Drawing",
     "Episode",
     "Evaluator",
@@ -103,6 +108,7 @@ __all__ = [
     "tournament",
     "tune",
     "verify",
+    "warm_workers",
     "write_text",
 ]
 

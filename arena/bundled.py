@@ -3,6 +3,7 @@
 from arena.plugin.hooks import Factories, hookimpl
 from arena.plugin.registry import yielding_name
 from arena.report import exporters
+from arena.specs.pickled import pickled
 from arena.specs.program_policy import program
 from arena.specs.target import python_evaluator, python_policy
 from arena.stats import objectives
@@ -10,7 +11,11 @@ from arena.stats import objectives
 
 @hookimpl
 def arena_policies() -> Factories:
-    return {"python": python_policy, "program": yielding_name(program)}
+    return {
+        "python": python_policy,
+        "program": yielding_name(program),
+        "pickled": yielding_name(pickled),
+    }
 
 
 @hookimpl
@@ -28,6 +33,8 @@ def arena_objectives() -> Factories:
         objectives.iqm,
         objectives.worst,
         objectives.survival,
+        yielding_name(objectives.optimality_gap),
+        yielding_name(objectives.improvement),
         objectives.mix,
         objectives.lower,
         objectives.upper,
@@ -38,4 +45,5 @@ def arena_objectives() -> Factories:
 @hookimpl
 def arena_exporters() -> Factories:
     factories = (exporters.table, exporters.md, exporters.csv, exporters.json, exporters.html)
-    return {factory.__name__: factory for factory in factories}
+    later = map(yielding_name, (exporters.tex, exporters.svg))
+    return {factory.__name__: factory for factory in (*factories, *later)}

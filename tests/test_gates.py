@@ -11,7 +11,7 @@ from scipy import stats
 
 import arena
 from arena.plugin.registry import Registry
-from arena.running.gates import parse_gate, parse_objective
+from arena.running.gate_syntax import parse_gate, parse_objective
 from arena.specs.resolve import Resolver
 
 RESOLVER = Resolver(Registry(), Path("/"))

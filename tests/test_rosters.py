@@ -110,6 +110,7 @@ def is_connected(sides, pairings):
 def test_sampled_pairings_are_balanced_and_connected_as_sides_come_and_go(sides, opponents, data):
     opponents = min(opponents, sides - 2)
     pairings = balanced_pairings(sides, opponents)
+    assert len(pairings) == (sides * opponents + 1) // 2
     assert balanced_pairings(sides, opponents, pairings) == pairings
     grown = balanced_pairings(sides + 1, opponents, pairings)
     assert all(sides in each for each in set(grown) - set(pairings))

@@ -18,6 +18,7 @@ from arena.report.results import Printable
 from arena.running import freeze as freezing
 from arena.running.events import Caution
 from arena.running.execution import Execution
+from arena.running.naming import texts_of
 from arena.running.options import Options
 from arena.running.workspace import PathLike
 
@@ -44,10 +45,10 @@ class Frozen(Struct, Printable, frozen=True):
         )
 
 
-def freeze(name: str, spec: str, *, kind: Kind | None = None, db: PathLike | None = None) -> Frozen:
+def freeze(name: str, spec: Any, *, kind: Kind | None = None, db: PathLike | None = None) -> Frozen:
     """Copy a policy's or evaluator's files beside the store, under a name that plays the copies."""
     with open_workspace(db, Execution(workers=1)) as workspace:
-        entry = freezing.freeze(workspace, name, spec, kind)
+        entry = freezing.freeze(workspace, name, texts_of(workspace, [spec])[0], kind)
         for warning in entry.traits.warnings:
             workspace.emit(Caution(f"{entry.label}: {warning}"))
     recipe = entry.recipe

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -11,25 +12,30 @@ from arena.api.opening import open_workspace
 from arena.api.publishing import Publisher
 from arena.api.watching import Watcher
 from arena.errors import InputError
+from arena.experiments.comparing import compare, is_comparison
 from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.matches import play_proposal
 from arena.experiments.proposals import propose_match, propose_tournament
-from arena.report.results import MatchResult, TournamentResult
+from arena.report.results import ComparisonResult, MatchResult, TournamentResult
+from arena.results.comparisons import comparison_standings, comparison_summary
 from arena.results.leaderboard import View, standings_of_run
 from arena.results.summary import match_summary, tournament_summary
+from arena.running.comparisons import Comparison
 from arena.running.events import Notice
 from arena.running.execution import Execution
-from arena.running.naming import MAX_POLICIES
+from arena.running.naming import MAX_POLICIES, texts_of
 from arena.running.options import Options
 from arena.running.runs import Run
 from arena.running.sides import Odds
 from arena.running.workspace import PathLike, Workspace
 from arena.seeds.files import SeedsLike
 
+Policy = Any  # a spec, an object in memory, or a name and either
+
 
 def match(
-    candidate: str,
-    baseline: str,
+    candidate: Policy,
+    baseline: Policy,
     *,
     gates: str | Sequence[str] = (),
     sprt: tuple[float, float] | None = None,
@@ -63,23 +69,27 @@ def match(
     fresh: bool = False,
     retry: bool = False,
     db: PathLike | None = None,
-) -> MatchResult:
+) -> Any:
     """Play two sides on one cohort, and judge the result by gates that are registered first.
 
     The arguments are those of `arena match`; `seeds` may also be a range or a list. Bad input
-    raises `InputError` before any game is played.
+    raises `InputError` before any game is played. A side is a spec, a policy in memory, or a name
+    and one of those. Returns a `MatchResult`, or for groups or a suite a `ComparisonResult`.
     """
     asked = Asked.of(Options.among(locals()), roster)
     with _opened(asked.options) as workspace:
+        texts = texts_of(workspace, [candidate, baseline])
+        if is_comparison(asked, texts):
+            return comparison_result(workspace, compare(workspace, asked, "match", texts))
         entrants = Entrants(workspace, asked)
-        sides = entrants.sides([candidate, baseline], ["candidate", "baseline"])
+        sides = entrants.sides(texts, ["candidate", "baseline"])
         proposal = propose_match(workspace, entrants, sides)
         run = play_proposal(workspace, proposal, asked.options.fresh)
         return MatchResult._of(match_summary(workspace.store, run))
 
 
 def tournament(
-    *policies: str,
+    *policies: Policy,
     gauntlet: bool = False,
     games_each: int | None = None,
     anchor: str | None = None,
@@ -112,10 +122,10 @@ def tournament(
     fresh: bool = False,
     retry: bool = False,
     db: PathLike | None = None,
-) -> TournamentResult:
+) -> Any:
     """Play many sides on one cohort. The arguments are those of `arena tournament`.
 
-    With `watch` it never returns.
+    Returns a `TournamentResult` or a `ComparisonResult`. With `watch` it never returns.
     """
     flags = Options.among(locals())
     if len(policies) > MAX_POLICIES or not (policies or roster):
@@ -128,12 +138,19 @@ def tournament(
     if options.watch and not roster:
         raise InputError("--watch follows a roster's entries. Give --roster too.")
     with _opened(options) as workspace:
-        if options.watch:
-            Watcher(workspace, flags, asked, policies).watch()
-        entrants, view = Entrants(workspace, asked), View(anchor=options.anchor)
+        texts, view = texts_of(workspace, policies), View(anchor=options.anchor)
         publisher = Publisher(workspace, None, options.output, view) if options.output else None
-        loaded = entrants.load(entrants.others_than(policies))
-        named = entrants.sides(policies, "entrant")
+        if is_comparison(asked, None):
+            comparison = compare(workspace, asked, "tournament", texts)
+            result = comparison_result(workspace, comparison)
+            if publisher and result.standings:
+                publisher.publish([comparison])
+            return result
+        if options.watch:
+            Watcher(workspace, flags, asked, texts).watch()
+        entrants = Entrants(workspace, asked)
+        loaded = entrants.load(entrants.others_than(texts))
+        named = entrants.sides(texts, "entrant")
         proposal = propose_tournament(workspace, entrants, named, loaded)
         onlooker = publisher.now_and_then if publisher else None
         run = play_proposal(workspace, proposal, options.fresh, onlooker)
@@ -150,3 +167,12 @@ def _opened(options: Options) -> AbstractContextManager[Workspace]:
 def tournament_result(workspace: Workspace, run: Run, view: View | None = None) -> TournamentResult:
     summary = tournament_summary(workspace.store, run)
     return TournamentResult._of(summary, standings=standings_of_run(workspace, run, view))
+
+
+def comparison_result(workspace: Workspace, comparison: Comparison) -> ComparisonResult:
+    summary = comparison_summary(workspace.store, comparison)
+    assert summary
+    if summary.verdict == "invalid":
+        return ComparisonResult._of(summary, standings=None)
+    standings = comparison_standings(workspace.store, workspace.resolver, comparison)
+    return ComparisonResult._of(summary, standings=standings)

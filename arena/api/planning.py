@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
-from arena.api.opening import open_store
+from arena.api.opening import open_workspace
 from arena.errors import InputError
 from arena.experiments import planning
-from arena.report.document import Block, Facts, number
+from arena.experiments.group_planning import GroupSizing, size_groups
+from arena.report.document import Block, Facts, Grid, Line, number
 from arena.report.results import Printable
 from arena.results.history import played_runs
 from arena.results.summary import block_noun
+from arena.running.comparisons import COMPARISON, Comparison
 from arena.running.execution import Execution
 from arena.running.workspace import PathLike
 from arena.workers.pool import usable_cores
@@ -59,6 +62,29 @@ class PlanResult(planning.Sizing, Printable, frozen=True):
         yield Facts([*facts, *(("Warning", each) for each in self.warnings)])
 
 
+class GroupPlan(GroupSizing, Printable, frozen=True, kw_only=True):
+    def _blocks(self) -> Iterator[Block]:
+        sizes = [
+            (self.members, f"{self.seeds:,}", self.smallest_effect),
+            (2 * self.members, f"{self.seeds:,}", self.with_twice_the_members),
+            (self.members, f"{2 * self.seeds:,}", self.with_twice_the_seeds),
+            (self.members, "endless", self.with_endless_seeds),
+        ]
+        rows = [[str(members), seeds, number(seen)] for members, seeds, seen in sizes if seen]
+        yield Line(f"From run {self.pilot}, for the mean, with power {self.power:.0%}:", "quiet")
+        yield Grid(["members", "seeds", "can see"], rows, "rrr")
+        more = "More training runs", "More episodes of these members"
+        facts = [("Advice", f"{more[self.advice == 'seeds']} would help most.")]
+        if self.effect:
+            ways = {
+                f"{self.members_needed or 0:,} members on these seeds": self.members_needed,
+                f"these members on {self.seeds_needed or 0:,} seeds": self.seeds_needed,
+            }
+            needed = ", or ".join(way for way, works in ways.items() if works) or "more of both"
+            facts.append(("Needed", f"To see {number(self.effect)}: {needed}."))
+        yield Facts(facts)
+
+
 def _duration(seconds: float) -> str:
     size, unit = next(
         (
@@ -80,17 +106,28 @@ def plan(
     pairs: int | None = None,
     workers: int | None = None,
     db: PathLike | None = None,
-) -> PlanResult:
+) -> Any:
     """The pairs needed to see `effect` with the default gate, and the least that `pairs` can see.
 
     The spread of the paired difference is `spread`, or that of a pilot match: by default the last.
+    If the pilot is of groups or a suite, it says whether more members or more seeds would help.
     """
     workers = Execution(workers=workers).workers or usable_cores()
     if spread is not None and run is None:
         pilot = planning.Pilot(spread=spread)
     else:
-        with open_store(db) as store:
-            runs = played_runs(store, [store.runs.find(run)] if run else store.runs.all())
+        with open_workspace(db) as workspace:
+            store = workspace.store
+            rows = [store.runs.find(run)] if run else store.runs.all()
+            pilots = [
+                it for it in rows if it.kind in ("match", COMPARISON) and store.runs.verdict(it.id)
+            ]
+            if pilots and pilots[-1].kind == COMPARISON:
+                if (spread, pairs) != (None, None):
+                    raise InputError("--spread and --pairs are not for groups. Leave them out.")
+                comparison = Comparison.load(store, pilots[-1])
+                return GroupPlan._of(size_groups(workspace, comparison, effect=effect, power=power))
+            runs = played_runs(store, rows)
             matches = [
                 each
                 for each in runs

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from arena.plugin.members import ExporterMembers, read_members
 from arena.report.files import SUFFIXES, refuse_foreign_suffix
 from arena.report.results import Leaderboard
 from arena.results.leaderboard import View, rank_runs
+from arena.running.comparisons import Comparison
 from arena.running.runs import Run
 from arena.running.workspace import PathLike, Workspace
 from arena.textfile import write_text
@@ -35,22 +37,36 @@ class Publisher:
         if output is not None and not Path(output).absolute().parent.is_dir():
             raise InputError(f"Cannot write {output}: its folder does not exist. Create it first.")
 
-    def publish(self, runs: Sequence[Run], live: bool = False) -> Leaderboard:
-        exhibits = read_members(ExporterMembers, self._exporter).exhibits
+    def publish(self, runs: Sequence[Run | Comparison], live: bool = False) -> Leaderboard:
+        members = read_members(ExporterMembers, self._exporter)
         with self._workspace.store.reading():
-            tables = rank_runs(self._workspace, runs, self._view, exhibits)
+            tables = rank_runs(self._workspace, runs, self._view, members.exhibits)
         board = Leaderboard([it for it, _ in tables], [it for _, it in tables if it], live=live)
+        output = os.fspath(self._output or "")
+        if callable(members.files) and (output.endswith("/") or (output and Path(output).is_dir())):
+            files = self._exported(members.files, board, Mapping)
+            Path(output).mkdir(exist_ok=True)
+            for name, text in files.items():
+                write_text(Path(output, Path(name).name), [text])
+            return board
+        text = self._exported(self._exporter, board, str)
+        if self._output is not None:
+            write_text(self._output, [text])
+        return replace(board, text=text)
+
+    def _exported(
+        self, export: Callable[[Leaderboard], Any], board: Leaderboard, kind: type
+    ) -> Any:
         try:
-            text = self._exporter(board)
-            if not isinstance(text, str):
-                raise TypeError(f"it returned {type(text).__name__}, not text")
+            if not isinstance(result := export(board), kind):
+                raise TypeError(f"it returned {type(result).__name__}, not text")
+        except InputError:
+            raise
         except Exception as error:
             raise InputError(
                 f"The exporter {self._recipe.name} failed, and nothing was written: {error!r}"
             ) from error
-        if self._output is not None:
-            write_text(self._output, [text])
-        return replace(board, text=text)
+        return result
 
     def now_and_then(self, run: Run) -> None:
         """For a run in play."""

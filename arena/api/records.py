@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from arena.api.matches import tournament_result
+from arena.api.matches import comparison_result, tournament_result
 from arena.api.opening import open_store, open_workspace
 from arena.api.publishing import Publisher
 from arena.errors import InputError
@@ -26,6 +26,7 @@ from arena.results.leaderboard import View, choose_runs
 from arena.results.summary import Failure, match_summary
 from arena.rosters.file import Roster, read_roster
 from arena.rosters.plans import listed_sides
+from arena.running.comparisons import COMPARISON, Comparison
 from arena.running.execution import Execution
 from arena.running.runs import Run
 from arena.running.sides import Participants
@@ -105,6 +106,8 @@ def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
             gates = [gate for part in parts for gate in part.registration.gates]
             games = sum(part.games_stored(store) for part in parts)
             return Unfinished._of(history.run_line(store, row), registered_gates=gates, games=games)
+        if row.kind == COMPARISON:
+            return comparison_result(workspace, Comparison.load(store, row))
         if row.kind == "tuning":
             return msgspec.json.decode(verdict.document, type=TuningResult)
         loaded = Run.load(store, row)
@@ -156,6 +159,12 @@ def _of_roster(
     """Its last tournament, without the sides that have been withdrawn since."""
     if runs:
         raise InputError("Name runs or a roster, not both.")
+    if roster.file.games or roster.has_group(None):
+        rows = [row for row in workspace.store.runs.all() if row.kind == COMPARISON]
+        names = {*roster.file.sides, *listed_sides(roster.without_groups(), lambda strays: None)}
+        for row in rows[::-1]:
+            if names.issuperset(Comparison.load(workspace.store, row).sides):
+                return (row.name,), view
     if (last := last_edition(workspace.store, roster)) is None:
         raise InputError(f"{roster.path} has not been played. Run: arena tournament --roster FILE")
     listed = listed_sides(roster, lambda strays: None)

@@ -13,7 +13,7 @@ from arena.experiments.tuning_space import choose_tunables
 from arena.report.results import TuningResult
 from arena.running.execution import Execution
 from arena.running.formats import check_format
-from arena.running.gates import parse_formula, parse_gate
+from arena.running.gate_syntax import parse_formula, parse_gate
 from arena.running.naming import MAX_POLICIES
 from arena.running.options import Options
 from arena.running.workspace import PathLike

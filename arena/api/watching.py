@@ -33,7 +33,7 @@ class Watcher:
     """Bad input ends the first round, as it would any command. Later it is only reported."""
 
     def __init__(
-        self, workspace: Workspace, flags: Options, asked: Asked, policies: tuple[str, ...]
+        self, workspace: Workspace, flags: Options, asked: Asked, policies: list[str]
     ) -> None:
         assert asked.roster
         self._workspace, self._flags, self._policies = workspace, flags, policies

@@ -20,7 +20,9 @@ from arena.cli.output import Output
     "--by", metavar="OBJECTIVE", help="Such as 'cvar(moves, tail=0.1)'. [default: mean(score)]"
 )
 @click.option(
-    "--format", metavar="table|md|csv|json|html", help="An exporter. [default: by the suffix of -o]"
+    "--format",
+    metavar="table|md|csv|json|html|tex|svg",
+    help="An exporter. [default: by the suffix of -o]",
 )
 @options.output
 @options.db

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.errors import InputError, suggest
+from arena.experiments.comparing import for_each_game
 from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.terms import limits_for
 from arena.play.audit import Audit
@@ -92,10 +93,26 @@ def check(
 
 
 def check_roster(workspace: Workspace, asked: Asked, only: str | None) -> CheckReport:
+    """In every game of a suite."""
+    reports = {key: _check_sides(workspace, it, only) for key, it in for_each_game(asked).items()}
+    lines = [
+        replace(line, check=f"{line.check} {key}" if key else line.check)
+        for key, report in reports.items()
+        for line in report.checks
+    ]
+    return replace(
+        next(iter(reports.values())),
+        game=", ".join(each.game for each in reports.values()),
+        passed=all(each.passed for each in reports.values()),
+        checks=lines,
+    )
+
+
+def _check_sides(workspace: Workspace, asked: Asked, only: str | None) -> CheckReport:
     """Each side that loads plays itself in practice games, under the roster's limits."""
     assert asked.roster
     entrants = Entrants(workspace, dataclasses.replace(asked, options=_alone(asked.options)))
-    names = list(entrants.names_of([only]).values() if only else entrants.loader.listed())
+    names = entrants.names_of([only]).get(only, []) if only else list(entrants.loader.listed())
     if only and not names:
         hint = suggest(only, entrants.loader.listed())
         raise InputError(f"{asked.roster.path} has no side {only!r}. {hint}")

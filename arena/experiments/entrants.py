@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,24 +73,40 @@ class Entrants:
             with at(source, option):
                 yield
 
-    def sides(self, texts: Sequence[str], roles: Role | Sequence[Role]) -> list[Side]:
-        """One role serves for all. A side of the roster that cannot play is bad input here."""
+    def sides(
+        self, texts: Sequence[str], roles: Role | Sequence[Role], groups: bool = False
+    ) -> list[Side]:
+        """One role serves for all. A side of the roster that cannot play is bad input here.
+
+        Where `groups` are allowed, each gives all its members.
+        """
         each_role = [roles] * len(texts) if isinstance(roles, str) else roles
         names = self.names_of(texts)
-        loaded = self.load(names.values())
+        if not groups and self.roster and self.roster.has_group(list(names)):
+            raise InputError("A group can be a side of a match or a tournament, and nothing else.")
+        wanted = [name for each in names.values() for name in each]
+        loaded = self.load(wanted)
         for absent in loaded.absent:
             raise InputError(f"{absent.name} cannot play. {absent.error}")
-        for name in set(names.values()) - loaded.sides.keys():
+        for name in set(wanted) - loaded.sides.keys():
             raise InputError(f"{name} is still being copied in. Try again when it is whole.")
         others = iter(self._from_specs([text for text in texts if text not in names]))
-        sides = [loaded.sides[names[text]] if text in names else next(others) for text in texts]
-        return [replace(side, role=role) for side, role in zip(sides, each_role, strict=True)]
+        return [
+            replace(side, role=role)
+            for text, role in zip(texts, each_role, strict=True)
+            for side in (
+                map(loaded.sides.__getitem__, names[text]) if text in names else [next(others)]
+            )
+        ]
 
-    def names_of(self, texts: Sequence[str]) -> dict[str, str]:
-        """For those of the texts that name a side of the roster: its name there."""
-        listed = {squeezed(name): name for name in self.loader.listed()} if self.roster else {}
-        keys = {text: squeezed(spec_text(text)) for text in texts} if listed else {}
-        return {text: listed[key] for text, key in keys.items() if key in listed}
+    def names_of(self, texts: Sequence[str]) -> dict[str, list[str]]:
+        """For each text that names a side of the roster: its name there, or its members'."""
+        known: dict[str, list[str]] = {}
+        for name, listed in self.loader.listed().items() if self.roster else ():
+            for key in filter(None, (name, listed.group)):
+                known.setdefault(squeezed(key), []).append(name)
+        keys = {text: squeezed(spec_text(text)) for text in texts} if known else {}
+        return {text: known[key] for text, key in keys.items() if key in known}
 
     def load(self, names: Collection[str]) -> Loaded:
         if not names:
@@ -99,9 +116,12 @@ class Entrants:
         )
 
     def others_than(self, texts: Sequence[str]) -> list[str]:
-        """The names in the roster that are neither among these nor in the field."""
-        taken = self.names_of([*texts, *one_or_many(self.options.field)]).values()
-        return [name for name in self.loader.listed() if name not in taken] if self.roster else []
+        """The sides of the roster that are neither among these nor in the field."""
+        named = self.names_of([*texts, *one_or_many(self.options.field)]).values()
+        taken, listed = set(itertools.chain(*named)), self.loader.listed() if self.roster else {}
+        return list(
+            dict.fromkeys(it.group or key for key, it in listed.items() if key not in taken)
+        )
 
     def participants(self, sides: Sequence[Side], source: object = None) -> Participants:
         """`source` is the file that the options come from, if it is not the roster."""
@@ -132,7 +152,7 @@ class Entrants:
         try:
             return sides_of(self._workspace, texts, "entrant")
         except InputError as error:
-            names = self.loader.listed() if self.roster else {}
+            names = self.others_than([])
             hints = (suggest(text, names) for text in texts if names and text.isidentifier())
             if hint := next((each for each in hints if each.startswith("Did")), None):
                 raise InputError(f"{error}\nOr is it a side of the roster? {hint}") from None

@@ -44,11 +44,7 @@ class _Games:
         refuse_thawed(workspace, proposal.participants)
         ledger = workspace.ledger(proposal.participants.game)
         if self._fresh or not self._store.runs.latest(request=proposal.request):
-            refuse_shared_metrics(workspace, proposal)
-            confirms = bool(proposal.seeds.pool & ledger.with_role(*RESERVED))
-            # The later parts of a study or of tuning play code that its first part has rehearsed.
-            if confirms or not (proposal.parent and self._store.runs.children(proposal.parent)):
-                self._proposal = proposal = rehearse(workspace, proposal, thorough=confirms)
+            self._proposal = proposal = rehearsed(workspace, proposal)
         if not self._fresh:
             check_reuse(workspace, proposal)
         return register(self._store, ledger, proposal, self._fresh)
@@ -71,6 +67,19 @@ class _Games:
         return self._run
 
 
+def rehearsed(workspace: Workspace, proposal: Proposal) -> Proposal:
+    if proposal.rehearsed:
+        return proposal
+    refuse_shared_metrics(workspace, proposal)
+    reserved = workspace.ledger(proposal.participants.game).with_role(*RESERVED)
+    confirms = bool(proposal.seeds.pool & reserved)
+    # The later parts of a study or of tuning play code that its first part has rehearsed.
+    later = proposal.parent and workspace.store.runs.children(proposal.parent)
+    if confirms or proposal.of_comparison or not later:
+        proposal = rehearse(workspace, proposal, thorough=confirms)
+    return dataclasses.replace(proposal, rehearsed=True)
+
+
 def play_proposal(
     workspace: Workspace, proposal: Proposal, fresh: bool, onlooker: Onlooker | None = None
 ) -> Run:
@@ -79,11 +88,24 @@ def play_proposal(
 
 
 def play_part(workspace: Workspace, parent: RunRow, name: str, proposal: Proposal) -> Run:
-    """A stage of a study, or a generation of tuning. A later attempt's parts reuse nothing."""
+    """A stage of a study, a generation of tuning, or a game of a suite."""
+    return play_proposal(workspace, *_as_part(workspace, parent, name, proposal))
+
+
+def register_part(workspace: Workspace, parent: RunRow, name: str, proposal: Proposal) -> None:
+    """Takes its seeds now, to be played later."""
+    proposal, fresh = _as_part(workspace, parent, name, proposal)
+    if not workspace.store.runs.latest(request=proposal.request):
+        _Games(workspace, proposal, fresh, lambda run: None).register()
+
+
+def _as_part(
+    workspace: Workspace, parent: RunRow, name: str, proposal: Proposal
+) -> tuple[Proposal, bool]:
+    """With whether it is to be fresh: a later attempt's parts reuse nothing."""
     proposal = dataclasses.replace(proposal, stage=(parent.name, name), parent=parent.id)
     begun = workspace.store.runs.latest(request=proposal.request) is not None
-    fresh = not begun and (workspace.execution.fresh or parent.attempt > 1)
-    return play_proposal(workspace, proposal, fresh)
+    return proposal, not begun and (workspace.execution.fresh or parent.attempt > 1)
 
 
 def against_baseline(

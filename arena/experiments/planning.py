@@ -104,11 +104,15 @@ def _seconds_a_block(store: Store, run: Run) -> float:
     return total / used
 
 
+def check_power(power: float) -> None:
+    if not 0.5 <= power < 1:
+        raise InputError(f"power is a chance from 0.5 to below 1, such as 0.8, not {power}.")
+
+
 def size(
     pilot: Pilot, *, effect: float | str | None, power: float, pairs: int | None, workers: int
 ) -> Sizing:
-    if not 0.5 <= power < 1:
-        raise InputError(f"power is a chance from 0.5 to below 1, such as 0.8, not {power}.")
+    check_power(power)
     if not 0 < pilot.spread < math.inf:
         raise InputError(f"spread is a standard deviation above 0, not {pilot.spread}.")
     cohort = (pilot.pairs or 64) if pairs is None else pairs

@@ -16,8 +16,10 @@ from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.study_file import StageFile, StudyFile
 from arena.experiments.terms import gates_for, limits_for, sprt_for
 from arena.play.records import Limits
+from arena.rosters.file import read_roster
 from arena.running.formats import check_format
-from arena.running.gates import objectives_of, parse_objective
+from arena.running.gate_syntax import parse_objective
+from arena.running.gates import objectives_of
 from arena.running.options import LimitOptions, Options
 from arena.running.sides import Participants, Registered, Side, labels_of
 from arena.running.workspace import Workspace
@@ -116,6 +118,8 @@ def draft_study(
             raise InputError("Say in a sentence what the study expects.")
     with at(source, "roster"):
         roster = workspace.base / file.roster if file.roster else None
+        if roster and read_roster(roster).file.games:
+            raise InputError("A study plays one game. Play a suite with `arena match --roster`.")
         entrants = Entrants(workspace, Asked.of(Options.among(asdict(file)), roster))
     participants = _participants(entrants, file, source)
     design = Design(

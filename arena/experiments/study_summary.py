@@ -21,7 +21,7 @@ from arena.results.summary import (
     identities_of,
     match_summary,
 )
-from arena.running.gates import parse_objective
+from arena.running.gate_syntax import parse_objective
 from arena.running.runs import Run
 from arena.running.workspace import Workspace
 from arena.store.runs import VerdictRow

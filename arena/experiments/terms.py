@@ -15,7 +15,8 @@ from arena.play.games import checked_range
 from arena.play.records import Limits
 from arena.results.scoring import scoring_of
 from arena.running.formats import format_of
-from arena.running.gates import Gate, parse_gate
+from arena.running.gate_syntax import parse_gate
+from arena.running.gates import Gate
 from arena.running.options import LimitOptions
 from arena.running.sides import Participants
 from arena.specs.resolve import Resolver

@@ -26,8 +26,9 @@ from arena.results.summary import (
     identities_of,
     match_summary,
 )
+from arena.running.expressions import Formula, finite
 from arena.running.freeze import freeze, name_is_free
-from arena.running.gates import Formula, Gate, GateResult, finite, objectives_of
+from arena.running.gates import Gate, GateResult, objectives_of
 from arena.running.runs import Proposal
 from arena.running.sides import Participants, Registered, Side
 from arena.running.workspace import Workspace

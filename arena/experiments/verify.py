@@ -17,9 +17,12 @@ from arena.experiments.study_summary import judge_study
 from arena.play.episode import LiveGame
 from arena.play.records import Record
 from arena.play.replay import replay_problem
+from arena.results.comparisons import judge_comparison
 from arena.results.judge import judge
 from arena.running.adjustment import adjustments_hold
-from arena.running.gates import objectives_of, parse_gate
+from arena.running.comparisons import COMPARISON, Comparison
+from arena.running.gate_syntax import parse_gate
+from arena.running.gates import objectives_of
 from arena.running.reuse import difference_from
 from arena.running.runs import PLAYED_KINDS, Run, lineup_key, longest_budget, play_task
 from arena.running.sides import Participants, Registered
@@ -123,6 +126,8 @@ class Verifier:
             yield from self._verdict(row, stored, stored and self._judge(run, stored.method))
             if stored and stored.method < METHOD:
                 self._compare_methods(run, stored)
+        elif row.kind == COMPARISON and stored:
+            yield from self._verdict(row, stored, self._judge_comparison(row))
         elif row.kind == "study" and stored:
             yield from self._verdict(row, stored, judge_study(self._workspace, Study.load(row)))
 
@@ -225,6 +230,13 @@ class Verifier:
         if objectives_of(gates) != run.registration.objectives:
             raise InputError("an objective of its gates has changed since it was registered.")
         return judge(self._store, run, gates, method)
+
+    def _judge_comparison(self, row: RunRow) -> VerdictRow:
+        comparison, resolver = Comparison.load(self._store, row), self._workspace.resolver
+        gates = [parse_gate(text, resolver, comparison.metrics) for text in comparison.design.gates]
+        if objectives_of(gates) != comparison.design.objectives:
+            raise InputError("an objective of its gates has changed since it was registered.")
+        return judge_comparison(self._store, comparison, gates)
 
     def _compare_methods(self, run: Run, stored: VerdictRow) -> None:
         if (today := self._judge(run, METHOD).verdict) != stored.verdict:

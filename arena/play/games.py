@@ -26,7 +26,7 @@ _DEFAULT_MAX_MOVES = 2_000
 def live_game(component: object, entry: GameEntry) -> LiveGame:
     members = read_members(GameMembers, component)
     game = LiveGame(members, entry.scoring == "outcome", entry.score_range)
-    game.seeds_generators = entry.recipe.runs_unvouched_code
+    game.seeds_generators = entry.global_generators and entry.recipe.runs_unvouched_code
     return game
 
 
@@ -49,6 +49,7 @@ def game_entry(component: object, *, label: str, spec: str, recipe: Recipe) -> G
         perfect_information=members.perfect_information is True,
         program=members.program if isinstance(members.program, str) else "program",
         has_moves=members.has_moves is not False,
+        global_generators=members.global_generators is not False,
     )
     return _with_scoring(entry, component, members)
 

@@ -62,7 +62,7 @@ class InputWatch:
         """The local files that it has read, beyond those in any fingerprint."""
         if recipe.bundled:
             return []
-        read = self._read[recipe.fingerprint] | (self._modules if recipe.has_target else set())
+        read = self._read[recipe.fingerprint] | (self._modules if recipe.imports_files else set())
         return sorted(path for path in read - self._covered - self._written if self._is_local(path))
 
     def inputs(self, recipe: Recipe) -> list[Input]:

@@ -41,7 +41,8 @@ def player_of(built: Built, limits: Limits, game: GameEntry, live: LiveGame) -> 
     if built.recipe.runs_unvouched_code:
         if not isinstance(built.component, Isolated):  # which seeds them itself
             members = replace(members, reset=seeding(members.reset))
-        if not (game.recipe.bundled and shares_process_with_game(game)):
+        game_draws = game.global_generators and not game.recipe.bundled
+        if game_draws or not shares_process_with_game(game):
             own = OwnGenerators().around
             calls = {name: getattr(members, name) for name in ("reset", "game_ended", "act_batch")}
             members = replace(

@@ -135,4 +135,4 @@ def own_code_of(task: Task) -> tuple[object, ...]:
 
 def needs_new_process(task: Task) -> bool:
     """Whether its result would depend on what a process had loaded before."""
-    return isinstance(task, Rehearse) or (isinstance(task, Inspect) and task.recipe.has_target)
+    return isinstance(task, Rehearse) or (isinstance(task, Inspect) and task.recipe.imports_files)

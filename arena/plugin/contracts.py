@@ -133,6 +133,8 @@ class Game(Protocol):
         seed_bits: how wide a seed may be (63 without it).
         family: games of one family share a ledger of spent seeds (the game's name without it).
         program: the policy that runs an executable in a roster, if not `program` itself.
+        global_generators: False if it never uses those of `random`, NumPy or PyTorch, so that they
+            need not be swapped around each move of a Python policy.
         has_moves: False if its stored actions cannot be replayed.
         tiles: a `Tile` for each character of its drawings.
         panels(results): `Bars` and `Scatter` plots, given {policy: {metric: array}}.

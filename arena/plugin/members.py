@@ -59,6 +59,7 @@ class ObjectiveMembers(Struct, frozen=True, kw_only=True):
 
 class ExporterMembers(Struct, frozen=True, kw_only=True):
     exhibits: bool = False
+    files: Callable[[Any], Mapping[str, str]] | None = None
 
 
 class GameMembers(Struct, frozen=True, kw_only=True):
@@ -76,6 +77,7 @@ class GameMembers(Struct, frozen=True, kw_only=True):
     family: str | None = None
     program: str = "program"
     has_moves: bool = True
+    global_generators: bool = True
     tiles: Mapping[str, Tile] = {}
     panels: Callable[[Any], Iterable[Bars | Scatter]] | None = None
     batch: Callable[[list[Any]], Any] = list

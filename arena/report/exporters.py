@@ -46,3 +46,19 @@ def html(title: str = "Leaderboard") -> Callable[[Leaderboard], str]:
     from arena.report.page import LeaderboardPage
 
     return LeaderboardPage(title)
+
+
+@revision(1)
+def tex() -> Callable[[Leaderboard], str]:
+    """LaTeX tables, for the booktabs package."""
+    from arena.report import latex
+
+    return lambda leaderboard: latex.render(leaderboard.tables)
+
+
+@revision(1)
+def svg(plot: str | None = None) -> Callable[[Leaderboard], str]:
+    """The newest table's first plot, or the one named. Written to a folder, every plot."""
+    from arena.report.figures import Figures
+
+    return Figures(plot)

@@ -50,10 +50,15 @@ def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> It
     yield from failure_blocks(match.failures)
     if match.warnings:
         yield Facts([("Warning", warning) for warning in match.warnings])
-    reason = _VERDICTS[match.verdict]
     if match.verdict == "inconclusive" and match.sprt and match.sprt.accepted is None:
         reason = "budget spent; the sequential test ran out of games before reaching a bound"
-    yield Line(f"Verdict: {match.verdict.upper()} ({reason})", match.verdict)
+        yield verdict_line(match.verdict, reason)
+    else:
+        yield verdict_line(match.verdict)
+
+
+def verdict_line(verdict: str, reason: str | None = None) -> Line:
+    return Line(f"Verdict: {verdict.upper()} ({reason or _VERDICTS[verdict]})", verdict)
 
 
 def setting_parts(setting: Setting) -> list[str]:
@@ -253,6 +258,8 @@ def reused_text(reused: int | None) -> str:
 
 def _provenance(match: MatchSummary) -> Iterator[tuple[str, str]]:
     yield "Evidence", f"{match.evidence}: {match.evidence_reason}"
+    if match.evidence == "confirmatory":
+        yield "", "It is about these two policies. To compare methods, make each side a group."
     if match.candidates_tried > 1:
         yield "", f"{match.candidates_tried} candidates have been tried on these seeds."
     if earlier := match.earlier_confirmations:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from msgspec.structs import replace
 
+from arena.report import svg
 from arena.report.axes import short
 from arena.report.board import played_text, scores_text
 from arena.report.document import Block, Heading, Intervals, counted, interval, number, span
@@ -16,14 +17,15 @@ from arena.report.match import legend_of, measured_text, setting_parts, work_tex
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
 from arena.report.standings import (
-    METHOD,
+    method_text,
     notes_of,
     provisional_text,
     rank_range,
     shows_raw_score,
     shows_worst,
 )
-from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, Highlight
+from arena.report.suites import suite_grids
+from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, Highlight, top_of
 from arena.results.standings import Standings
 from arena.seeds.ranges import spell
 
@@ -49,26 +51,38 @@ class LeaderboardPage:
             sections=[_section(*each) for each in tables[-SHOWN_TABLES:]],
             older=len(tables[:-SHOWN_TABLES]),
             most=SHOWN_ROWS,
-            method=METHOD,
             live=leaderboard.live,
         )
 
 
 def _section(table: Standings, exhibits: Exhibits) -> dict[str, object]:
-    top = replace(table, policies=table.policies[:SHOWN_ROWS])
+    top = top_of(table)
     return {
         "table": table,
         "plots": list(plots_of(top, exhibits)),
+        "grids": list(suite_grids(table, table.suite)) if table.suite else [],
+        "method": method_text(table),
         "matrix": _matrix(top),
         "replays": _replays(top, exhibits),
     }
 
 
-def report_page(blocks: Sequence[Block]) -> str:
+def report_page(blocks: Sequence[Block], plots: Sequence[Plot] = ()) -> str:
     title = next((block.text for block in blocks if isinstance(block, Heading)), "Report")
     shown = [_plot(block) if isinstance(block, Intervals) else block for block in blocks]
+    shown += plots
     return _render(
         "report.html", title=title, blocks=[(type(each).__name__, each) for each in shown]
+    )
+
+
+def notebook_cell(blocks: Sequence[Block], plots: Sequence[Plot]) -> str:
+    """It takes the notebook's own style. Plots are images, which a notebook's sanitiser keeps."""
+    drawn = [*(_plot(each) for each in blocks if isinstance(each, Intervals)), *plots]
+    return _render(
+        "notebook.html",
+        blocks=[(type(each).__name__, each) for each in blocks],
+        pictures=[(each.title, b64encode(svg.render(each).encode()).decode()) for each in drawn],
     )
 
 

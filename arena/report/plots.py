@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from arena.plugin.drawing import Bars, Scatter
 from arena.report.axes import Axis
 from arena.report.document import Interval, number, span
+from arena.report.suites import AGGREGATE_NAMES
 from arena.results.exhibits import Exhibits
 from arena.results.standings import Standing, Standings
+from arena.results.suites import Estimate, Suite
 from arena.results.summary import Setting
 from arena.stats.elo import PAIR_SCORES
 
@@ -53,7 +55,8 @@ class Plot:
     parts: list[str] = field(default_factory=list)
 
 
-def plots_of(table: Standings, exhibits: Exhibits) -> Iterator[Plot]:
+def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
+    """Without exhibits, only those that the table's own figures give."""
     rows = {series: row for series, row in enumerate(table.policies) if row.value is not None}
     if not rows:
         return
@@ -63,8 +66,15 @@ def plots_of(table: Standings, exhibits: Exhibits) -> Iterator[Plot]:
     }
     note = "Overlapping intervals do not settle a comparison: see the head-to-head table."
     yield interval_plot(
-        f"{table.by}, with 95% intervals", note, estimates, zero=table.setting.scoring == "outcome"
+        f"{table.by}, with 95% intervals",
+        note,
+        estimates,
+        zero=table.by == "Elo" and not table.anchor,
     )
+    if table.suite:
+        yield from _suite_plots(rows, table.suite, table.by)
+    if table.suite or exhibits is None:
+        return
     yield _distributions(rows, exhibits, table.setting)
     yield _survival(rows, exhibits)
     yield _cost(rows, table.by)
@@ -89,6 +99,37 @@ def interval_plot(title: str, note: str, rows: Mapping[int, Interval], zero: boo
         for series, row in rows.items()
     ]
     return Plot("intervals", title, note, marks, axis, lines=[(axis.at(0), "")] if zero else [])
+
+
+def _suite_plots(rows: dict[int, Standing], suite: Suite, by: str) -> Iterator[Plot]:
+    def intervals(title: str, note: str, estimates: Mapping[str, Estimate]) -> Plot:
+        own = {series: (row.label, estimates[row.id]) for series, row in rows.items()}
+        shown = {
+            key: Interval(name, it.value or 0, it.lower, it.upper)
+            for key, (name, it) in own.items()
+        }
+        return interval_plot(f"{title}, with 95% intervals", note, shown, zero=False)
+
+    yield _profiles(rows, suite)
+    for name, estimates in suite.aggregates.items():
+        if not by.startswith(f"{name}("):
+            yield intervals(AGGREGATE_NAMES[name], "Lower is better." * ("gap" in name), estimates)
+    for game in suite.games if suite.normalised else ():
+        yield intervals(game.name, f"The mean score in {game.game}.", game.scores)
+
+
+def _profiles(rows: dict[int, Standing], suite: Suite) -> Plot:
+    x, y, marks = Axis.linear(suite.thresholds), Axis.linear([0, 100]), []
+    for series, row in rows.items():
+        heights = [100 - y.at(100 * share) for share in suite.profiles[row.id]]
+        steps = (
+            f"H{x.at(at):g}V{it:.1f}" for at, it in zip(suite.thresholds, heights, strict=True)
+        )
+        start = f"M{x.at(suite.thresholds[0]):g} {heights[0]:.1f}"
+        marks.append(Mark(series, row.label, path=start + "".join(steps)))
+    note = "The share of members' means, in every game, that are above a score. Higher is better."
+    score = "normalised score" if suite.normalised else "score"
+    return Plot("curves", "Performance profiles", note, marks, x, y, score, "% of runs above it")
 
 
 def _distributions(rows: dict[int, Standing], exhibits: Exhibits, setting: Setting) -> Plot:

@@ -10,12 +10,15 @@ from msgspec import Struct
 
 from arena.experiments.study_summary import StudySummary
 from arena.experiments.tuning import TuningSummary
-from arena.report.document import Block, Line, counted
+from arena.report.document import Block, Interval, Line, counted
 from arena.report.match import failure_blocks, match_blocks, reused_text
+from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.standings import standings_blocks
 from arena.report.study import study_blocks
+from arena.report.suites import comparison_blocks
 from arena.report.tuning import tuning_blocks
-from arena.results.exhibits import Exhibits
+from arena.results.comparisons import ComparisonSummary
+from arena.results.exhibits import SHOWN_TABLES, Exhibits, top_of
 from arena.results.standings import Standings
 from arena.results.summary import MatchSummary, TournamentSummary
 
@@ -32,6 +35,9 @@ class Printable:
     def _blocks(self) -> Iterable[Block]:
         raise NotImplementedError
 
+    def _plots(self) -> Iterable[Plot]:
+        return ()
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints."""
         plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
@@ -45,6 +51,11 @@ class Printable:
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 
+    def _repr_html_(self) -> str:
+        from arena.report.page import notebook_cell
+
+        return notebook_cell(list(self._blocks()), list(self._plots()))
+
     def _repr_markdown_(self) -> str:
         from arena.report import markdown
 
@@ -55,13 +66,40 @@ def blocks_of(result: Printable) -> Iterable[Block]:
     return result._blocks()
 
 
+def plots_in(result: Printable) -> list[Plot]:
+    return list(result._plots())
+
+
 class MatchResult(MatchSummary, Printable, frozen=True, kw_only=True):
     def _blocks(self) -> Iterable[Block]:
         return match_blocks(self)
 
+    def _plots(self) -> Iterator[Plot]:
+        if (delta := self.adjusted_delta or self.delta).mean is not None:
+            label = f"{self.candidate.label} − {self.baseline.label}"
+            row = Interval(label, delta.mean, delta.lower, delta.upper)
+            yield interval_plot("Difference, with one-sided 95% bounds", "", {0: row}, zero=True)
+
+
+class ComparisonResult(ComparisonSummary, Printable, frozen=True, kw_only=True):
+    """Of a match or a tournament of groups, or over a suite. An invalid one has no standings."""
+
+    standings: Standings | None
+
+    def _blocks(self) -> Iterable[Block]:
+        if self.gates or not self.standings:
+            return comparison_blocks(self, self.standings)
+        return [*standings_blocks([self.standings]), *failure_blocks(self.failures)]
+
+    def _plots(self) -> Iterable[Plot]:
+        return plots_of(self.standings, None) if self.standings else ()
+
 
 class TournamentResult(TournamentSummary, Printable, frozen=True, kw_only=True):
     standings: Standings
+
+    def _plots(self) -> Iterable[Plot]:
+        return plots_of(top_of(self.standings), None)
 
     def _blocks(self) -> Iterator[Block]:
         yield from standings_blocks([self.standings])
@@ -96,6 +134,11 @@ class Leaderboard(Struct, Printable, frozen=True):
 
     def _blocks(self) -> Iterable[Block]:
         return standings_blocks(self.tables)
+
+    def _plots(self) -> Iterable[Plot]:
+        return (
+            plot for each in self.tables[-SHOWN_TABLES:] for plot in plots_of(top_of(each), None)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {"tables": msgspec.json.decode(msgspec.json.encode(self.tables))}

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from arena.play.games import ADJUSTED
+from arena.report import suites
 from arena.report.document import Block, Code, Grid, Heading, Line, counted, interval, number
 from arena.report.match import legend_blocks, measured_text, setting_text, work_text
+from arena.report.suites import about_text, suite_grids
 from arena.results.standings import Standing, Standings
 
 _SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget", "luck_model")
@@ -67,6 +69,8 @@ def standings_blocks(
             yield Code("\n".join(side.error.splitlines()[:_SHOWN_ERROR_LINES]))
         if legend:
             yield from legend_blocks(table.policies)
+        if table.suite:
+            yield from suite_grids(table, table.suite)
         if table.head_to_head:
             yield _head_to_head(table)
         gates = [(run, gate) for run in table.runs for gate in run.gates]
@@ -77,10 +81,14 @@ def standings_blocks(
             ]
             yield Grid(["run", "match", "gate", "measured", "result"], rows, "lllll")
         runs = ", ".join(f"{run.run} ({run.evidence})" for run in table.runs)
-        yield Line(f"{METHOD} Runs: {runs}.", "quiet")
+        yield Line(f"{method_text(table)} Runs: {runs}.", "quiet")
         yield from (Line(warning, "warning") for warning in table.warnings)
         if any(run.trust_work for run in table.runs):
             yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
+
+
+def method_text(table: Standings) -> str:
+    return f"This is about {about_text(table)}. {suites.METHOD}" if table.suite else METHOD
 
 
 def provisional_text(table: Standings) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import NDArray
 
 from arena.errors import InputError
@@ -63,6 +64,10 @@ class _Pick:
     slot: int = field(compare=False)
     lineup: int
     seed: int
+
+
+def top_of(table: Standings) -> Standings:
+    return structs.replace(table, policies=table.policies[:SHOWN_ROWS])
 
 
 def exhibits_of(

@@ -27,7 +27,8 @@ from arena.results.summary import (
     failures_of,
     identities_of,
 )
-from arena.running.gates import Assumed, Gate, GateResult, GateVerdict, finite
+from arena.running.expressions import finite
+from arena.running.gates import Assumed, Gate, GateResult, GateVerdict
 from arena.running.runs import Run
 from arena.running.tally import METHOD, Tally, may_repeat, tally_of
 from arena.stats.bounds import Sample, mean_bound, spread
@@ -112,7 +113,7 @@ def _judge_match(store: Store, run: Run, gates: Sequence[Gate], method: int) -> 
     pentanomial, elo = scoring_of(run.details.game.scoring).rating(differences, summary.block_games)
     summary = replace(
         summary,
-        verdict=_verdict(results),
+        verdict=verdict_of(results),
         pairs=len(differences),
         gates=results,
         candidate=_with_figures(summary.candidate, candidate, run),
@@ -175,7 +176,7 @@ def _counted_outcomes(
     return [each.only(kept) for each in both]
 
 
-def _verdict(results: list[GateResult]) -> Verdict:
+def verdict_of(results: list[GateResult]) -> Verdict:
     verdicts = {result.verdict for result in results}
     if "fail" in verdicts:
         return "fail"

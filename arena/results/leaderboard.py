@@ -10,13 +10,15 @@ from arena.errors import InputError, suggest
 from arena.play.games import ADJUSTED
 from arena.plugin.names import fold
 from arena.results.anchor import with_anchor
+from arena.results.comparisons import comparison_standings
 from arena.results.exhibits import SHOWN_TABLES, Exhibits, exhibits_of
 from arena.results.history import frozen_names, played_runs, sides_named
 from arena.results.scoring import scoring_of
 from arena.results.standings import Standings, standings_of
 from arena.results.tables import sources_of, tables_of
+from arena.running.comparisons import COMPARISON, Comparison
 from arena.running.events import Notice
-from arena.running.gates import parse_objective
+from arena.running.gate_syntax import parse_objective
 from arena.running.runs import Run
 from arena.running.workspace import Workspace
 from arena.store.runs import RunRow
@@ -33,6 +35,24 @@ class View:
 
 
 def choose_runs(
+    workspace: Workspace, names: Sequence[str], game: str | None, cohort: str | None
+) -> list[Run | Comparison]:
+    """A comparison stands for its parts, unless one of those is named itself."""
+    store, runs = workspace.store, _played(workspace, names, game, cohort)
+    named = {store.runs.find(name).id for name in names}
+    parents = {row.id: row for row in store.runs.all() if row.kind == COMPARISON}
+    chosen: dict[int, Run | Comparison] = {}
+    for run in runs:
+        if (parent := parents.get(run.row.parent or 0)) is None or run.row.id in named:
+            chosen[run.row.id] = run
+        elif parent.id not in chosen:
+            verdict = store.runs.verdict(parent.id)
+            whole = verdict is not None and verdict.verdict != "invalid"
+            chosen |= {parent.id: Comparison.load(store, parent)} if whole else {run.row.id: run}
+    return list(chosen.values())
+
+
+def _played(
     workspace: Workspace, names: Sequence[str], game: str | None, cohort: str | None
 ) -> list[Run]:
     """The named runs; or else tournaments and studies; or else, failing those, matches."""
@@ -81,6 +101,22 @@ def _last_editions(rows: list[RunRow]) -> list[RunRow]:
 
 
 def rank_runs(
+    workspace: Workspace, runs: Sequence[Run | Comparison], view: View, exhibits: bool = False
+) -> list[tuple[Standings, Exhibits | None]]:
+    """Each comparison has a table of its own, after the rest."""
+    plain = [each for each in runs if isinstance(each, Run)]
+    tables = _rank_plain(workspace, plain, view, exhibits) if plain else []
+    nothing = Exhibits(scores={}, moves={}, capped={}) if exhibits else None
+    for each in (each for each in runs if isinstance(each, Comparison)):
+        if not plain and (view.policies or view.anchor):
+            raise InputError("--policy and --anchor are not for groups or suites. Leave them out.")
+        if not view.policies:
+            standings = comparison_standings(workspace.store, workspace.resolver, each, view.by)
+            tables.append((standings, nothing))
+    return tables
+
+
+def _rank_plain(
     workspace: Workspace,
     runs: Sequence[Run],
     view: View,

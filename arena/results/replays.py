@@ -108,7 +108,7 @@ def play_again(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Rec
     """Play one game with the policies' files as they are now, or a study's frozen ones."""
     details, limits = run.details, run.registration.limits
     participants = details.with_sides(details.sides)
-    if not run.registration.stage:
+    if not run.registration.stage or run.registration.of_comparison:
         if Path(details.game.recipe.cwd).is_dir():
             workspace.base = Path(details.game.recipe.cwd)
         absent = {id(each) for each in details.policies} - set(map(id, run.seated(lineup)))

@@ -13,7 +13,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.plugin.members import ScoringName
 from arena.results.outcomes import Mask
-from arena.running.gates import Measure
+from arena.running.expressions import Measure
 from arena.stats.bounds import Sample, skewed_left, skewness
 from arena.stats.elo import PAIR_SCORES, Counts, Elo, elo_of
 from arena.stats.ranking import Estimates, estimate_means, estimate_objective, estimate_ratings

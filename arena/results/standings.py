@@ -18,10 +18,12 @@ from arena.results.outcomes import Outcomes
 from arena.results.pairings import Pairings
 from arena.results.ranges import assumed_range, assumption_text
 from arena.results.scoring import Samples
+from arena.results.suites import Suite
 from arena.results.summary import MatchSummary, Setting
 from arena.results.tables import Source, Table, pooled
 from arena.running.adjustment import widening_warning
-from arena.running.gates import GateResult, Measure, finite
+from arena.running.expressions import Measure, finite
+from arena.running.gates import GateResult
 from arena.running.runs import Run
 from arena.running.sides import Absent, Side, labels_of, odds_text
 from arena.stats.bounds import spread
@@ -67,6 +69,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     wins: int | None = None  # this, `draws` and `losses` count games, in a game of outcomes
     draws: int | None = None
     losses: int | None = None
+    members: int = 1
 
 
 class Comparison(Struct, frozen=True, kw_only=True, gc=False):
@@ -105,6 +108,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     absent: list[Absent] = []  # the sides of a roster that could not be built or loaded
     provisional: bool = False  # ranked on the games so far, while others are still to be played
     games_left: int = 0
+    suite: Suite | None = None  # where the sides are groups, or there are several games
     anchor: tuple[str, float] | None = None  # the side whose rating was given, and that rating
 
 

@@ -196,6 +196,7 @@ class MatchSummary(Struct, frozen=True, kw_only=True):
     trust_work: bool
     candidates_tried: int
     earlier_confirmations: list[str]
+    about: str = "policies"
 
 
 class TournamentSummary(Struct, frozen=True, kw_only=True):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from msgspec.structs import asdict, replace
 from arena.errors import InputError
 from arena.running.naming import checked_name
 from arena.running.options import Options
+from arena.running.sides import squeezed
 from arena.running.workspace import PathLike
 from arena.specs.sources import absolute
 from arena.specs.toml_file import at, check_keys, converted, read_toml
@@ -26,7 +28,7 @@ class SideTable(Struct, frozen=True, kw_only=True):
     source: str | None = None
     git: str | None = None
     build: str | None = None
-    members: str | list[str] | None = None
+    members: str | list[str | int] | None = None
 
 
 class GameTable(Struct, frozen=True, kw_only=True):
@@ -70,6 +72,29 @@ class Roster:
         """A path that was written on Windows is read as it was meant."""
         path = absolute(text, self.base)
         return path if os.path.lexists(path) else absolute(text.replace("\\", "/"), self.base)
+
+    def has_group(self, names: Sequence[str] | None) -> bool:
+        """Among these sides. None is all of them."""
+        groups = {squeezed(name) for name, it in self.file.sides.items() if it.members is not None}
+        return bool(groups if names is None else groups.intersection(map(squeezed, names)))
+
+    def without_groups(self) -> Roster:
+        sides = {name: it for name, it in self.file.sides.items() if it.members is None}
+        return Roster(self.path, replace(self.file, sides=sides))
+
+    def in_game(self, name: str) -> Roster:
+        """With `{game}` filled in, wherever a side has it."""
+
+        def filled(value: Any) -> Any:
+            if isinstance(value, list):
+                return list(map(filled, value))
+            return value.replace("{game}", name) if isinstance(value, str) else value
+
+        sides = {
+            side: SideTable(**{key: filled(value) for key, value in asdict(table).items()})
+            for side, table in self.file.sides.items()
+        }
+        return Roster(self.path, replace(self.file, sides=sides, folder=filled(self.file.folder)))
 
     def under(self, flags: Options) -> tuple[Options, set[str]]:
         """The options of the run, and the names of those that come from this file."""

@@ -94,7 +94,9 @@ class RosterLoader:
             else:
                 side = replace(Side.of(entry, "entrant", name), copied=copied)
                 self._keep(name, plans[name], side)
-        return self._loaded(listed, arriving)
+        loaded = self._loaded(listed, arriving)
+        sides = {name: replace(it, group=listed[name].group) for name, it in loaded.sides.items()}
+        return dataclasses.replace(loaded, sides=sides)
 
     def _loaded(self, names: Collection[str], arriving: set[str]) -> Loaded:
         for name in sorted(arriving):

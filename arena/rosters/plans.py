@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import os
 import re
 import shlex
@@ -16,6 +17,7 @@ from arena.errors import InputError
 from arena.rosters import folder
 from arena.rosters.copies import Copy, Source, from_files, from_git
 from arena.rosters.file import Language, Roster, SideTable
+from arena.rosters.members import members_of
 from arena.specs.sources import files_under, is_file, missing
 from arena.specs.syntax import Call
 from arena.specs.toml_file import at
@@ -27,6 +29,7 @@ class Listed:
 
     table: SideTable
     path: Path | None = None  # of its source, unless that is in git or it plays in place
+    group: str | None = None  # if it is a member
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +58,12 @@ def listed_sides(roster: Roster, on_strays: Callable[[list[str]], None]) -> dict
     listed = {}
     for name, table in file.sides.items():
         with at(roster.path, f"sides.{name}"):
-            listed[name] = _from_table(roster, table, entries.pop(name, None))
+            if table.members is None:
+                listed[name] = _from_table(roster, table, entries.pop(name, None))
+            for member, own in members_of(roster, table).items():
+                listed[f"{name}/{member}"] = dataclasses.replace(
+                    _from_table(roster, own, None), group=name
+                )
     return listed | {name: Listed(table=shared, path=path) for name, path in entries.items()}
 
 

@@ -152,7 +152,9 @@ def format_of(participants: Participants, gauntlet: bool, tables: Sequence[Seati
         return HeadToHead(seats, tables) if seats == 2 else Tables(tables)
     if gauntlet:
         return HeadToHead(seats, [(0, other) for other in range(1, sides)])
-    return HeadToHead(seats, list(itertools.combinations(range(sides), 2)))
+    groups = [each.group or index for index, each in enumerate(participants.sides)]
+    pairs = itertools.combinations(range(sides), 2)
+    return HeadToHead(seats, [(a, b) for a, b in pairs if groups[a] != groups[b]])
 
 
 def check_format(participants: Participants, gauntlet: bool = False) -> None:

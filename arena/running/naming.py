@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -16,6 +17,21 @@ MAX_POLICIES = 1_000
 MAX_NAME = 200
 # The `=` of a spec's own parameters comes after a parenthesis, a colon or a slash.
 _NAMED = re.compile(r"([^=(:/]*)=(.*)", re.DOTALL)
+
+
+def texts_of(workspace: Workspace, sides: Sequence[object]) -> list[str]:
+    """Each side as `SPEC` or `NAME=SPEC`. One that is an object is saved beside the store."""
+    texts = []
+    for side in sides:
+        named = isinstance(side, tuple) and len(side) == 2 and isinstance(side[0], str)
+        name, policy = side if named and isinstance(side, tuple) else (None, side)
+        spec = (
+            os.fspath(policy) if isinstance(policy, str | os.PathLike) else workspace.keep(policy)
+        )
+        if name is not None and set(checked_name(name)) & set("=(:/"):
+            raise InputError(f"A side's name cannot hold any of = ( : / and {name!r} does.")
+        texts.append(spec if name is None else f"{name}={spec}")
+    return texts
 
 
 def sides_of(

@@ -51,12 +51,14 @@ class _Graph:
             self._join(side, short[self.random.randint(len(short))])
             return
         self.random.shuffle(strangers)
-        open_to = set(strangers)
-        splits = ((one, other) for one in strangers for other in sorted(met[one] & open_to))
-        if pairing := next(splits, None):
+        # A pairing is split between this side and a partner that is short too, or else itself.
+        short = [it for it in sorted(met[side]) if len(met[it]) < opponents]
+        partner = short[0] if short and len(met[side]) == opponents - 1 else side
+        splits = ((it, other) for it in strangers for other in sorted(met[it] - met[partner]))
+        if pairing := next((each for each in splits if each[1] != partner), None):
             self._part(*pairing)
-            for each in pairing:
-                self._join(side, each)
+            self._join(side, pairing[0])
+            self._join(partner, pairing[1])
         else:
             self._join(side, min(strangers, key=lambda each: len(met[each])))
 

@@ -19,6 +19,7 @@ from arena.running.runs import Proposal, longest_budget, play_task
 from arena.running.sides import Side
 from arena.running.workspace import Workspace
 from arena.seeds.ranges import spell
+from arena.specs.recipe import Files
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,6 +42,8 @@ def rehearse(workspace: Workspace, proposal: Proposal, thorough: bool) -> Propos
     effort = _THOROUGH if thorough else _CHEAP
     proposal, known = _as_last_time(proposal)
     subjects = [each for each in _subjects(proposal) if each.fingerprint not in known]
+    passed = set() if thorough else workspace.warmth.rehearsed
+    subjects = [each for each in subjects if _kind_of(each, proposal) not in passed]
     patience = workspace.execution.patience(proposal.limits)
     tasks = [_both_orders(proposal, side, effort, patience) for side in subjects]
     limits = longest_budget(proposal.participants, proposal.limits)
@@ -49,7 +52,23 @@ def rehearse(workspace: Workspace, proposal: Proposal, thorough: bool) -> Propos
         first, second = results[2 * index : 2 * index + 2]
         if (seed := _first_difference(first, second)) is not None:
             proposal = _Inquiry(workspace, proposal, side, pair).explain(seed, [first, second])
+        elif isinstance(first, Rehearsed) and isinstance(second, Rehearsed):
+            workspace.warmth.rehearsed.add(_kind_of(side, proposal))
     return proposal
+
+
+def _kind_of(side: Side, proposal: Proposal) -> object:
+    """The same for each new checkpoint of one model, in one game."""
+    recipe, game = side.recipe, proposal.participants.game.fingerprint
+    if recipe.has_target and not recipe.imports_files:
+        return game, side.label.partition("@")[0], side.traits.batch_size
+    if recipe.revised and recipe.all_files():
+        return (
+            game,
+            recipe.name,
+            repr([it for it in recipe.parameters.values() if not isinstance(it, Files)]),
+        )
+    return game, side.fingerprint
 
 
 def _as_last_time(proposal: Proposal) -> tuple[Proposal, Container[str]]:
@@ -86,7 +105,7 @@ def _subjects(proposal: Proposal) -> list[Side]:
 
 
 def _code_of(side: Side) -> object:
-    return side.recipe.own_code or side.fingerprint
+    return side.group or (side.recipe.imports_files and side.recipe.own_code) or side.fingerprint
 
 
 def _both_orders(

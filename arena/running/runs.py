@@ -52,6 +52,7 @@ class Registration(Registered, frozen=True, kw_only=True, omit_defaults=True):
     tables: list[Seating] = []
     trust_work: bool = False
     stage: tuple[str, str] | None = None  # a study's run, and the stage's name
+    of_comparison: bool = False  # if so, its sides may be members, and none need be a baseline
     edition: Edition | None = None
     games_each: int | None = None
 
@@ -79,7 +80,7 @@ class Run:
         registration = msgspec.json.decode(row.document, type=Registration)
         text = with_frozen_folder(row.details, store.frozen_folder)
         details = from_json(text, Details)
-        if registration.kind == "match" or registration.stage:
+        if registration.kind == "match" or (registration.stage and not registration.of_comparison):
             details = details.with_roles(baseline=1 if registration.kind == "match" else 0)
         return cls(row, registration, details, store.runs.lineups(row.id))
 
@@ -133,6 +134,8 @@ class Proposal:
     stage: tuple[str, str] | None = None
     parent: int | None = None
     final_stage: bool = False
+    of_comparison: bool = False
+    rehearsed: bool = False
     games_each: int | None = None
     sample: list[Seating] = dataclasses.field(default_factory=list)  # in place of all its meetings
     edition: Edition | None = None
@@ -141,6 +144,8 @@ class Proposal:
 
     @cached_property
     def tables(self) -> list[Seating]:
+        if self.of_comparison:  # Its sides meet in pairs, so that each result is of two members.
+            return []
         return self.sample or choose_tables(self.participants, self.gauntlet)
 
     @cached_property
@@ -160,6 +165,7 @@ class Proposal:
             tables=self.tables,
             trust_work=self.trust_work,
             stage=self.stage,
+            of_comparison=self.of_comparison,
             edition=self.edition,
             games_each=self.games_each,
         )

@@ -214,11 +214,14 @@ def with_odds(sides: Sequence[Side], odds: Odds) -> list[Side]:
     given: dict[int, float] = {}
     for text, factor in parse_odds(odds).items():
         found = [i for i, each in enumerate(sides) if each.answers_to(text)]
-        found = found or [i for i, each in enumerate(sides) if each.role == fold(text.strip())]
+        several = [
+            i for i, it in enumerate(sides) if squeezed(text) in (it.role, squeezed(it.group or ""))
+        ]
+        found = found or several
         if not found:
             known = [*(each.title for each in sides), *(each.role for each in sides)]
             raise InputError(f"The odds are for {text!r}, which is no side. {suggest(text, known)}")
-        if len(found) > 1 and sides[found[0]].role != fold(text.strip()):
+        if len(found) > 1 and found != several:
             raise InputError(
                 f"The odds for {text!r} could be for several sides. Name them, as in new=SPEC."
             )

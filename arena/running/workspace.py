@@ -19,9 +19,10 @@ from arena.play.games import live_game
 from arena.play.records import Fault, Limits
 from arena.play.replay import episode_apart
 from arena.play.tasks import CheckGame, Inspect, InspectGame, Inspection, Task
-from arena.plugin.registry import Kind, Registry, stdout_to_stderr
+from arena.plugin.registry import Kind, stdout_to_stderr
 from arena.running.events import Listener, Notice, WorkerOutput
 from arena.running.execution import Execution
+from arena.running.warmth import Warmth
 from arena.seeds.ledger import Ledger
 from arena.specs import frozen_files
 from arena.specs.build import Built
@@ -31,7 +32,6 @@ from arena.specs.recipe import Recipe
 from arena.specs.resolve import Resolver
 from arena.specs.sources import named_files, unlisted_folders
 from arena.specs.syntax import write
-from arena.specs.unlisted import Libraries
 from arena.store.documents import from_json
 from arena.store.file import explained
 from arena.store.store import Store
@@ -58,32 +58,48 @@ def open_store(db: PathLike | None, emit: Listener) -> Iterator[Store]:
 
 
 class Workspace:
-    def __init__(self, store: Store, execution: Execution, emit: Listener) -> None:
+    def __init__(
+        self, store: Store, execution: Execution, emit: Listener, warmth: Warmth | None = None
+    ) -> None:
+        """With `warmth` it borrows workers. Otherwise it starts its own, and ends them."""
         self.store, self.execution, self.emit = store, execution, emit
-        self.registry = Registry()
         self.base = Path.cwd()
-        self.libraries = Libraries()
+        self._borrows = warmth is not None
+        self.warmth = warmth or Warmth(new_pool(execution, emit))
+        self.registry, self.libraries = self.warmth.registry, self.warmth.libraries
+        self._pool = self.warmth.pool
         self._games: dict[str, Built] = {}
-        workers = execution.workers or usable_cores()
-        self._pool = LocalPool(workers, lambda text: emit(WorkerOutput(text)))
+        self._labels: dict[str, str] = {}  # of the specs of objects
         self._cluster: Executor | None = None
 
     @classmethod
     @contextlib.contextmanager
-    def open(cls, db: PathLike | None, execution: Execution, emit: Listener) -> Iterator[Workspace]:
+    def open(
+        cls, db: PathLike | None, execution: Execution, emit: Listener, warmth: Warmth | None = None
+    ) -> Iterator[Workspace]:
         with (
             stdout_to_stderr(),
             open_store(db, emit) as store,
-            contextlib.closing(cls(store, execution, emit)) as workspace,
+            contextlib.closing(cls(store, execution, emit, warmth)) as workspace,
         ):
             yield workspace
 
     def close(self) -> None:
-        self._pool.close()
+        if self._borrows:
+            self._pool.cancel()
+        else:
+            self._pool.close()
         if self._cluster:
             self._cluster.close()
         for built in self._games.values():
             built.close()
+
+    def keep(self, policy: object) -> str:
+        """Saves a policy that is in memory, and returns its spec."""
+        from arena.specs.pickled import spec_of
+
+        spec, self._labels[spec] = spec_of(policy, self.registry, self.store.frozen_folder)
+        return spec
 
     @property
     def executor(self) -> Executor:
@@ -126,7 +142,8 @@ class Workspace:
         resolver, wanted = self.resolver, []
         for spec in specs:
             recipe = resolver.resolve(kind, spec)
-            wanted.append(Wanted(resolver.frozen_name(spec) or label_of(spec), spec, recipe))
+            label = self._labels.get(spec) or resolver.frozen_name(spec) or label_of(spec)
+            wanted.append(Wanted(label, spec, recipe))
         return _or_raise(self.examine(wanted))
 
     def examine(
@@ -164,8 +181,13 @@ class Workspace:
         spec = spec or (declared[0] if declared else DEFAULT_GAME)
         recipe = self.resolver.resolve("game", spec)
         _or_raise([_of_another_game(each, recipe.name) for each in policies])
-        task = InspectGame(recipe=recipe, label=label_of(spec), spec=spec)
-        entry: GameEntry = self.inspect([task], [f"the game {recipe.name}"])[0]
+        task, key = (
+            InspectGame(recipe=recipe, label=label_of(spec), spec=spec),
+            (spec, repr(recipe)),
+        )
+        if key not in self.warmth.games:
+            self.warmth.games[key] = self.inspect([task], [f"the game {recipe.name}"])[0]
+        entry = self.warmth.games[key]
         self.check_game(entry, policies)
         return entry
 
@@ -217,6 +239,10 @@ class Workspace:
             raise InputError(
                 f"Cannot start the {recipe.kind} {recipe.name}: {kind}{error}"
             ) from None
+
+
+def new_pool(execution: Execution, emit: Listener) -> LocalPool:
+    return LocalPool(execution.workers or usable_cores(), lambda text: emit(WorkerOutput(text)))
 
 
 def _entry(wanted: Wanted, inspection: Inspection) -> Entry:

@@ -25,7 +25,7 @@ from arena.specs.parameters import parameters_of
 from arena.specs.recipe import Argv, Files, Items, Recipe, Table, Value
 from arena.specs.scope import Scope
 from arena.specs.syntax import one_or_many
-from arena.specs.target import Target
+from arena.specs.target import Pickle, Target
 
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "game": ("start",),
@@ -71,7 +71,7 @@ class Built:
         folders = {part.cwd for part, _ in self.parts if not _plain(part)}
         folder = folders.pop() if len(folders) == 1 and folders != {str(Path.cwd())} else None
         folder = self._moved_to or folder
-        if recipe.sandbox is None and (self._scopes or folder or log):
+        if recipe.sandbox is None and (self._scopes or folder or log or recipe.has_target):
             self._isolation = Isolation(self._scopes, folder, log)
             if recipe.kind in ("policy", "evaluator"):
                 self.component = Isolated(self.component, self._isolation)
@@ -161,6 +161,8 @@ class Built:
             case Files() if annotation is Target:
                 self._scopes.append(Scope(value))
                 return Target(value, self._scopes[-1])
+            case Files() if annotation is Pickle:
+                return Pickle(Path(value.path))
             case Files() if value.typed:
                 return Path(value.path)
             case Files():

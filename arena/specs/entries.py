@@ -40,6 +40,7 @@ class GameEntry(Struct, frozen=True, kw_only=True):
     perfect_information: bool = False
     program: str = "program"  # the policy that runs an executable
     has_moves: bool = True
+    global_generators: bool = True  # whether it may draw from them
 
     def __post_init__(self) -> None:
         if self.scoring is None:

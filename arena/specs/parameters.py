@@ -14,7 +14,7 @@ from arena.plugin.contracts import DefaultSpec, Evaluator, Game, Objective, Poli
 from arena.plugin.program import Command
 from arena.plugin.registry import Factory, Kind
 from arena.specs.syntax import Call, Term, parse_spec, write
-from arena.specs.target import Target
+from arena.specs.target import Pickle, Target
 
 REQUIRED = inspect.Parameter.empty
 _KINDS: dict[object, Kind] = {
@@ -29,6 +29,7 @@ _WORDS: dict[object, str] = {
     bool: "boolean",
     str: "text",
     Path: "file",
+    Pickle: "file",
     Command: "command",
     Target: "file.py:name",
     types.NoneType: "none",

@@ -15,6 +15,7 @@ from arena.errors import InputError
 from arena.plugin.registry import Kind
 
 FINGERPRINT_SCHEME = 1
+PICKLE = ":<pickle>"  # the suffix of its files, in place of an object's name
 OWN_PACKAGES = ("arena", "builtin_policies")
 
 
@@ -122,7 +123,15 @@ class Recipe(Struct, frozen=True, tag="recipe"):
     @property
     def own_code(self) -> tuple[object, ...]:
         """Equal for recipes that load the same users' code, whatever their parameters."""
-        return tuple((each.suffix, *each.members.values()) for each in self.targets)
+        return tuple(
+            (each.suffix, *(() if each.suffix == PICKLE else each.members.values()))
+            for each in self.targets
+        )
+
+    @property
+    def imports_files(self) -> bool:
+        """Whether it loads a user's modules. A pickle brings its code with it."""
+        return any(each.suffix != PICKLE for each in self.targets)
 
     @property
     def runs_unvouched_code(self) -> bool:

@@ -30,10 +30,10 @@ from arena.specs.parameters import (
     options,
     parameters_of,
 )
-from arena.specs.recipe import Files, Items, Recipe, Table, Value
+from arena.specs.recipe import PICKLE, Files, Items, Recipe, Table, Value
 from arena.specs.shorthand import name_and_text, python_file
 from arena.specs.syntax import MAX_DEPTH, Call, Term, parse_spec, write
-from arena.specs.target import Target, target_files
+from arena.specs.target import Pickle, Target, target_files
 
 _SEQUENCES = (list, tuple, collections.abc.Sequence)
 _MAPPINGS = (dict, collections.abc.Mapping)
@@ -75,7 +75,9 @@ class Resolver:
         first = next(iter(parameters_of(factory).values()), None)
         if first is None:
             raise InputError(f"{name} has no parameters, so nothing can follow it. Write {name}.")
-        takes_text = any(each in (str, Path, Command, Target) for each in options(first.type))
+        takes_text = any(
+            each in (str, Path, Command, Target, Pickle) for each in options(first.type)
+        )
         if takes_text or kind_of(first.type):
             return Call(name, {first.name: text})
         try:
@@ -180,6 +182,10 @@ class Resolver:
                 return replace(sources.named_files(sources.absolute(term, self.base)), typed=True)
             if Command in choices:
                 return sources.command(term, self.base, self.listed)
+            if Pickle in choices:
+                return replace(
+                    sources.named_files(sources.absolute(term, self.base)), suffix=PICKLE
+                )
             if Target in choices:
                 return target_files(term, self.base)
         value = _scalar(choices, term)

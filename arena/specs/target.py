@@ -51,6 +51,13 @@ class Target:
         return found
 
 
+@dataclass(frozen=True)
+class Pickle:
+    """The type of a parameter that names a pickle, which is code as much as a Python file is."""
+
+    path: Path
+
+
 def target_files(text: str, base: Path) -> Files:
     where, _, name = (f"{text}:" if text.endswith(".py") else text).rpartition(":")
     if not where or not all(part.isidentifier() for part in name.split(".") if name):
@@ -133,7 +140,7 @@ def python_policy(target: Target, args: dict[str, Any] | None = None) -> object:
 
     A class is built with `args`. A function takes the observation, and `budget` if it wants one.
     """
-    return _AnyPolicy(_load(target, args or {}))
+    return AnyPolicy(_load(target, args or {}))
 
 
 @revision(1)
@@ -148,7 +155,7 @@ def python_evaluator(target: Target, args: dict[str, Any] | None = None) -> obje
     return SimpleNamespace(value=loaded)
 
 
-class _AnyPolicy:
+class AnyPolicy:
     """Gives any callable the shape of a policy."""
 
     def __init__(self, bot: Any) -> None:

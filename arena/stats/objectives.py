@@ -64,6 +64,18 @@ def survival(horizon: float) -> Callable[[Sample], float]:
 
 
 @revision(1)
+def optimality_gap(target: float = 1.0) -> Callable[[Sample], float]:
+    """The mean shortfall from `target`, in which an outcome above it counts as none."""
+    return lambda sample: float((target - sample).clip(min=0).mean())
+
+
+@revision(1)
+def improvement() -> Callable[[Sample], float]:
+    """The share of differences above zero, with ties as halves: improvement(delta.score)."""
+    return lambda sample: float(((sample > 0).mean() + (sample >= 0).mean()) / 2)
+
+
+@revision(1)
 def mix(of: list[Objective], weights: list[float]) -> Callable[[Sample], float]:
     """A weighted sum of objectives: mix(of=[mean, worst], weights=[0.7, 0.3])."""
     if not of or len(weights) != len(of):

@@ -1,0 +1,95 @@
+"""A leaderboard as LaTeX tables, for the booktabs package."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from arena.report.document import visible
+from arena.report.match import setting_text
+from arena.report.standings import rank_range
+from arena.report.suites import AGGREGATE_NAMES
+from arena.results.standings import Standings
+from arena.results.suites import Estimate, Suite
+
+_ESCAPES = str.maketrans(
+    {
+        **{each: f"\\{each}" for each in "#$%&_{}"},
+        **{each: f"{{{each}}}" for each in "[]*"},  # which may follow a row's \\
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': r"\texttt{\char34}",
+        "-": "-{}",
+        "`": r"\textasciigrave{}",
+        "×": r"$\times$",
+        "–": "--",
+    }
+)
+
+
+def escape(text: str) -> str:
+    return visible(text).translate(_ESCAPES)
+
+
+def render(tables: Sequence[Standings]) -> str:
+    """Bare `tabular` environments, so that the paper supplies the float and the caption."""
+    lines = [r"% Made with Arena. Needs \usepackage{booktabs}. Brackets hold 95% intervals."]
+    for table in tables:
+        runs = ", ".join(f"{run.run} ({run.evidence})" for run in table.runs)
+        lines += ["", f"% {visible(setting_text(table.setting))}; {runs}"]
+        lines += _of_suite(table, table.suite) if table.suite else _of_ranking(table)
+    return "\n".join(lines) + "\n"
+
+
+def _of_ranking(table: Standings) -> Iterator[str]:
+    head = ["Rank", "Policy", escape(table.by), "Possible ranks", "Games"]
+    rows = [
+        [
+            str(row.rank or "--"),
+            escape(row.label),
+            _estimate(Estimate(row.value, row.lower, row.upper)),
+            escape(rank_range(row)),
+            str(row.games),
+        ]
+        for row in table.policies
+    ]
+    return _tabular("rlrrr", [[head], rows])
+
+
+def _of_suite(table: Standings, suite: Suite) -> Iterator[str]:
+    def row(name: str, estimates: Mapping[str, Estimate]) -> list[str]:
+        return [escape(name), *(_estimate(estimates[each.id]) for each in table.policies)]
+
+    head = ["", *(escape(each.label) for each in table.policies)]
+    runs = ["Training runs", *(str(each.members) for each in table.policies)]
+    unit = " (normalised)" if suite.normalised else ""
+    sections = [
+        [head, *([runs] if suite.about != "policies" else [])],
+        [row(game.name, game.scores) for game in suite.games if suite.normalised],
+        [row(AGGREGATE_NAMES[name] + unit, each) for name, each in suite.aggregates.items()],
+    ]
+    return _tabular("l" + "r" * len(table.policies), [each for each in sections if each])
+
+
+def _tabular(columns: str, sections: list[list[list[str]]]) -> Iterator[str]:
+    yield rf"\begin{{tabular}}{{{columns}}}"
+    for index, rows in enumerate(sections):
+        yield r"\midrule" if index else r"\toprule"
+        yield from (" & ".join(row) + r" \\" for row in rows)
+    yield from (r"\bottomrule", r"\end{tabular}")
+
+
+def _estimate(estimate: Estimate) -> str:
+    """To the second figure of its interval's width."""
+    value, lower, upper = estimate.value, estimate.lower, estimate.upper
+    if value is None:
+        return "--"
+    scale = abs(value) / 10 if lower is None or upper is None else upper - lower
+    places = min(6, max(0, 1 - math.floor(math.log10(scale or 1))))
+    if lower is None or upper is None:
+        return f"${value:.{places}f}$"
+    return rf"${value:.{places}f}$ {{\scriptsize $[{lower:.{places}f}, {upper:.{places}f}]$}}"

@@ -1,0 +1,75 @@
+"""The report of a comparison of groups, or over a suite."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
+from arena.report.match import failure_blocks, gates_grid, reused_text, setting_text, verdict_line
+from arena.results.comparisons import ComparisonSummary
+from arena.results.standings import Standings
+from arena.results.suites import Estimate, Suite
+
+METHOD = (
+    "Intervals are two-sided 95%, and cover the draw of members and of seeds. The range of ranks"
+    " and the differences are corrected for comparing every pair (Bonferroni)."
+)
+AGGREGATE_NAMES = {
+    "mean": "Mean",
+    "median": "Median",
+    "iqm": "IQM",
+    "optimality_gap": "Optimality gap",
+}
+_MOST_SIDES_IN_PAIRS = 4
+
+
+def comparison_blocks(summary: ComparisonSummary, table: Standings | None) -> Iterator[Block]:
+    """Of a match. An invalid one has no table."""
+    yield Heading(" against ".join(summary.sides))
+    setting = f"{setting_text(table.setting)} · " if table else ""
+    yield Line(f"{setting}run {summary.run}{reused_text(summary.reused_games)}", "quiet")
+    if table and table.suite:
+        yield from suite_grids(table, table.suite)
+        facts = [
+            ("About", about_text(table)),
+            ("Evidence", f"{summary.evidence}: {summary.evidence_reason}"),
+        ]
+        yield Facts([*facts, *(("Warning", each) for each in table.warnings)])
+        yield gates_grid(summary.gates)
+    yield from failure_blocks(summary.failures)
+    yield verdict_line(summary.verdict)
+
+
+def about_text(table: Standings) -> str:
+    groups = [f"{row.members} runs of {row.label}" for row in table.policies if row.members > 1]
+    single = ", ".join(row.label for row in table.policies if row.members == 1)
+    if not groups:
+        return "these policies, and not the methods that made them"
+    methods = f"methods: the unit of evidence is the training run ({', '.join(groups)})"
+    return f"{methods}; but {single} stands for itself alone" if single else methods
+
+
+def suite_grids(table: Standings, suite: Suite) -> Iterator[Grid]:
+    labels = {row.id: row.label for row in table.policies}
+    align = "l" + "r" * len(labels)
+
+    def row(name: str, estimates: Mapping[str, Estimate]) -> list[str]:
+        return [name, *(estimate_text(estimates[id]) for id in labels)]
+
+    title = "normalised score (95%)" if suite.normalised else "score (95%)"
+    rows = [row(AGGREGATE_NAMES[name], each) for name, each in suite.aggregates.items()]
+    yield Grid([title, *labels.values()], rows, align)
+    if suite.normalised:
+        rows = [row(each.name, each.scores) for each in suite.games]
+        yield Grid(["mean score (95%)", *labels.values()], rows, align)
+    if suite.about != "policies" and 1 < len(labels) <= _MOST_SIDES_IN_PAIRS:
+        rows = [
+            [f"{labels[each.id]} over {labels[each.other_id]}", estimate_text(each.probability)]
+            for each in suite.improvements
+        ]
+        yield Grid(["probability of improvement", ""], rows, "lr")
+
+
+def estimate_text(estimate: Estimate) -> str:
+    ends = "unbounded" if estimate.lower is None else span(estimate.lower, estimate.upper)
+    return f"{number(estimate.value)} ({ends})"

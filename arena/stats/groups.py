@@ -1,0 +1,198 @@
+"""The results of groups of training runs on a suite of games, and what resampling does to them.
+
+The aggregates are those of Agarwal and others, "Deep Reinforcement Learning at the Edge of the
+Statistical Precipice" (2021). Each takes tables with a row for each game and a column for each
+member, under any number of leading axes.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arena.stats.rare import is_mostly_tied
+from arena.stats.resampling import RESAMPLES, Array, Indices, Share, resamples
+
+_MOST_FOLDS = 64
+# With no loss among n ties, Gaffke's bound allows for three. This many standard errors match that.
+_UNSEEN_LOSSES = 3 / 1.645
+
+
+def pooled(tables: Array) -> Array:
+    return tables.reshape(*tables.shape[:-2], -1)
+
+
+def mean(tables: Array) -> Array:
+    return np.asarray(tables.mean(axis=(-2, -1)))
+
+
+def median(tables: Array) -> Array:
+    """Of the games' means; or, with one game, of the members."""
+    several = tables.shape[-2] > 1
+    return np.asarray(np.median(tables.mean(axis=-1) if several else pooled(tables), axis=-1))
+
+
+def iqm(tables: Array) -> Array:
+    """Without the lowest and the highest quarter, rounded down."""
+    ordered = np.sort(pooled(tables), axis=-1)
+    cut = ordered.shape[-1] // 4
+    return np.asarray(ordered[..., cut : ordered.shape[-1] - cut].mean(axis=-1))
+
+
+def optimality_gap(tables: Array, target: float = 1.0) -> Array:
+    return mean(np.maximum(target - tables, 0))
+
+
+def improvement(differences: Array) -> Array:
+    return mean((1 + np.sign(differences)) / 2)
+
+
+def differences(one: Array, other: Array) -> Array:
+    """In each game, every member of one side less every member of the other."""
+    both = one[..., :, None] - other[..., None, :]
+    return both.reshape(*both.shape[:-2], -1)
+
+
+AGGREGATES: dict[str, Callable[..., Array]] = {
+    each.__name__: each for each in (mean, median, iqm, optimality_gap, improvement)
+}
+
+
+@dataclass(frozen=True)
+class Draw:
+    """What could have come out otherwise: the seeds, or a side's members in some games."""
+
+    size: int
+    side: int | None = None  # None for the seeds
+    games: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """A rare loss that the seeds may have missed: one seed on which a side scores `by` less."""
+
+    side: int
+    game: int
+    by: float
+
+
+Change = Draw | Lapse | None
+
+
+class GroupScores:
+    """One metric. `results[game][side]` has axes for its members, their opponents and the seeds.
+
+    A side's opponents are the members of the sides in `met[side]`, in order. Sides that played
+    apart met none, and have one column there.
+    """
+
+    def __init__(
+        self, results: Sequence[Sequence[Array]], met: Sequence[Sequence[int]] | None = None
+    ) -> None:
+        self._results = results
+        self._met = met or [()] * len(results[0])
+        self.members = [len(each) for each in results[0]]
+        self.seeds = [game[0].shape[-1] for game in results]
+        # Seeds are resampled in folds, by their place in the cohort, for all games together.
+        self.folds = min(*self.seeds, _MOST_FOLDS)
+
+    def draws(self, shared: Sequence[bool] = ()) -> list[Draw]:
+        """A side whose members are `shared` by the games has one draw of them for all."""
+        games, found = range(len(self._results)), [Draw(self.folds)]
+        for side, size in enumerate(self.members):
+            groups = [tuple(games)] if shared and shared[side] else [(game,) for game in games]
+            found += [Draw(size, side, each) for each in groups if size > 1]
+        return found
+
+    def lapses(self, sides: Sequence[int], widths: Sequence[float]) -> list[Lapse]:
+        """For each game in which these sides' difference mostly ties, or a lone side's result."""
+        found = []
+        for game, (results, width) in enumerate(zip(self._results, widths, strict=True)):
+            first, *rest = (results[side].mean(axis=(0, 1)) for side in sides)
+            if is_mostly_tied(first - rest[0] if rest else first):
+                found.append(Lapse(sides[0], game, width))
+        return found
+
+    def table(self, side: int, change: Change = None) -> Array:
+        """Each member's mean in each game. Under a draw, a table for each resample."""
+        table = self._tables[side]
+        if isinstance(change, Lapse) and change.side == side:
+            table = table.copy()
+            table[change.game] -= change.by / self.seeds[change.game]
+        if not isinstance(change, Draw):
+            return table
+        tables, drawn = np.tile(table, (RESAMPLES, 1, 1)), resamples(change.size)
+        if change.side is None:
+            for game, (sums, counts) in enumerate(self._folded[side]):
+                tables[:, game] = sums[drawn].sum(axis=1) / counts[drawn].sum(axis=1)[:, None]
+        for game in change.games:
+            if change.side == side:
+                tables[:, game] = table[game][drawn]
+            elif change.side is not None and change.side in self._met[side]:
+                tables[:, game] += self._other_opponents(side, game, change.side, drawn)
+        return tables
+
+    def residual(self, side: int) -> float:
+        """The variance of its mean that is of members and seeds together, and of neither alone."""
+        total = 0.0
+        for results in (game[side].mean(axis=1) for game in self._results):
+            if min(results.shape) > 1:
+                rest = (
+                    results - results.mean(axis=0) - results.mean(axis=1)[:, None] + results.mean()
+                )
+                total += (rest**2).sum() / math.prod(it - 1 for it in results.shape) / results.size
+        return total / len(self._results) ** 2
+
+    @cached_property
+    def _weights(self) -> list[Array]:
+        """Of each opponent, so that every side that was met counts alike."""
+        sizes = ([self.members[other] for other in met] or [1] for met in self._met)
+        return [np.repeat(1 / np.array(each) / len(each), each) for each in sizes]
+
+    @cached_property
+    def _by_seed(self) -> list[list[Array]]:
+        return [
+            [np.einsum("mks,k->ms", game[side], weights) for game in self._results]
+            for side, weights in enumerate(self._weights)
+        ]
+
+    @cached_property
+    def _tables(self) -> list[Array]:
+        return [np.array([game.mean(axis=1) for game in side]) for side in self._by_seed]
+
+    @cached_property
+    def _folded(self) -> list[list[tuple[Array, Array]]]:
+        def folded(results: Array) -> tuple[Array, Array]:
+            folds = np.array_split(results, self.folds, axis=1)
+            sizes = np.array([each.shape[1] for each in folds], float)
+            return np.array([each.sum(axis=1) for each in folds]), sizes
+
+        return [list(map(folded, side)) for side in self._by_seed]
+
+    def _other_opponents(self, side: int, game: int, other: int, drawn: Indices) -> Array:
+        """What each member would gain against a resample of another side's members."""
+        met = list(self._met[side])
+        start = sum(self.members[each] for each in met[: met.index(other)])
+        against = self._results[game][side][:, start : start + self.members[other]].mean(axis=2)
+        return np.asarray((against.T[drawn].mean(axis=1) - against.mean(axis=1)) / len(met))
+
+
+def shares_of(
+    statistic: Callable[[Change], Array], changes: Sequence[Draw | Lapse]
+) -> Mapping[Draw | Lapse, Share]:
+    """If it is about members, and none of them differ, they show nothing of the next one."""
+    value, shares = float(statistic(None)), dict[Draw | Lapse, Share]()
+    for change in changes:
+        if isinstance(change, Draw):
+            shares[change] = Share.of(np.resize(statistic(change), RESAMPLES), change.size)
+        else:
+            lost = _UNSEEN_LOSSES * (float(statistic(change)) - value)
+            shares[change] = Share(lost**2, math.inf)
+    members = [it for key, it in shares.items() if isinstance(key, Draw) and key.side is not None]
+    if members and not any(each.variance for each in members):
+        return {key: Share(math.nan, 1) for key in shares}
+    return shares
