@@ -8,9 +8,7 @@ PLUGINS := $(wildcard plugins/*/pyproject.toml)
 demo: build
 	$(BIN)/arena match fair_d2 fair_d1
 
-# The tests start hundreds of processes, which should not each compile the source to bytecode.
 test: dev
-	$(BIN)/python -m compileall -q arena builtin_policies $(wildcard plugins/*/arena_*/)
 	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: dev
@@ -22,7 +20,9 @@ lint: dev
 
 build: .venv/built
 
+# The tests start hundreds of processes, which should not each compile the source to bytecode.
 dev: .venv/built .venv/dev .venv/compiled-chess .venv/compiled-openspiel
+	$(BIN)/python -m compileall -q arena builtin_policies $(wildcard plugins/*/arena_*/)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from arena.api.matches import match, tournament
     from arena.api.opening import warm_workers
     from arena.api.planning import plan
-    from arena.api.records import export, leaderboard, load_game, runs, show
+    from arena.api.records import export, import_games, leaderboard, load_game, runs, show
     from arena.api.studies import ladder, register_study, run_study
     from arena.api.tuning import tune
     from arena.report.results import (
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "api.components": ("check", "freeze", "load"),
     "api.matches": ("match", "tournament"),
-    "api.records": ("export", "leaderboard", "load_game", "runs", "show"),
+    "api.records": ("export", "import_games", "leaderboard", "load_game", "runs", "show"),
     "api.opening": ("warm_workers",),
     "api.planning": ("plan",),
     "api.studies": ("ladder", "register_study", "run_study"),
@@ -92,6 +92,7 @@ __all__ = [
     "export",
     "freeze",
     "hookimpl",
+    "import_games",
     "ladder",
     "leaderboard",
     "load",

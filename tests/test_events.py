@@ -26,7 +26,8 @@ def test_a_run_tells_its_listener_and_prints_nothing(toys, bot, capfd):
         )
         play_proposal(workspace, proposal, fresh=False)
     assert capfd.readouterr() == ("", "")
-    told = [each for each in heard if not isinstance(each, events.WorkerOutput)]
+    now_and_then = events.WorkerOutput | events.StillPlaying | events.Busy
+    told = [each for each in heard if not isinstance(each, now_and_then)]
     created, twins, started, *stored, ended = told
     assert (type(created), type(twins), ended) == (
         events.Notice,
@@ -36,4 +37,6 @@ def test_a_run_tells_its_listener_and_prints_nothing(toys, bot, capfd):
     assert started == events.PlayStarted(title="match", games=5, stored=0)
     assert sum(each.count for each in stored) == 5
     assert stored[-1].llr < 0 < stored[-1].thresholds[1]
-    assert "thinking" in "".join(each.text for each in heard if each not in told)
+    assert "thinking" in "".join(
+        each.text for each in heard if isinstance(each, events.WorkerOutput)
+    )

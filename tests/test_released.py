@@ -45,6 +45,12 @@ def repeat_commands(name, write, db):
     commands["run_all"](write(study, commands["STUDY"]), db)
 
 
+# These are None now, since they depend on the method. For the released method they are as they were.
+DEFAULT_BY_METHOD = {
+    f".names.arena.tune.{it}.default" for it in ("generations", "population", "games")
+}
+
+
 def assert_kept(released, today, path=""):
     """Keys may be added, and nothing else may change."""
     if isinstance(released, dict):
@@ -55,7 +61,7 @@ def assert_kept(released, today, path=""):
         assert len(released) == len(today), path
         for index, pair in enumerate(zip(released, today, strict=True)):
             assert_kept(*pair, f"{path}[{index}]")
-    else:
+    elif path not in DEFAULT_BY_METHOD:
         assert today == (pytest.approx(released) if isinstance(released, float) else released), path
 
 

@@ -19,7 +19,8 @@ _WARMTH: ContextVar[Warmth | None] = ContextVar("warmth", default=None)
 def open_workspace(
     db: PathLike | None, execution: Execution | None = None
 ) -> AbstractContextManager[Workspace]:
-    return Workspace.open(db, execution or Execution(), ProgressDisplay(), _WARMTH.get())
+    execution = execution or Execution()
+    return Workspace.open(db, execution, ProgressDisplay(execution.progress), _WARMTH.get())
 
 
 @contextmanager

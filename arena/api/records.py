@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -13,20 +13,24 @@ from arena.api.matches import comparison_result, tournament_result
 from arena.api.opening import open_store, open_workspace
 from arena.api.publishing import Publisher
 from arena.errors import InputError
+from arena.experiments import importing
 from arena.experiments.editions import last_edition
 from arena.experiments.study_design import Study
 from arena.experiments.study_summary import summarise
 from arena.play.records import Fault
 from arena.plugin.drawing import Tile
 from arena.report.document import Block, Facts, Grid, Heading, Line
+from arena.report.interim import CAVEAT, interim_facts
 from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
 from arena.results import history, replays
 from arena.results.export import game_rows
+from arena.results.interim import interim_of
 from arena.results.leaderboard import View, choose_runs
-from arena.results.summary import Failure, match_summary
+from arena.results.summary import Failure, Setting, match_summary
 from arena.rosters.file import Roster, read_roster
 from arena.rosters.plans import listed_sides
 from arena.running.comparisons import COMPARISON, Comparison
+from arena.running.events import Interim
 from arena.running.execution import Execution
 from arena.running.runs import Run
 from arena.running.sides import Participants
@@ -72,10 +76,12 @@ def runs(*, db: PathLike | None = None) -> RunList:
 
 
 class Unfinished(history.RunLine, Printable, frozen=True):
-    """Shows no scores: a look at them would be a second test."""
+    """`interim` and `setting` are of the part in play. No gate is judged."""
 
     registered_gates: list[str]
     games: int
+    setting: Setting | None = None
+    interim: Interim | None = None
 
     def _blocks(self) -> Iterator[Block]:
         yield Heading(self.title)
@@ -91,6 +97,9 @@ class Unfinished(history.RunLine, Printable, frozen=True):
                 ("Games", f"{self.games:,} so far"),
             ]
         )
+        if self.interim:
+            yield Facts(interim_facts(self.interim))
+            yield Line(CAVEAT, "quiet")
         yield Line("This run is unfinished. Repeat its command to carry it on.", "warning")
 
 
@@ -105,7 +114,14 @@ def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
             parts = history.played_runs(store, [row])
             gates = [gate for part in parts for gate in part.registration.gates]
             games = sum(part.games_stored(store) for part in parts)
-            return Unfinished._of(history.run_line(store, row), registered_gates=gates, games=games)
+            last = next((it for it in parts if not store.runs.verdict(it.row.id)), None)
+            return Unfinished._of(
+                history.run_line(store, row),
+                registered_gates=gates,
+                games=games,
+                setting=Setting.of(last, last.seeds) if last else None,
+                interim=interim_of(workspace, last) if last else None,
+            )
         if row.kind == COMPARISON:
             return comparison_result(workspace, Comparison.load(store, row))
         if row.kind == "tuning":
@@ -172,6 +188,21 @@ def _of_roster(
     policies = view.policies or (present if len(present) < len(last.details.sides) else ())
     anchor = view.anchor or roster.file.anchor
     return (last.row.name,), dataclasses.replace(view, policies=policies, anchor=anchor)
+
+
+def import_games(
+    games: Iterable[Mapping[str, Any]], *, game: str, source: str, db: PathLike | None = None
+) -> Any:
+    """Store two-seat games from elsewhere as a match or a tournament, and return its result.
+
+    Each has `seed`, `policies` and `scores` by seat, `end`, `actions`, and perhaps `opening` and
+    `notes`. The two games of a pair share a seed, from which `game` must start as they did.
+    """
+    with open_workspace(db) as workspace:
+        run = importing.import_games(workspace, games, game, source)
+        if run.row.kind == "match":
+            return MatchResult._of(match_summary(workspace.store, run))
+        return tournament_result(workspace, run)
 
 
 def load_game(run: str | None = None, *, db: PathLike | None = None) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from arena.api.opening import open_workspace
-from arena.errors import InputError
+from arena.errors import InputError, suggest
 from arena.experiments import tuning
 from arena.experiments.entrants import Asked, Entrants
 from arena.experiments.terms import limits_for
@@ -19,6 +19,8 @@ from arena.running.options import Options
 from arena.running.workspace import PathLike
 from arena.specs.syntax import one_or_many
 
+_SIZES = {"cem": (12, 24, 64), "spsa": (100, 8, 8)}  # generations, population and games
+
 
 def tune(
     spec: str,
@@ -26,9 +28,10 @@ def tune(
     vary: str | Sequence[str] = (),
     objective: str = "mean",
     constraints: str | Sequence[str] = (),
-    generations: int = 12,
-    population: int = 24,
-    games: int = 64,
+    method: str = "cem",
+    generations: int | None = None,
+    population: int | None = None,
+    games: int | None = None,
     name: str | None = None,
     game: str | None = None,
     score_range: tuple[float, float] | None = None,
@@ -55,8 +58,14 @@ def tune(
     retry: bool = False,
     db: PathLike | None = None,
 ) -> TuningResult:
-    """Search a spec's numeric parameters by the cross-entropy method, and freeze the result."""
+    """Search a spec's numbers by the cross-entropy method or SPSA, and freeze the result."""
     arguments = dict(locals())
+    if method not in _SIZES:
+        raise InputError(f"Unknown method {method!r}. {suggest(str(method), _SIZES)}")
+    if method == "spsa" and constraints:
+        raise InputError("SPSA holds no constraints. Leave them out, or use --method cem.")
+    sizes = zip((generations, population, games), _SIZES[method], strict=True)
+    generations, population, games = (usual if it is None else it for it, usual in sizes)
     if min(generations, games) < 1 or not 4 <= population < MAX_POLICIES:
         raise InputError(
             "Tuning needs 1 or more generations and games, and a population of 4 to"
@@ -71,7 +80,7 @@ def tune(
         ledger = workspace.ledger(participants.game)
         task = tuning.Tuning(
             participants=participants,
-            tunables=choose_tunables(resolver, start.spec, one_or_many(vary)),
+            tunables=choose_tunables(resolver, start, one_or_many(vary)),
             objective=parse_formula(objective, resolver, metrics),
             constraints=[
                 parse_gate(text, resolver, metrics, sided=False)
@@ -83,5 +92,6 @@ def tune(
             population=population,
             limits=limits_for(participants, entrants.options),
             trust_work=trust_work,
+            method="spsa" if method == "spsa" else "cem",
         )
         return TuningResult._of(tuning.tune(workspace, task, name))

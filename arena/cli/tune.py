@@ -32,11 +32,16 @@ from arena.cli.output import Output
     metavar="EXPR",
     help="A condition to hold, such as 'cvar(moves) >= 40'. Repeatable.",
 )
-@click.option("--generations", type=int, default=12, show_default=True)
 @click.option(
-    "--population", type=int, default=24, show_default=True, help="Candidates a generation."
+    "--method",
+    type=click.Choice(["cem", "spsa"]),
+    default="cem",
+    show_default=True,
+    help="The cross-entropy method; or SPSA, for many numbers and noisy games.",
 )
-@click.option("--games", type=int, default=64, show_default=True, help="Seeds a generation.")
+@click.option("--generations", type=int, help="[default: 12; for spsa, 100]")
+@click.option("--population", type=int, help="Candidates a generation. [default: 24; for spsa, 8]")
+@click.option("--games", type=int, help="Seeds a generation. [default: 64; for spsa, 8]")
 @click.option("--name", help="Freeze the result under this name. [default: tuned_HASH]")
 @options.game
 @options.field
@@ -55,6 +60,6 @@ from arena.cli.output import Output
 def command(as_json: bool, **arguments: Any) -> int:
     """Tune a spec's numbers, and freeze the result.
 
-    Uses the cross-entropy method on tune seeds. Exits with 1 if a constraint does not hold.
+    Plays on tune seeds. Exits with 1 if a constraint does not hold.
     """
     return Output().report(arena.tune(**arguments), as_json)

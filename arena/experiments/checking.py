@@ -183,7 +183,9 @@ def _audit(workspace: Workspace, policy: Entry, game: GameEntry) -> Finding | Fa
     [result] = workspace.run_tasks([Audit(game=game, policy=policy.recipe)])
     if result is None:
         return Finding("skipped", "unmetered: it reports no work")
-    return result if isinstance(result, Fault) else Finding("ok", result)
+    if isinstance(result, Fault):
+        return result
+    return Finding("warning" if result.stunted else "ok", result.text)
 
 
 def _failed(fault: Fault) -> Finding:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
@@ -10,9 +11,10 @@ from msgspec.structs import replace
 from arena.experiments.lifecycle import run_experiment
 from arena.play.records import Limits
 from arena.results.cautions import cautions_before_play
+from arena.results.interim import interim_of
 from arena.results.judge import judge
 from arena.running.adjustment import try_out_adjuster
-from arena.running.events import Caution
+from arena.running.events import Caution, StillPlaying, Stopped
 from arena.running.formats import sides_meet
 from arena.running.registration import register
 from arena.running.rehearsal import refuse_shared_metrics, rehearse
@@ -46,8 +48,10 @@ class _Games:
         if self._fresh or not self._store.runs.latest(request=proposal.request):
             self._proposal = proposal = rehearsed(workspace, proposal)
         if not self._fresh:
-            check_reuse(workspace, proposal)
-        return register(self._store, ledger, proposal, self._fresh)
+            with workspace.busy("Checking the stored games that this run would reuse"):
+                check_reuse(workspace, proposal)
+        with workspace.busy("Taking seeds from the ledger"):
+            return register(self._store, ledger, proposal, self._fresh)
 
     def play(self, row: RunRow) -> None:
         participants, run = self._proposal.participants, self.run(row)
@@ -57,7 +61,17 @@ class _Games:
         pairs = zip(participants.policies, run.details.policies, strict=True)
         policies = [replace(side, anew=known.anew) for side, known in pairs]
         runner = Runner(self._workspace, run, replace(participants, policies=policies))
-        runner.play(lambda: self._onlooker(run))
+        figures = functools.partial(interim_of, self._workspace, run)
+
+        def now_and_then() -> None:
+            self._workspace.emit(StillPlaying(figures))
+            self._onlooker(run)
+
+        try:
+            runner.play(now_and_then)
+        except KeyboardInterrupt:
+            self._workspace.emit(Stopped(figures))
+            raise
 
     def judge(self, row: RunRow) -> VerdictRow:
         return judge(self._store, self.run(row), self._proposal.gates)
@@ -76,7 +90,8 @@ def rehearsed(workspace: Workspace, proposal: Proposal) -> Proposal:
     # The later parts of a study or of tuning play code that its first part has rehearsed.
     later = proposal.parent and workspace.store.runs.children(proposal.parent)
     if confirms or proposal.of_comparison or not later:
-        proposal = rehearse(workspace, proposal, thorough=confirms)
+        with workspace.busy("Playing practice games, to see that none depends on another"):
+            proposal = rehearse(workspace, proposal, thorough=confirms)
     return dataclasses.replace(proposal, rehearsed=True)
 
 

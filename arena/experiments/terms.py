@@ -37,7 +37,7 @@ def limits_for(participants: Participants, asked: LimitOptions) -> Limits:
         time_ms=None if asked.time is None else float(asked.time),
         clock=clock,
         clock_moves=period,
-        clock_margin_ms=float(asked.clock_margin or 0),
+        clock_margin_ms=float(asked.clock_margin) if asked.clock_margin else None,
         work_slack=None if asked.work_slack is None else float(asked.work_slack),
         forfeit=_forfeit(participants, asked.on_fault),
         retries=int(asked.retries or 0),

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
+import itertools
 from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -16,7 +19,7 @@ from arena.experiments.tuning_space import first_spread
 from arena.play.records import Limits
 from arena.plugin.contracts import Policy
 from arena.results.judge import verdict_row
-from arena.results.outcomes import own_outcomes
+from arena.results.outcomes import Outcomes, outcomes_of, own_outcomes
 from arena.results.ranges import assumed_range
 from arena.results.summary import (
     Failure,
@@ -27,9 +30,10 @@ from arena.results.summary import (
     match_summary,
 )
 from arena.running.expressions import Formula, finite
+from arena.running.formats import sides_meet
 from arena.running.freeze import freeze, name_is_free
 from arena.running.gates import Gate, GateResult, objectives_of
-from arena.running.runs import Proposal
+from arena.running.runs import Proposal, Run
 from arena.running.sides import Participants, Registered, Side
 from arena.running.workspace import Workspace
 from arena.seeds.ledger import Ledger, SeedRequest
@@ -38,9 +42,12 @@ from arena.specs.labels import label_of
 from arena.specs.syntax import Term, write
 from arena.specs.tunables import Tunable, assign
 from arena.stats.crossentropy import Array, CrossEntropy
+from arena.stats.spsa import Spsa
 from arena.store.runs import RunRow, VerdictRow
 
+Method = Literal["cem", "spsa"]
 _HELD_OUT_GENERATIONS = 4  # the last comparison has as many seeds as this many generations
+_SPSA_INTEGER_SPREAD = 1.5
 
 
 class Generation(Struct, frozen=True, kw_only=True):
@@ -82,6 +89,7 @@ class _Document(Registered, frozen=True, kw_only=True, omit_defaults=True):
     sizes: tuple[int, int, int]
     limits: Limits
     trust_work: bool
+    search: Method | None = None  # if not the cross-entropy method
 
 
 class _Details(Participants, frozen=True, kw_only=True):
@@ -103,6 +111,7 @@ class Tuning:
     population: int
     limits: Limits
     trust_work: bool
+    method: Method
 
     @property
     def start(self) -> Side:
@@ -124,6 +133,7 @@ class Tuning:
             sizes=(self.games, self.generations, self.population),
             limits=self.limits,
             trust_work=self.trust_work,
+            search=None if self.method == "cem" else self.method,
         )
 
     def seeds_of(self, generation: int, generations: int = 1) -> SeedRequest:
@@ -162,7 +172,12 @@ class _Tuner:
         mean, spread, low, high = np.array(
             [[it.setting(it.value), first_spread(it), it.low, it.high] for it in tuning.tunables]
         ).T
-        self._search = CrossEntropy(mean, spread, low, high, len(tuning.constraints))
+        self._search: CrossEntropy | Spsa
+        if tuning.method == "cem":
+            self._search = CrossEntropy(mean, spread, low, high, len(tuning.constraints))
+        else:  # A whole number must move by one for the two of a pair to differ.
+            least = [_SPSA_INTEGER_SPREAD * each.integer for each in tuning.tunables]
+            self._search = Spsa(mean, np.maximum(spread, least), low, high, tuning.generations)
         self._failures: list[Failure] = []
         self._reused = 0
         self.summary: TuningSummary | None = None
@@ -206,24 +221,19 @@ class _Tuner:
         tuning, store = self._tuning, self._workspace.store
         points = self._search.ask(tuning.population)
         candidates = [self._candidate(point) for point in points]
-        proposal = against_baseline(
-            tuning.participants,
-            [replace(tuning.start, name=None), *candidates],
-            seeds=tuning.seeds_of(index),
-            limits=tuning.limits,
-            trust_work=tuning.trust_work,
-        )
+        proposal = self._proposal(candidates, index)
         name = f"generation {index + 1} of {tuning.generations}"
         run = play_part(self._workspace, row, name, proposal)
         failures = failures_of(store, run)
         self._failures += failures
         self._reused += run.games_reused(store)
-        outcomes = own_outcomes(store, run, self._metrics)
         table = np.full((len(points), len(self._formulas)), np.nan)
-        for figures, candidate in zip(table, candidates, strict=True):
-            if own := outcomes.get(candidate.key):
+        for figures, own in zip(table, self._outcomes(run, candidates), strict=True):
+            if own:
                 figures[:] = [formula(own.__getitem__) for formula in self._formulas]
         usable = np.isfinite(table).all(axis=1)
+        if tuning.method == "spsa":
+            usable = np.repeat(usable[0::2] & usable[1::2], 2)
         if usable.sum() < 2:
             return None
         values = table[usable, 0]
@@ -235,6 +245,45 @@ class _Tuner:
             multipliers=self._search.multipliers.tolist(),
             failure_count=len(failures),
         )
+
+    def _proposal(self, candidates: list[Side], index: int) -> Proposal:
+        """The candidates meet the start. In SPSA, the two of each pair meet one another."""
+        tuning = self._tuning
+        proposal = against_baseline(
+            tuning.participants,
+            [replace(tuning.start, name=None), *candidates],
+            seeds=tuning.seeds_of(index),
+            limits=tuning.limits,
+            trust_work=tuning.trust_work,
+        )
+        if tuning.method == "cem":
+            return proposal
+        sides = list({each.key: each for each in candidates}.values())
+        place = {each.key: at for at, each in enumerate(sides)}
+        pairs = {
+            tuple(sorted({place[one.key], place[other.key]}))
+            for one, other in zip(candidates[0::2], candidates[1::2], strict=True)
+        }
+        return dataclasses.replace(
+            proposal,
+            participants=tuning.participants.with_sides(sides),
+            gauntlet=False,
+            sample=sorted(it for it in pairs if len(it) == 2 and sides_meet(tuning.participants)),
+        )
+
+    def _outcomes(self, run: Run, candidates: list[Side]) -> list[Outcomes | None]:
+        store = self._workspace.store
+        if self._tuning.method == "cem" or not run.format.sides_meet:
+            own = own_outcomes(store, run, self._metrics)
+            return [own.get(each.key) for each in candidates]
+        met: dict[object, Outcomes] = {}  # by the keys of a side and its opponent
+        for meeting in run.format.meetings:
+            both = outcomes_of(store, run, meeting, len(run.seeds), self._metrics)
+            for one, other in (
+                itertools.permutations(both) if all(it.played.all() for it in both.values()) else ()
+            ):
+                met[run.details.policies[one].key, run.details.policies[other].key] = both[one]
+        return [met.get((each.key, candidates[at ^ 1].key)) for at, each in enumerate(candidates)]
 
     def _finish(self, row: RunRow, summary: TuningSummary) -> TuningSummary:
         """Freezes the result."""

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from arena.errors import InputError, suggest
 from arena.plugin.contracts import Policy
 from arena.plugin.names import fold
+from arena.specs.entries import Entry
 from arena.specs.resolve import Resolver
 from arena.specs.tunables import Tunable, tunables_of
 
 _RELATIVE_SPREAD = 0.3
 
 
-def choose_tunables(resolver: Resolver, spec: str, patterns: Sequence[str]) -> list[Tunable]:
+def choose_tunables(resolver: Resolver, start: Entry, patterns: Sequence[str]) -> list[Tunable]:
     """Each pattern is `PATH` or `PATH=LOW:HIGH`, with `*` for any text. None means all floats."""
-    tunables = list(tunables_of(resolver, resolver.parse("policy", spec), Policy))
+    spec = start.spec
+    written = tunables_of(resolver, resolver.parse("policy", spec), Policy)
+    tunables = _with_declared(
+        list(written), {} if resolver.frozen_name(spec) else start.traits.tunables
+    )
     names = [each.name for each in tunables]
     if not tunables:
         raise InputError(
@@ -34,6 +39,22 @@ def choose_tunables(resolver: Resolver, spec: str, patterns: Sequence[str]) -> l
     if not chosen:
         raise InputError(f"Say what to vary, with --vary: {', '.join(names)}.")
     return list(chosen.values())
+
+
+def _with_declared(
+    written: list[Tunable], declared: Mapping[str, tuple[float, float, float]]
+) -> list[Tunable]:
+    """A policy may know of numbers that its spec leaves out, and of their limits."""
+    tunables = {fold(each.name): each for each in written}
+    for name, (value, low, high) in declared.items():
+        own = tunables.get(
+            fold(name), Tunable(tuple(name.split(".", 1)), value, isinstance(value, int))
+        )
+        if low < high:
+            tunables[fold(name)] = dataclasses.replace(
+                own, low=low, high=high, spread=(high - low) / 4
+            )
+    return list(tunables.values())
 
 
 def first_spread(tunable: Tunable) -> float:

@@ -135,18 +135,20 @@ class Verifier:
         registration, name = run.registration, run.row.name
         if tuple(self._store.runs.spans(run.row.id, "play")) != registration.seeds:
             yield Problem("run_seeds", name, "they are not the registered seeds")
-        if len(Seeds.of(self._store.runs.spans(run.row.id, "look"))) != len(run.seeds):
+        looked = Seeds.of(self._store.runs.spans(run.row.id, "look"))
+        if len(looked) != len(run.seeds) and not registration.imported:
             yield Problem("run_seeds", name, "the ledger no longer holds all its seeds")
         if [lineup.policies for lineup in run.lineups] != run.format.seatings:
             yield Problem("run_lineups", name, "they are not the seatings of its format")
         used = run.seeds_used(self._store)
+        whole = verdict and verdict.verdict != "invalid" and not registration.imported
         barred = {each.policy for each in self._store.runs.failures(run.row.id) if each.stands}
         for lineup in run.lineups:
             if lineup.key != lineup_key(registration.game, run.seated(lineup), registration.limits):
                 yield Problem(
                     "run_lineups", name, f"lineup {lineup.id} is not of the registered policies"
                 )
-            if verdict and verdict.verdict != "invalid" and barred.isdisjoint(lineup.policies):
+            if whole and barred.isdisjoint(lineup.policies):
                 present = self._store.games.positions(run.selection(lineup, len(used)))
                 for seed in np.delete(used.array(), present)[:_MOST_PROBLEMS]:
                     yield Problem("games", self._name(run, lineup, int(seed)), "it is missing")
@@ -192,6 +194,11 @@ class Verifier:
 
     def _rules(self, run: Run) -> LiveGame | None:
         entry = run.details.game
+        if run.registration.imported:
+            self._skipped.append(
+                f"Moves from {run.registration.imported.source}: they were imported."
+            )
+            return None
         try:
             if entry.deterministic and entry.has_moves:
                 return self._workspace.game(entry)

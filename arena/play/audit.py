@@ -15,6 +15,7 @@ from arena.play.seating import player_of
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
 
+STUNTED = "Its work does not grow with its budget, so --work is no fair limit for it. Try --time."
 TINY = 10
 # A fixed cost per move can hide the growth in time, so the budget rises until growth shows.
 LARGE = (2_000, 20_000, 200_000, 2_000_000)
@@ -30,16 +31,22 @@ class _Probe:
     seconds: float
 
 
+class Audited(Struct):
+    text: str  # what it reported, as the rest of a sentence
+    stunted: bool = False  # it would search for ever, it says, and yet more budget buys no work
+
+
 class Audit(Struct, kw_only=True):
-    """Returns a sentence on what it measured, or None for an unmetered policy."""
+    """Returns what it measured, or None for an unmetered policy."""
 
     game: GameEntry
     policy: Recipe
     trust_work: bool = False
     slack: float | None = None
 
-    def run(self, components: ComponentCache) -> str | None:
-        declared = components.get(self.policy, 0).traits.metered
+    def run(self, components: ComponentCache) -> Audited | None:
+        traits = components.get(self.policy, 0).traits
+        declared = traits.metered
         if declared is False:
             return None
         for asked in LARGE:
@@ -62,8 +69,11 @@ class Audit(Struct, kw_only=True):
             finished_early = large.work < asked // 2
             growth = _GROWTH_IF_DONE_EARLY if finished_early else _GROWTH
             grew = large.seconds > growth * tiny.seconds + _NOISE_SECONDS
+            if traits.needs_budget and finished_early and large.work <= 2 * (tiny.work or 0):
+                text = f"reported {figures}, when asked for {TINY} and {asked:,}. {STUNTED}"
+                return Audited(text, stunted=True)
             if grew or self.trust_work or (finished_early and not hundredfold):
-                return f"reported {figures}"
+                return Audited(f"reported {figures}")
             if finished_early:
                 break
         raise RuleBroken(

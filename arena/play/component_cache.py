@@ -72,8 +72,10 @@ class ComponentCache:
                 self.pulse[BEAT] = actor
                 raise RuleBroken(
                     "changed",
-                    f"uses {file.path}, which changed during the run. A spec names only files that"
-                    " are read; pass the name of an output in the environment",
+                    f"uses {file.path}, which changed during the run. To rebuild or edit a policy"
+                    " while it plays, play a copy: `arena freeze NAME SPEC`, or a roster's side"
+                    " with `git` or `source`. If the file is an output, pass its name in the"
+                    " environment, and not in the spec",
                 )
             self._stamps[file] = stamp
 

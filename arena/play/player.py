@@ -46,7 +46,7 @@ class Player:
         self.full_clock: float = limits.clock[0] if limits.clock else 0.0
         self.increment: float = limits.clock[1] if limits.clock else 0.0
         self.period: int = limits.clock_moves or 0
-        self.margin: float = limits.clock_margin_ms / 1000
+        self.margin: float = (limits.clock_margin_ms or 0.0) / 1000
         self.patience = 0.0  # the seconds after which a move is interrupted; or 0 for never
         self.budget = Budget(work=limits.work, time_ms=limits.time_ms)
         self.turns = 0

@@ -18,7 +18,7 @@ class Limits(Struct, frozen=True, omit_defaults=True):
     time_ms: float | None = None
     clock: tuple[float, float] | None = None  # seconds at the start, and added each move
     clock_moves: int | None = None  # after each so many moves, the first seconds are added again
-    clock_margin_ms: float = 0.0  # by which a clock may be overdrawn
+    clock_margin_ms: float | None = None  # by which a clock may be overdrawn
     work_slack: float | None = None  # the percentage by which work may be overrun
     forfeit: float | None = None  # the score of a seat at fault; without one, a fault is no score
     retries: int = 0
@@ -32,7 +32,9 @@ class Limits(Struct, frozen=True, omit_defaults=True):
         parts = []
         if self.clock:
             period = f"{self.clock_moves}/" if self.clock_moves else ""
-            margin = f" with a margin of {self.clock_margin_ms:g} ms" * bool(self.clock_margin_ms)
+            margin = f" with a margin of {self.clock_margin_ms or 0:g} ms" * bool(
+                self.clock_margin_ms
+            )
             parts.append(f"clock {period}{self.clock[0]:g}+{self.clock[1]:g}{margin}")
         if self.work is not None:
             slack = "" if self.work_slack is None else f" with {self.work_slack:g}% slack"

@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from arena.play.games import ADJUSTED
 from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
+from arena.report.interim import results_text
 from arena.results.ranges import assumption_text
 from arena.results.standings import Standing
 from arena.results.summary import (
@@ -43,6 +44,8 @@ def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> It
     if legend:
         yield from legend_blocks([match.candidate, match.baseline])
     if match.verdict != "invalid":
+        if match.elo:
+            yield Facts(list(_rating(match, match.elo)))
         yield _sides(match)
         yield Facts([*_difference(match), *_provenance(match)])
         if match.gates:
@@ -68,6 +71,7 @@ def setting_parts(setting: Setting) -> list[str]:
         "at mixed tables": setting.format == "tables",
         f"luck by {setting.luck_model}": setting.luck_model,
         f"about {setting.games_each or 0:,} games each": setting.games_each,
+        f"imported from {setting.imported}": setting.imported,
         "faults forfeit": setting.on_fault == "forfeit",
         f"up to {counted(setting.retries, 'retry', 'retries')}": setting.retries,
         "no moves to replay": not setting.has_moves,
@@ -76,6 +80,8 @@ def setting_parts(setting: Setting) -> list[str]:
 
 
 def setting_text(setting: Setting) -> str:
+    if setting.imported:  # whose cap and budget are not known
+        return " · ".join([setting.game, setting.cohort, *setting_parts(setting)])
     cap = f"cap {setting.max_moves:,} moves"
     return " · ".join([setting.game, setting.cohort, cap, setting.budget, *setting_parts(setting)])
 
@@ -193,6 +199,16 @@ def bounded_text(delta: Delta) -> str:
     return f"{number(delta.mean, signed=True)} ({bounds})"
 
 
+def _rating(match: MatchSummary, elo: Elo) -> Iterator[tuple[str, str]]:
+    first, *rest = elo_facts(elo)
+    yield first
+    if (own := match.candidate).wins is not None:
+        yield "Games", results_text(own.wins, own.draws or 0, own.losses or 0)
+    if match.pentanomial:
+        yield "Pentanomial", str(match.pentanomial)
+    yield from rest
+
+
 def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     delta = match.adjusted_delta or match.delta
     yield "Difference", bounded_text(match.delta)
@@ -223,10 +239,6 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     noun = block_noun(match.block_games)
     size = "" if noun == "pair" else f" of {match.block_games} games"
     yield f"{noun.title()}s", f"{match.pairs:,}{size}: {', '.join(outcomes)}"
-    if match.pentanomial:
-        yield "Pentanomial", str(match.pentanomial)
-    if match.elo:
-        yield from elo_facts(match.elo)
     for title, name in _MISHAPS.items():
         counts = getattr(match.candidate, name), getattr(match.baseline, name)
         if any(counts):

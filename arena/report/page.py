@@ -17,11 +17,14 @@ from arena.report.match import legend_of, measured_text, setting_parts, work_tex
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
 from arena.report.standings import (
+    cross_grid,
     method_text,
     notes_of,
     provisional_text,
     rank_range,
+    score_text,
     shows_raw_score,
+    shows_results,
     shows_worst,
 )
 from arena.report.suites import suite_grids
@@ -62,6 +65,7 @@ def _section(table: Standings, exhibits: Exhibits) -> dict[str, object]:
         "plots": list(plots_of(top, exhibits)),
         "grids": list(suite_grids(table, table.suite)) if table.suite else [],
         "method": method_text(table),
+        "cross": cross_grid(table, SHOWN_ROWS),
         "matrix": _matrix(top),
         "replays": _replays(top, exhibits),
     }
@@ -112,6 +116,8 @@ def _render(template: str, **context: object) -> str:
         shows_raw_score,
         interval,
         shows_worst,
+        shows_results,
+        score_text,
         work_text,
     )
     return environment.get_template(template).render(

@@ -26,6 +26,7 @@ CSV_COLUMNS = (
     *Standing.__struct_fields__[_LATEST:],
 )
 _ALL_PAIRS_UP_TO = 4
+_CROSS_TABLE_UP_TO = 8
 _SHOWN_ERROR_LINES = 6
 METHOD = (
     "Intervals are two-sided 95%. The range of ranks and the differences are corrected for "
@@ -41,6 +42,7 @@ def standings_blocks(
         if table.provisional:
             yield Line(provisional_text(table), "warning")
         raw = ["mean(score)"] if shows_raw_score(table) else []
+        results = ["won", "drawn", "lost", "score"] if shows_results(table) else []
         worst = ["worst", "against"] if shows_worst(table) else []
         yield Grid(
             [
@@ -50,6 +52,7 @@ def standings_blocks(
                 table.by,
                 "95% interval",
                 *raw,
+                *results,
                 *worst,
                 "games",
                 "work/move",
@@ -58,9 +61,17 @@ def standings_blocks(
                 "evidence",
                 "notes",
             ],
-            [_cells(row, bool(raw), bool(worst)) for row in table.policies],
-            f"rrlrr{'r' * len(raw)}{'rl' * bool(worst)}rrrlll",
-            spare=("fingerprint", "work/move", "games", "ms/move", "evidence", *worst[::-1]),
+            [_cells(row, bool(raw), bool(results), bool(worst)) for row in table.policies],
+            f"rrlrr{'r' * len(raw + results)}{'rl' * bool(worst)}rrrlll",
+            spare=(
+                "fingerprint",
+                "work/move",
+                "games",
+                "ms/move",
+                "evidence",
+                *worst[::-1],
+                *results[:3],
+            ),
         )
         if table.absent:
             yield Heading("Could not be built or loaded", 3)
@@ -71,6 +82,8 @@ def standings_blocks(
             yield from legend_blocks(table.policies)
         if table.suite:
             yield from suite_grids(table, table.suite)
+        if cross := cross_grid(table, _CROSS_TABLE_UP_TO):
+            yield cross
         if table.head_to_head:
             yield _head_to_head(table)
         gates = [(run, gate) for run in table.runs for gate in run.gates]
@@ -88,6 +101,9 @@ def standings_blocks(
 
 
 def method_text(table: Standings) -> str:
+    if table.anchor:
+        name, elo = table.anchor
+        return f"{name} is set to {elo:g}. Intervals are of distances from the mean. {METHOD}"
     return f"This is about {about_text(table)}. {suites.METHOD}" if table.suite else METHOD
 
 
@@ -101,6 +117,36 @@ def provisional_text(table: Standings) -> str:
 def shows_raw_score(table: Standings) -> bool:
     """An adjusted score is never shown without the real one."""
     return ADJUSTED in table.by
+
+
+def shows_results(table: Standings) -> bool:
+    return any(row.wins is not None for row in table.policies)
+
+
+def score_text(row: Standing) -> str:
+    return "-" if row.mean_score is None else f"{row.mean_score:.1%}"
+
+
+def cross_grid(table: Standings, most: int) -> Grid | None:
+    """Each row's results against each column. It is of no use with two sides, or with too many."""
+    rows = [row for row in table.policies if row.rank]
+    if not (table.cross_table and 2 < len(rows) <= most):
+        return None
+    cells = {}
+    for each in table.cross_table:
+        own, other = number(each.mean_score), number(each.other_mean_score)
+        if each.wins is not None and table.setting.seats == 2:
+            own = f"+{each.wins} ={each.draws} -{each.losses}"
+            other = f"+{each.losses} ={each.draws} -{each.wins}"
+        cells[each.id, each.other_id], cells[each.other_id, each.id] = own, other
+    return Grid(
+        ["cross-table", *(str(place) for place in range(1, len(rows) + 1))],
+        [
+            [f"{place} {row.label}", *(cells.get((row.id, it.id), "·") for it in rows)]
+            for place, row in enumerate(rows, 1)
+        ],
+        "l" + "r" * len(rows),
+    )
 
 
 def shows_worst(table: Standings) -> bool:
@@ -135,7 +181,7 @@ def notes_of(row: Standing) -> list[str]:
     ]
 
 
-def _cells(row: Standing, raw: bool, worst: bool) -> list[str]:
+def _cells(row: Standing, raw: bool, results: bool, worst: bool) -> list[str]:
     return [
         number(row.rank),
         rank_range(row),
@@ -143,6 +189,7 @@ def _cells(row: Standing, raw: bool, worst: bool) -> list[str]:
         number(row.value),
         interval(row.value, row.lower, row.upper),
         *([number(row.mean_score)] if raw else []),
+        *([*map(number, (row.wins, row.draws, row.losses)), score_text(row)] if results else []),
         *([number(row.worst_score), row.worst_opponent or ""] if worst else []),
         number(row.games),
         work_text(row.metered, row.work_per_move),

@@ -92,7 +92,7 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
     yield Heading("Budget ladder", 2)
     if parts := setting_parts(rungs[0].setting):
         yield Line(" · ".join(parts), "quiet")
-    intervals = [_interval(rung) for rung in rungs]
+    intervals = [_interval(rung, all(map(_has_elo, rungs))) for rung in rungs]
     rows = [
         [
             rung.setting.budget,
@@ -108,7 +108,8 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
         ]
         for rung, interval in zip(rungs, intervals, strict=True)
     ]
-    bounds = "one-sided 95% bounds"
+    rated = all(map(_has_elo, rungs))
+    bounds, unit = ("95% intervals", "Elo") if rated else ("one-sided 95% bounds", "difference")
     adjusted = f" {ADJUSTED_WORDS}" if rungs[0].adjusted_delta else ""
     yield Grid(
         [
@@ -116,7 +117,7 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
             f"{block_noun(rungs[0].block_games)}s",
             "candidate",
             "baseline",
-            f"difference{adjusted}",
+            f"{unit}{adjusted}",
             bounds,
             "work/move",
             "ms/move",
@@ -131,14 +132,25 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
             "candidate",
         ),
     )
-    yield Intervals(f"Candidate minus baseline{adjusted}, with {bounds}", intervals)
+    yield Intervals(
+        f"Candidate minus baseline{' in Elo' * rated}{adjusted}, with {bounds}", intervals
+    )
     failures = [failure for rung in rungs for failure in rung.failures]
     yield from failure_blocks(failures)
     if warnings := dict.fromkeys(warning for rung in rungs for warning in rung.warnings):
         yield Facts([("Warning", warning) for warning in warnings])
 
 
-def _interval(rung: MatchSummary) -> Interval:
+def _has_elo(rung: MatchSummary) -> bool:
+    """A clean sweep has none."""
+    return rung.elo is not None and rung.elo.elo is not None
+
+
+def _interval(rung: MatchSummary, rated: bool) -> Interval:
+    if rated and rung.elo:
+        return Interval(
+            rung.setting.budget, rung.elo.elo or 0.0, rung.elo.elo_lower, rung.elo.elo_upper
+        )
     delta = rung.adjusted_delta or rung.delta
     return Interval(rung.setting.budget, delta.mean or 0.0, delta.lower, delta.upper)
 

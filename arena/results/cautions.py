@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from arena.play.audit import STUNTED
 from arena.results.outcomes import columns_of
 from arena.results.scoring import scoring_of
 from arena.results.summary import MatchSummary, block_noun
@@ -18,6 +19,7 @@ from arena.stats.bounds import Sample, spread
 from arena.store.store import Store
 
 TINY_COHORT = 16
+_LEAST_USED = 0.02
 _SEEDS_FOR_SUMS = 2_000  # enough to see whether the seats' scores add up to a constant
 
 
@@ -46,10 +48,19 @@ def unlisted_files(store: Store, run: Run) -> Iterator[str]:
             )
 
 
+def unused_work(run: Run, side: Side, label: str, work_per_move: float | None) -> Iterator[str]:
+    """A search that has no limit of its own should use about all that it is given."""
+    asked = run.registration.limits.with_odds(side.odds).work
+    if asked and side.traits.needs_budget and work_per_move and work_per_move < asked * _LEAST_USED:
+        yield f"{label} used {work_per_move:,.0f} of its {asked:,} work a move. {STUNTED}"
+
+
 def match_cautions(
     store: Store, run: Run, summary: MatchSummary, differences: Sample
 ) -> Iterator[str]:
     details, noun = run.details, block_noun(summary.block_games)
+    for side, own in zip(details.sides, (summary.candidate, summary.baseline), strict=True):
+        yield from unused_work(run, side, own.label, own.work_per_move)
     if summary.repeats:
         yield (
             f"{summary.repeats:,} {noun}s repeated an earlier {noun} move for move, and are not"

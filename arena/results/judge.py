@@ -83,6 +83,21 @@ def _judge_match(store: Store, run: Run, gates: Sequence[Gate], method: int) -> 
     summary = _unjudged(store, run)
     if any(failure.stands for failure in summary.failures):
         return summary
+    summary, differences = _measured(store, run, summary, gates, method)
+    cautions = match_cautions(store, run, summary, differences)
+    return replace(summary, warnings=[*summary.warnings, *cautions])
+
+
+def match_so_far(store: Store, run: Run) -> MatchSummary | None:
+    """Its figures on the blocks that are whole, with no gate judged. None if there are none."""
+    summary, differences = _measured(store, run, _unjudged(store, run), [], METHOD)
+    return summary if len(differences) else None
+
+
+def _measured(
+    store: Store, run: Run, summary: MatchSummary, gates: Sequence[Gate], method: int
+) -> tuple[MatchSummary, Sample]:
+    """With the differences that it rests on."""
     used, tally, meetings = len(run.seeds), None, run.format.meetings
     if run.registration.sprt or may_repeat(store, run, meetings[0]):
         tally = tally_of(store, run, meetings, used, run.registration.sprt, method)
@@ -105,6 +120,8 @@ def _judge_match(store: Store, run: Run, gates: Sequence[Gate], method: int) -> 
         return difference_range(limits.range) if side == "delta" else limits.range
 
     differences = sample_of("delta", run.details.main_metric)
+    if not len(differences):
+        return summary, differences
     test = tally.test if tally else None
     results = ([_sprt_gate(test)] if test else []) + [
         _with_assumptions(gate.judge(sample_of, range_of), gate, sample_of, assumed)
@@ -127,8 +144,7 @@ def _judge_match(store: Store, run: Run, gates: Sequence[Gate], method: int) -> 
         repeats=tally.counted.count(False) if tally else 0,
         setting=Setting.of(run, run.seeds.head(used)),
     )
-    cautions = match_cautions(store, run, summary, differences)
-    return replace(summary, warnings=[*summary.warnings, *cautions])
+    return summary, differences
 
 
 def _unjudged(store: Store, run: Run) -> MatchSummary:

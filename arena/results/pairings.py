@@ -4,13 +4,40 @@ from __future__ import annotations
 
 import itertools
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
+from msgspec import Struct
 
 from arena.results.tables import Source
 from arena.stats.bounds import Sample
 from arena.stats.cycles import significant_cycles
+
+
+class CrossResult(Struct, frozen=True, kw_only=True, gc=False):
+    """One side's results against another. Games are counted only in a game of outcomes."""
+
+    id: str
+    other_id: str
+    mean_score: float
+    other_mean_score: float
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+
+
+def cross_table(sources: Sequence[Source], scoring: str | None) -> Iterator[CrossResult]:
+    for source in (each for each in sources if len(each.outcomes) == 2 and each.counted.any()):
+        (id, own), (other_id, other) = (
+            (key, it.only(source.counted)) for key, it in source.outcomes.items()
+        )
+        yield CrossResult(
+            id=id,
+            other_id=other_id,
+            mean_score=float(own["score"].mean()),
+            other_mean_score=float(other["score"].mean()),
+            **own.results(scoring),
+        )
 
 
 class Pairings:
@@ -22,7 +49,7 @@ class Pairings:
     def __init__(self, sources: Sequence[Source], ranked: Collection[str]) -> None:
         parts: dict[tuple[str, str], list[Sample]] = defaultdict(list)
         for source in sources:
-            if not source.missing and all(id in ranked for id in source.outcomes):
+            if source.played.all() and all(id in ranked for id in source.outcomes):
                 for id, other in itertools.permutations(source.outcomes, 2):
                     parts[id, other].append(source.outcomes[id]["score"])
         # On each seed: the first side's mean score at the tables that it shared with the second.

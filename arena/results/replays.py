@@ -107,6 +107,10 @@ def stored_game(store: Store, run: Run, lineup: Lineup, seed: int | None) -> Rec
 def play_again(workspace: Workspace, run: Run, lineup: Lineup, seed: int) -> Record | Fault:
     """Play one game with the policies' files as they are now, or a study's frozen ones."""
     details, limits = run.details, run.registration.limits
+    if run.registration.imported:
+        raise InputError(
+            "These games were imported, so their policies cannot play. Leave out --live."
+        )
     participants = details.with_sides(details.sides)
     if not run.registration.stage or run.registration.of_comparison:
         if Path(details.game.recipe.cwd).is_dir():

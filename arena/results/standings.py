@@ -13,9 +13,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.play.games import ADJUSTED
-from arena.results.cautions import unlisted_files
+from arena.results.cautions import unlisted_files, unused_work
 from arena.results.outcomes import Outcomes
-from arena.results.pairings import Pairings
+from arena.results.pairings import CrossResult, Pairings, cross_table
 from arena.results.ranges import assumed_range, assumption_text
 from arena.results.scoring import Samples
 from arena.results.suites import Suite
@@ -108,6 +108,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     absent: list[Absent] = []  # the sides of a roster that could not be built or loaded
     provisional: bool = False  # ranked on the games so far, while others are still to be played
     games_left: int = 0
+    cross_table: list[CrossResult] = []  # each pair of sides that met alone, once
     suite: Suite | None = None  # where the sides are groups, or there are several games
     anchor: tuple[str, float] | None = None  # the side whose rating was given, and that rating
 
@@ -144,6 +145,7 @@ def standings_of(
             *_cycle_caution(cycles, rows),
         ],
         cycles=cycles,
+        cross_table=list(cross_table(ranking, last.details.game.scoring)),
         absent=last.details.absent,
         provisional=provisional,
         games_left=sum(each.missing for each in sources) if provisional else 0,
@@ -402,6 +404,8 @@ def _cautions(
                 " opponents. Compare only sides that had the same ones."
             )
     yield from dict.fromkeys(text for each in table.runs for text in unlisted_files(store, each))
+    for id, row in rows.items():
+        yield from unused_work(run, table.rows[id], row.label, row.work_per_move)
     samples = [outcomes[id][by.metric] for id, row in rows.items() if row.rank] if by else []
     if by and by.recipe.name == "mean" and any(map(is_mostly_tied, samples)):
         yield assumption_text(by.metric, assumed_range(run, by.metric, *samples))

@@ -53,6 +53,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     retries: int = 0
     games_each: int | None = None
     has_moves: bool = True
+    imported: str | None = None  # the file that its games came from
 
     def __post_init__(self) -> None:
         force_setattr(self, "scoring", self.scoring or default_scoring(self.seats))
@@ -76,6 +77,7 @@ class Setting(Struct, frozen=True, kw_only=True):
             on_fault="invalid" if limits.forfeit is None else "forfeit",
             retries=limits.retries,
             has_moves=details.game.has_moves,
+            imported=run.registration.imported.source if run.registration.imported else None,
             games_each=run.registration.games_each,
             luck_model=details.adjuster.label if details.adjuster else None,
             luck_fingerprint=details.adjuster.fingerprint if details.adjuster else None,

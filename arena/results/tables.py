@@ -67,6 +67,8 @@ class Source:
     @cached_property
     def missing(self) -> int:
         """Games still to be played."""
+        if self.run.registration.imported:
+            return 0
         return int((~self.played).sum()) * len(self.meeting.slots)
 
 
@@ -77,7 +79,7 @@ def tables_of(store: Store, runs: Sequence[Run]) -> list[Table]:
         field = tuple(each and each.player for each in details.field_members)
         adjuster = details.adjuster.fingerprint if details.adjuster else None
         key = (registration.game, seeds, registration.limits, adjuster, run.format.name, field)
-        tables.setdefault(key, Table(seeds, [])).runs.append(run)
+        tables.setdefault((key, registration.imported), Table(seeds, [])).runs.append(run)
     return list(tables.values())
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -44,5 +46,60 @@ class PlayEnded:
     """Follows every PlayStarted, however play ends."""
 
 
-Event = Notice | Caution | WorkerOutput | PlayStarted | GamesStored | PlayEnded
+class Leader(Struct, frozen=True):
+    """A side's value in a tournament; or in a match, the candidate's lead."""
+
+    label: str
+    value: float
+    lower: float | None
+    upper: float | None
+
+
+class Interim(Struct, frozen=True, kw_only=True):
+    """The figures so far. Field names are JSON keys. Those after `leaders` are a match's."""
+
+    unit: str
+    leaders: list[Leader]
+    pairs: int = 0
+    pair_results: tuple[int, int, int] = (0, 0, 0)  # the candidate's wins, ties and losses
+    game_results: tuple[int, int, int] | None = None  # the same in games, in a game of outcomes
+    pentanomial: list[int] | None = None
+    llr: float | None = None
+    thresholds: tuple[float, float] | None = None
+    forfeits: tuple[int, int] = (0, 0)  # the candidate's and the baseline's
+    time_losses: tuple[int, int] = (0, 0)
+
+
+@dataclass(frozen=True)
+class StillPlaying:
+    """Comes a few times a second. The figures take time to work out, so they are on request."""
+
+    figures: Callable[[], Interim | None]
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """Play has been interrupted."""
+
+    figures: Callable[[], Interim | None]
+
+
+@dataclass(frozen=True)
+class Busy:
+    """What a step before play is doing, once it has taken a few seconds. From another thread."""
+
+    text: str
+
+
+Event = (
+    Notice
+    | Caution
+    | Busy
+    | WorkerOutput
+    | PlayStarted
+    | GamesStored
+    | StillPlaying
+    | PlayEnded
+    | Stopped
+)
 Listener = Callable[[Event], None]

@@ -149,7 +149,7 @@ def format_of(participants: Participants, gauntlet: bool, tables: Sequence[Seati
     if not sides_meet(participants):
         return Field(sides, seats, participants.field) if participants.field else OneSeat(sides)
     if tables:
-        return HeadToHead(seats, tables) if seats == 2 else Tables(tables)
+        return HeadToHead(seats, tables) if len(tables[0]) == 2 else Tables(tables)
     if gauntlet:
         return HeadToHead(seats, [(0, other) for other in range(1, sides)])
     groups = [each.group or index for index, each in enumerate(participants.sides)]

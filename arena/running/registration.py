@@ -54,7 +54,13 @@ def _admit(
 ) -> tuple[RunRow | None, Seeds, Evidence]:
     """The last attempt at this run, if any; its seeds; and the evidence of a new attempt."""
     participants = proposal.participants
-    if asked := store.runs.latest(request=proposal.request):
+    asked = store.runs.latest(request=proposal.request)
+    if proposal.imported:
+        reason = (
+            f"these games were imported from {proposal.imported.source}, and not registered first"
+        )
+        return asked, proposal.seeds.pool, Evidence("exploratory", reason)
+    if asked:
         seeds = Seeds(tuple(store.runs.spans(asked.id, "play")))
     else:
         seeds = ledger.take(proposal.seeds, participants.components)

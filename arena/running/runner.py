@@ -13,7 +13,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
-from arena.play.audit import Audit
+from arena.play.audit import Audit, Audited
 from arena.play.playing import Play
 from arena.play.records import Fault
 from arena.play.seating import plays_in_step
@@ -45,12 +45,15 @@ class Runner:
 
     def play(self, now_and_then: Callable[[], None] = lambda: None) -> None:
         if self._limits.work is not None and not self._failures.any_stand:
-            self._audit()
+            with self._workspace.busy("Auditing how the policies keep to a work budget"):
+                self._audit()
         backlogs = self._backlogs()
         left = sum(len(each.ahead) for each in backlogs)
         if not left or self._is_over():
             return
         executor, stage = self._workspace.executor, self._run.registration.stage
+        threads = max(each.traits.threads for each in self._participants.policies)
+        self._workspace.fit_workers(threads, self._limits.timed)
         if self._limits.timed and not executor.uniform:
             text = (
                 "the cluster's machines differ, so equal time is not equal effort. Prefer --work."
@@ -109,6 +112,9 @@ class Runner:
             )[0]
             for each in policies
         ]
+        for side, result in zip(policies, results, strict=True):
+            if isinstance(result, Audited) and result.stunted:
+                self._emit(Caution(f"{side.title} {result.text}"))
         outlives_faults = self._limits.forfeit is not None or self._limits.retries > 0
         with self._store.writing():
             for index, result in enumerate(results):

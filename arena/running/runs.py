@@ -39,6 +39,13 @@ class Edition(msgspec.Struct, frozen=True):
     absent: list[str]
 
 
+class Imported(msgspec.Struct, frozen=True):
+    """Where games that were played elsewhere came from."""
+
+    source: str
+    content: str  # their hash
+
+
 class Registration(Registered, frozen=True, kw_only=True, omit_defaults=True):
     """The document that is hashed. A field added later must default to the old behaviour."""
 
@@ -54,6 +61,7 @@ class Registration(Registered, frozen=True, kw_only=True, omit_defaults=True):
     stage: tuple[str, str] | None = None  # a study's run, and the stage's name
     of_comparison: bool = False  # if so, its sides may be members, and none need be a baseline
     edition: Edition | None = None
+    imported: Imported | None = None
     games_each: int | None = None
 
 
@@ -139,6 +147,7 @@ class Proposal:
     games_each: int | None = None
     sample: list[Seating] = dataclasses.field(default_factory=list)  # in place of all its meetings
     edition: Edition | None = None
+    imported: Imported | None = None
     absent: list[Absent] = dataclasses.field(default_factory=list)
     follows: Run | None = None  # the roster's last edition
 
@@ -167,6 +176,7 @@ class Proposal:
             stage=self.stage,
             of_comparison=self.of_comparison,
             edition=self.edition,
+            imported=self.imported,
             games_each=self.games_each,
         )
 

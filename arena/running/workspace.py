@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -20,7 +21,7 @@ from arena.play.records import Fault, Limits
 from arena.play.replay import episode_apart
 from arena.play.tasks import CheckGame, Inspect, InspectGame, Inspection, Task
 from arena.plugin.registry import Kind, stdout_to_stderr
-from arena.running.events import Listener, Notice, WorkerOutput
+from arena.running.events import Busy, Caution, Listener, Notice, WorkerOutput
 from arena.running.execution import Execution
 from arena.running.warmth import Warmth
 from arena.seeds.ledger import Ledger
@@ -38,6 +39,7 @@ from arena.store.store import Store
 from arena.workers.pool import Executor, LocalPool, run_all, usable_cores
 
 DEFAULT_GAME = "drop7"
+_QUIET_SECONDS = 3.0
 PathLike = str | os.PathLike[str]
 Result = TypeVar("Result")
 
@@ -93,6 +95,39 @@ class Workspace:
             self._cluster.close()
         for built in self._games.values():
             built.close()
+
+    @contextlib.contextmanager
+    def busy(self, doing: str) -> Iterator[None]:
+        """Says what is going on, if it takes long."""
+        timer = threading.Timer(_QUIET_SECONDS, self.emit, [Busy(f"{doing}...")])
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    def fit_workers(self, threads: int, timed: bool) -> None:
+        """To the cores, for policies that each keep so many busy."""
+        if self.execution.cluster is not None:
+            return
+        cores, pool = usable_cores(), self._pool
+        if not (self.execution.workers or self._borrows):
+            pool.slots = max(1, cores // threads)
+        if timed and pool.slots * threads > cores:
+            busy = (
+                f"{pool.slots} games at a time, of {threads} threads each,"
+                if threads > 1
+                else f"{pool.slots} games at a time"
+            )
+            advice = (
+                f"Give --workers {cores // threads}" if cores >= threads else "Use fewer threads"
+            )
+            self.emit(
+                Caution(f"{busy} share {cores} cores, so the clock is unfair. {advice}, or --work.")
+            )
+        if self.execution.affinity:
+            pool.pin(threads)
 
     def keep(self, policy: object) -> str:
         """Saves a policy that is in memory, and returns its spec."""
@@ -166,7 +201,12 @@ class Workspace:
         return _or_raise(self._attempt(tasks, labels))
 
     def _attempt(self, tasks: Sequence[Task], labels: Sequence[str]) -> list[Any]:
-        results = run_all(self._pool, tasks, self.execution.watchdog())
+        if not tasks:
+            return []
+        with self.busy(
+            f"Starting {', '.join(labels) if len(labels) < 4 else f'{len(labels)} policies'}"
+        ):
+            results = run_all(self._pool, tasks, self.execution.watchdog())
         for index, (label, result) in enumerate(zip(labels, results, strict=True)):
             if isinstance(result, Fault):
                 error = MissingMethod if result.kind == "unfit" else InputError

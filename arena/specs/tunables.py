@@ -49,7 +49,9 @@ def assign(
 ) -> Term:
     if not path:
         return value
-    changed = assign(resolver, *_children(resolver, term, annotation)[path[0]], path[1:], value)
+    term = {} if term is None else term  # A table gains the keys that a policy declared.
+    child = _children(resolver, term, annotation).get(path[0], (None, Any))
+    changed = assign(resolver, *child, path[1:], value)
     if isinstance(term, list):
         return [changed if str(index) == path[0] else item for index, item in enumerate(term)]
     if isinstance(term, dict):

@@ -21,7 +21,9 @@ from arena.play.tasks import Task, needs_new_process, own_code_of
 _KEPT_PROCESSES = 3
 
 
-def serve(channel: int, lifeline: int, shared: int) -> None:
+def serve(channel: int, lifeline: int, shared: int, *cores: int) -> None:
+    if cores:
+        os.sched_setaffinity(0, cores)
     pulse = memoryview(mmap.mmap(shared, 0)).cast("q")
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR1)  # the coordinator asks where a hung worker stands

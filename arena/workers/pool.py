@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import itertools
 import os
 import subprocess
 import time
@@ -16,6 +17,7 @@ from typing import Any, Protocol
 import psutil
 from msgspec.structs import replace
 
+from arena.errors import InputError
 from arena.play.playing import Played
 from arena.play.records import Fault
 from arena.play.tasks import Task
@@ -105,10 +107,22 @@ class LocalPool:
         self._queue: deque[tuple[Task, Watchdog]] = deque()
         self._looked = self._weighed = time.monotonic()
         self._shown = 0
+        self._lanes: list[set[int]] = []  # the cores for each worker, if they are pinned
+        self._lane_of: dict[WorkerProcess, int] = {}
 
     def submit(self, task: Task, watchdog: Watchdog) -> None:
         self._queue.append((task, watchdog))
         self._dispatch()
+
+    def pin(self, threads: int) -> None:
+        """Give each worker so many cores, which its programs inherit. Any that run must go."""
+        if not hasattr(os, "sched_setaffinity"):
+            raise InputError("This system cannot pin processes to cores. Leave out --affinity.")
+        cores = itertools.cycle(sorted(os.sched_getaffinity(0)))
+        lanes = [set(itertools.islice(cores, threads)) for _ in range(self.slots)]
+        if lanes != self._lanes:
+            self.close()
+            self._lanes = lanes
 
     def collect(self) -> list[tuple[Task, Any]]:
         busy = [worker for worker in self._workers if worker.task is not None]
@@ -156,15 +170,20 @@ class LocalPool:
                 self._dismiss(worker)
 
     def _dispatch(self) -> None:
-        while self._queue:
-            worker = next((each for each in self._workers if each.task is None), None)
-            if worker is None:
-                if len(self._workers) >= self.slots:
-                    return
-                worker = WorkerProcess()
-                self._workers.append(worker)
+        while self._queue and sum(each.task is not None for each in self._workers) < self.slots:
+            worker = (
+                next((each for each in self._workers if each.task is None), None) or self._hire()
+            )
             task, self._watchdogs[worker] = self._queue.popleft()
             worker.send(task)
+
+    def _hire(self) -> WorkerProcess:
+        lane = min(set(range(len(self._lanes))) - set(self._lane_of.values()), default=None)
+        worker = WorkerProcess([] if lane is None else sorted(self._lanes[lane]))
+        self._workers.append(worker)
+        if lane is not None:
+            self._lane_of[worker] = lane
+        return worker
 
     def _receive(self, worker: WorkerProcess) -> Any:
         try:
@@ -206,6 +225,7 @@ class LocalPool:
     def _dismiss(self, worker: WorkerProcess) -> None:
         self._workers.remove(worker)
         self._watchdogs.pop(worker, None)
+        self._lane_of.pop(worker, None)
         worker.kill()
 
     def _show(self, output: bytes) -> None:

@@ -36,7 +36,8 @@ _TAIL_BYTES = 4000
 class WorkerProcess:
     """Leads a process group of its own, which its engines and their children join."""
 
-    def __init__(self) -> None:
+    def __init__(self, cores: list[int]) -> None:
+        """With no `cores`, it may use any."""
         self.connection, far_end = Pipe()
         lifeline, self._lifeline = os.pipe()
         self.output, output = os.pipe()
@@ -51,7 +52,7 @@ class WorkerProcess:
                 "-c",
                 _START,
                 json.dumps(list(map(str, sys.path))),
-                *map(str, handed),
+                *map(str, handed + cores),
             ],
             stdin=subprocess.DEVNULL,
             stdout=output,
