@@ -4,7 +4,7 @@ import os
 
 from setuptools import Extension, setup
 
-COMPILED = ("shortcut", "position", "episode", "simulator", "engine")
+COMPILED = ("shortcut", "position", "episode", "simulator", "engine", "report")
 
 
 def extensions() -> list[Extension]:

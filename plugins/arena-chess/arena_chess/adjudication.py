@@ -1,8 +1,14 @@
 """Ending a game early when both sides' evaluations agree on its result."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import arena
+
+# With "fastchess", a game is resigned only after the loser's move, and a capture or a pawn's move
+# restarts the count for a draw. With "bounds", engines' bounds pass for scores: the first release's
+# games were played so, and must still replay and resume.
+Method = Literal["exact", "fastchess", "bounds"]
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,7 @@ class Adjudication:
     draw_score: int | None = None
     draw_moves: int = 8
     draw_after: int = 40
+    method: Method = "exact"
 
     def __post_init__(self) -> None:
         for name in ("resign_moves", "draw_moves", "draw_after"):
@@ -26,6 +33,13 @@ class Adjudication:
         return self.resign_score is not None or self.draw_score is not None
 
 
+@dataclass(frozen=True)
+class Rules(Adjudication):
+    """What a policy is told of the game, as `seat.rules`."""
+
+    chess960: bool = False
+
+
 class Adjudicator:
     """Follows the evaluations of one game."""
 
@@ -34,18 +48,24 @@ class Adjudicator:
         self._plies = plies  # since White's first move, the opening's included
         self._white = self._black = self._level = 0  # half-moves in a row that looked so
 
-    def add(self, centipawns: int | None) -> float | None:
-        """Take a half-move's evaluation, from its player's side. Returns White's score, if over."""
+    def add(self, centipawns: int | None, progress: bool) -> float | None:
+        """Take a half-move's evaluation, from its player's side. Returns White's score, if over.
+
+        `progress` is whether the move was a capture or a pawn's.
+        """
         rules = self._rules
         self._plies += 1
+        if progress and rules.method == "fastchess":
+            self._level = 0
         if centipawns is None:
             self._white = self._black = self._level = 0
             return None
         if rules.resign_score is not None:
+            may_resign = centipawns < 0 or rules.method != "fastchess"
             centipawns *= 1 if self._plies % 2 else -1
             self._white = self._white + 1 if centipawns >= rules.resign_score else 0
             self._black = self._black + 1 if centipawns <= -rules.resign_score else 0
-            if max(self._white, self._black) >= 2 * rules.resign_moves:
+            if may_resign and max(self._white, self._black) >= 2 * rules.resign_moves:
                 return 1.0 if self._white else 0.0
         if rules.draw_score is not None:
             self._level = self._level + 1 if abs(centipawns) <= rules.draw_score else 0

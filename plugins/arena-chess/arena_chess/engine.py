@@ -1,19 +1,25 @@
 """The policy `uci`: a chess engine at the other end of two pipes. Compiled."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import ClassVar
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Final
 
 import arena
 from arena_chess.options import Option, Settings, Value, declared_in
 from arena_chess.position import Position
+from arena_chess.report import centipawns_of, is_misspelt, move_of, nodes_in, notes_of
 
-MATE = 100_000  # in centipawns, less the moves to go
-
-_MOST_LINES = 10_000  # before an answer that needs no search
-_NOT_UNDERSTOOD = re.compile(r"(?:.*(?:unknown command|illegal move)\W*)?uci\W*", re.IGNORECASE)
-_SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d+)")
-_SIDE_LINE = re.compile(r"\smultipv\s+(?!1\b)\d")
+_MOST_LINES: Final = 10_000  # before an answer that needs no search; and kept of one search
+_MOST_STRAYS: Final = 5
+# Far more than any engine searches between two looks at its limit.
+_RUNAWAY_FACTOR: Final = 4
+_RUNAWAY_NODES: Final = 100_000
+_NOT_UNDERSTOOD: Final = re.compile(
+    r"(?:.*(?:unknown command|(?:illegal|invalid) move)\W*)?uci\W*", re.IGNORECASE
+)
+# UCI has a reader skip the words that it does not know, and go on with the rest of the line.
+_BEST_MOVE: Final = re.compile(r"(?:^|\W)bestmove\b\s*(\S*)", re.IGNORECASE)
 
 
 class Engine:
@@ -31,7 +37,8 @@ class Engine:
     ) -> None:
         self._name, self._nodes, self._depth = command.argv[0], nodes, depth
         self.needs_budget = nodes is None and depth is None
-        self._adjudicated = False
+        self._adjudicated = self._counts_bounds = self._chess960 = False
+        self._strays: set[str] = set()
         self._program = command.start()
         try:
             settings = self._shake_hands(options)
@@ -40,32 +47,69 @@ class Engine:
             raise
         self.deterministic = deterministic and settings.deterministic
         self.warnings = list(settings.warnings())
+        self.threads = settings.threads
+        self.tunables = dict(settings.tunables())
+        self.check_game = None if settings.plays_chess960 else _refuse_chess960
 
     def reset(self, seat: arena.Seat) -> None:
         self._adjudicated = bool(getattr(seat.rules, "enabled", False))
-        self._ask("ucinewgame\nisready", "readyok")
+        self._counts_bounds = getattr(seat.rules, "method", None) == "bounds"
+        if (chess960 := bool(getattr(seat.rules, "chess960", False))) != self._chess960:
+            self._program.send(f"setoption name UCI_Chess960 value {str(chess960).lower()}")
+            self._chess960 = chess960
+        self._get_ready(["ucinewgame"])
 
     def close(self) -> None:
         self._program.close()
 
     def act(self, position: Position, budget: arena.Budget) -> str | tuple[str, int | None]:
         """The best move; in an adjudicated game, with its evaluation for the side that plays it."""
-        self._program.send(f"{position.uci}\ngo{self._limits(position, budget)}")
+        limit = budget.work
+        if self._nodes is not None:
+            limit = min(self._nodes, limit or self._nodes)
+        self._program.send(f"{position.uci}\ngo{self._limits(limit, position, budget)}")
+        text, nodes, lines = self._search(limit)
+        if nodes >= 0:
+            self._charge(nodes, budget)
+        budget.notes = notes = notes_of(lines, bounds=False)
+        move = move_of(text, position)
+        if not self._adjudicated:
+            return move
+        return move, centipawns_of(notes_of(lines, bounds=True) if self._counts_bounds else notes)
+
+    def _search(self, limit: int | None) -> tuple[str, int, list[str]]:
+        """The move as it was written, the last count of nodes, and the lines of `info`."""
         receive: Callable[[], str] = self._program.receive
-        counted = ""  # the latest line with nodes
-        centipawns = None
-        while not (line := receive()).startswith("bestmove"):
-            if "string" in line:
-                line = line.partition("string")[0]  # the rest is free text
-            if "nodes" in line and line.startswith("info"):
-                counted = line
-            if self._adjudicated and (score := _centipawns(line)) is not None:
-                centipawns = score
-        nodes = counted.partition("nodes")[2].split(None, 1)
-        if nodes and nodes[0].isdecimal():
-            self._charge(int(nodes[0]), budget)
-        move = f"{line} (none)".split()[1]
-        return (move, centipawns) if self._adjudicated else move
+        nodes = -1
+        lines: list[str] = []
+        while True:
+            line = receive()
+            if line.startswith("info"):
+                if "string" in line:
+                    line = line.partition("string")[0]  # the rest is free text
+                if "nodes" in line:
+                    nodes = self._count(line, limit)
+                if " score cp " not in line and is_misspelt(line):
+                    self._mention(line)
+                if len(lines) == _MOST_LINES:
+                    lines = [each for each in lines if "score" in each][-_MOST_LINES // 2 :]
+                lines.append(line)
+            elif best := _BEST_MOVE.search(line):
+                return best[1] or "(none)", nodes, lines
+            else:
+                self._mention(line)
+
+    def _count(self, line: str, limit: int | None) -> int:
+        nodes = nodes_in(line)
+        if nodes < 0:
+            self._mention(line)
+        elif limit is not None and nodes > _RUNAWAY_FACTOR * limit + _RUNAWAY_NODES:
+            self._program.send("stop")
+            raise arena.InputError(
+                f"searched {nodes:,} nodes when asked for {limit:,}. It ignores `go nodes`: "
+                "limit it with --time, --clock or depth=N instead"
+            )
+        return nodes
 
     def _charge(self, nodes: int, budget: arena.Budget) -> None:
         budget.spend(nodes)
@@ -75,10 +119,7 @@ class Engine:
                 f"{self._name} searched {nodes:,} nodes, so it ignores nodes={self._nodes}"
             )
 
-    def _limits(self, position: Position, budget: arena.Budget) -> str:
-        nodes = budget.work
-        if self._nodes is not None:
-            nodes = min(self._nodes, nodes or self._nodes)
+    def _limits(self, nodes: int | None, position: Position, budget: arena.Budget) -> str:
         limits = "" if nodes is None else f" nodes {nodes}"
         if self._depth is not None:
             limits += f" depth {self._depth}"
@@ -90,21 +131,35 @@ class Engine:
             limits += f" wtime {_milliseconds(white)} btime {_milliseconds(black)}"
             if increment := round(budget.increment_ms):
                 limits += f" winc {increment} binc {increment}"
+            if moves := getattr(budget, "moves_to_go", None):
+                limits += f" movestogo {moves}"
         return limits
 
     def _shake_hands(self, options: Mapping[str, Value]) -> Settings:
         try:
-            settings = Settings(list(self._declared()), options)
+            settings = Settings(self._declared(), options)
         except EOFError as error:
             raise arena.InputError(f"{error} before `uciok`. Is it a UCI engine?") from None
         try:
-            self._ask("\n".join([*settings.commands(), "isready"]), "readyok")
+            self._get_ready(list(settings.commands()))
         except EOFError as error:
             raise arena.InputError(f"{error} while taking its options. Check them.") from None
         return settings
 
-    def _declared(self) -> Iterator[Option]:
-        return filter(None, map(declared_in, self._ask("uci", "uciok")))
+    def _declared(self) -> list[Option]:
+        """Any other line before `uciok` is taken for a greeting."""
+        declared = []
+        for line in self._ask("uci", "uciok"):
+            if option := declared_in(line):
+                declared.append(option)
+            elif line.startswith("option"):
+                self._mention(line)
+        return declared
+
+    def _get_ready(self, commands: list[str]) -> None:
+        for line in self._ask("\n".join([*commands, "isready"]), "readyok"):
+            if not line.startswith("info"):
+                self._mention(line)
 
     def _ask(self, commands: str, answer: str) -> list[str]:
         """The lines that come before the answer."""
@@ -119,16 +174,22 @@ class Engine:
                 )
         return lines
 
+    def _mention(self, line: str) -> None:
+        """Shows the first few kinds of line that are not UCI: one may be a complaint."""
+        if line and len(self._strays) < _MOST_STRAYS:
+            kind = " ".join(filter(str.isalpha, line.split()[:3]))
+            if kind not in self._strays:
+                self._strays.add(kind)
+                print(f"{self._name} wrote a line that is not UCI: {line[:200]!r}", file=sys.stderr)
+
+
+def _refuse_chess960(game: Any, position: object) -> None:
+    if getattr(getattr(game, "rules", None), "chess960", False):
+        raise arena.InputError(
+            "it has no option UCI_Chess960, so it cannot play Chess960. Choose another engine."
+        )
+
 
 def _milliseconds(time: float) -> int:
     """Engines take 0 for no limit."""
     return max(1, int(time))
-
-
-def _centipawns(line: str) -> int | None:
-    if not (score := _SCORE.search(line)) or _SIDE_LINE.search(line):
-        return None
-    value = int(score[2])
-    if score[1] == "cp":
-        return value
-    return MATE - value if value > 0 else -MATE - value

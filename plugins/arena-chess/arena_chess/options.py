@@ -1,5 +1,6 @@
 """UCI options: what an engine declares, and whether the user's settings fit that."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ Value = bool | int | float | str
 
 _DECLARATION = re.compile(r"option name (.+?) type (check|spin|combo|button|string)\b(.*)")
 _FIELD = re.compile(r" (default|min|max|var)(?= |$)")
+_EMPTY = "<empty>"
+_THREADS = ("threads", "number of threads", "cores", "max cpus")
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Settings:
     def __init__(self, declared: list[Option], given: Mapping[str, Value]) -> None:
         self._declared = {option.name.lower(): option for option in declared}
         self._given: dict[str, str] = {}
+        self._spellings = {name.lower(): name for name in given}
         for name, value in given.items():
             if (key := name.lower()) not in self._declared:
                 raise arena.InputError(f"The engine has no option {name!r}. {self._hint(key)}")
@@ -70,14 +74,34 @@ class Settings:
                 raise arena.InputError(f"The option {name} is given twice. Keep one.")
             self._given[key] = self._declared[key].text_of(value)
         if self._given.get("uci_chess960") == "true":
-            raise arena.InputError("The game is standard chess. Leave out UCI_Chess960.")
+            raise arena.InputError(
+                "Leave out UCI_Chess960: Arena sets it, unless the game is standard chess. "
+                """For Chess960, give --game 'chess(variant="chess960")'."""
+            )
 
     def commands(self) -> Iterator[str]:
         """In a fixed order, as the fingerprint has them; Threads first, as engines ask."""
         for key in sorted(self._given, key=lambda key: (key != "threads", key)):
             option = self._declared[key]
-            value = "" if option.type == "button" else f" value {self._given[key] or '<empty>'}"
-            yield f"setoption name {option.name}{value}"
+            value = f" value {self._given[key] or self._empty(option)}"
+            yield f"setoption name {option.name}{'' if option.type == 'button' else value}"
+
+    def tunables(self) -> Iterator[tuple[str, tuple[int, int, int]]]:
+        """Each number's place in the spec, with its value and its range."""
+        for key, option in self._declared.items():
+            value, bounded = self._value(key), math.isfinite(option.high - option.low)
+            if option.type == "spin" and bounded and _is_integer(value):
+                name = self._spellings.get(key, option.name)
+                yield f"options.{name}", (int(value), int(option.low), int(option.high))
+
+    @property
+    def threads(self) -> int:
+        counts = (self._value(key) for key in _THREADS)
+        return max([1, *(int(count) for count in counts if _is_integer(count))])
+
+    @property
+    def plays_chess960(self) -> bool:
+        return "uci_chess960" in self._declared
 
     @property
     def deterministic(self) -> bool:
@@ -94,6 +118,14 @@ class Settings:
             yield "UCI_Elo has no effect unless UCI_LimitStrength is true."
         if self._given.get("ponder") == "true":
             yield "Ponder is set, but an engine never gets to think on its opponent's time."
+
+    def _empty(self, option: Option) -> str:
+        """No text, as the engine writes it: in this option's default, or else in any other's.
+
+        UCI says `<empty>`, but an engine that leaves a default blank takes that for a file's name.
+        """
+        defaults = [each.default for each in self._declared.values() if each.type == "string"]
+        return "" if option.default != _EMPTY and "" in defaults else _EMPTY
 
     def _value(self, key: str) -> str:
         return self._given.get(key, self._declared[key].default if key in self._declared else "")

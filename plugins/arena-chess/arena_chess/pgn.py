@@ -7,7 +7,7 @@ from typing import Any
 import chess
 
 import arena
-from arena_chess.engine import MATE
+from arena_chess.report import MATE
 
 _RESULTS = {1: "1-0", 0: "0-1", 0.5: "1/2-1/2"}
 _TERMINATIONS = {

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
 import arena
-from arena_chess.adjudication import Adjudication
+from arena_chess.adjudication import Adjudication, Method, Rules
 from arena_chess.material import Material
 
 if TYPE_CHECKING:
@@ -18,7 +18,10 @@ Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(ge=1)]
 
 
-@arena.revision(1)
+@arena.revision(
+    1,
+    added={"variant": "standard", "syzygy": None, "syzygy_pieces": None, "adjudication": "bounds"},
+)
 def chess(
     book: Path | None = None,
     plies: Count | None = None,
@@ -27,21 +30,45 @@ def chess(
     draw_score: Count | None = None,
     draw_moves: Positive = Adjudication.draw_moves,
     draw_after: Count = Adjudication.draw_after,
+    variant: Literal["standard", "chess960", "double_chess960"] = "standard",
+    syzygy: Path | None = None,
+    syzygy_pieces: Annotated[int, Meta(ge=3, le=7)] | None = None,
+    adjudication: Method = "exact",
 ) -> arena.Game:
-    """Standard chess. Seat 0 is White, and a seed is an opening.
+    """Chess or Chess960. Seat 0 is White, and a seed is an opening.
 
-    book: an EPD, FEN or PGN file of openings; without one, openings are drawn from the seed.
+    book: an EPD, FEN or PGN file, plain or compressed; without one, openings come from the seed.
     plies: half-moves to draw from the seed (8), or to take from each game of a PGN book (all).
     resign_score: end a game when both sides see one of them this many centipawns ahead.
     resign_moves: for how many moves in a row each side must see that.
     draw_score: draw a game when both sides see it within this many centipawns of level.
     draw_moves: for how many moves in a row each side must see that.
     draw_after: adjudicate no draw until this move number has been played.
+    variant: in double_chess960, each side has a back rank of its own.
+    syzygy: a folder of Syzygy tables, which end a game once they know its result.
+    syzygy_pieces: use tables of up to this many pieces; alone, those in $SYZYGY_PATH.
+    adjudication: fastchess counts moves as that tool does; bounds is the first release's way.
     """
-    from arena_chess.game import BookChess, SeededChess
+    from arena_chess.game import BookChess, Chess960, SeededChess
+    from arena_chess.tablebase import Tablebase
 
-    rules = Adjudication(resign_score, resign_moves, draw_score, draw_moves, draw_after)
-    return SeededChess(rules, plies) if book is None else BookChess(rules, book, plies)
+    rules = Rules(
+        resign_score=resign_score,
+        resign_moves=resign_moves,
+        draw_score=draw_score,
+        draw_moves=draw_moves,
+        draw_after=draw_after,
+        method=adjudication,
+        chess960=variant != "standard",
+    )
+    tables = Tablebase(syzygy, syzygy_pieces) if syzygy or syzygy_pieces else None
+    if book is not None:
+        return BookChess(rules, tables, book, plies)
+    if not rules.chess960:
+        return SeededChess(rules, tables, plies)
+    if plies:
+        raise arena.InputError("In Chess960 a seed picks a start position. For plies, use a book.")
+    return Chess960(rules, tables, double=variant == "double_chess960")
 
 
 @arena.revision(1)

@@ -8,8 +8,9 @@ import chess
 from arena_chess.squares import fill
 
 # What makes two positions the same for the repetition rule: the squares, whether White is to move,
-# the castling rights, and the square of a legal capture en passant, or 0.
-State = tuple[str, bool, int, int]
+# the castling rights, and the square of a legal capture en passant, or 0. Last comes whether
+# castling is that of Chess960.
+State = tuple[str, bool, int, int, bool]
 
 
 class Position:
@@ -44,7 +45,7 @@ class Position:
     def board(self) -> chess.Board:
         """A python-chess board with the game's moves on its stack: the policy's own, to change."""
         if self._board is None:
-            self._board = chess.Board(self.opening)
+            self._board = chess.Board(self.opening, chess960=self._state[4])
             for text in self.moves:
                 self._board.push(chess.Move.from_uci(text))
         return self._board
@@ -63,7 +64,7 @@ class Position:
 def board_of(state: State) -> chess.Board:
     """A board with no history and no move counters."""
     board = chess.Board(None)
-    squares, board.turn, board.castling_rights, passant = state
+    squares, board.turn, board.castling_rights, passant, board.chess960 = state
     board.ep_square = passant or None
     fill(board, squares)
     return board

@@ -104,7 +104,9 @@ def test_consecutive_seeds_sample_a_sorted_book_evenly(book):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (gzip.compress(EPD.encode(), mtime=0), "book is a gzip file"),
+        (gzip.compress(EPD.encode(), mtime=0)[:-9], "Cannot unpack .*book"),
+        (gzip.compress(b"\0\1\2", mtime=0), "What .*book holds is not a text file"),
+        (gzip.compress(f"{EPD}oops".encode(), mtime=0), "book, line 5"),
         ("", "book holds no openings"),
         ("# nothing\n", "book holds no openings"),
         (f"{EPD}{E4}", "book, line 5: .* en passant square"),
