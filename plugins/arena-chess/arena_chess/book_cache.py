@@ -81,7 +81,7 @@ def _make(path: Path, name: str, write: Callable[[IO[bytes]], Index]) -> Index:
 def _with_news(openings: Iterable[Opening], name: str) -> Iterator[Opening]:
     due = time.monotonic() + _SECONDS_BETWEEN_NEWS
     for count, opening in enumerate(openings):
-        if count % 1000 == 0 and time.monotonic() > due:
+        if count % 1000 == 0 and count and time.monotonic() > due:
             _say(f"Indexing the book {name}: {count:,} openings so far.")
             due = time.monotonic() + _SECONDS_BETWEEN_NEWS
         yield opening

@@ -20,7 +20,13 @@ Positive = Annotated[int, Meta(ge=1)]
 
 @arena.revision(
     1,
-    added={"variant": "standard", "syzygy": None, "syzygy_pieces": None, "adjudication": "bounds"},
+    added={
+        "variant": "standard",
+        "syzygy": None,
+        "syzygy_pieces": None,
+        "adjudication": "bounds",
+        "imported": None,
+    },
 )
 def chess(
     book: Path | None = None,
@@ -34,6 +40,7 @@ def chess(
     syzygy: Path | None = None,
     syzygy_pieces: Annotated[int, Meta(ge=3, le=7)] | None = None,
     adjudication: Method = "exact",
+    imported: Path | None = None,
 ) -> arena.Game:
     """Chess or Chess960. Seat 0 is White, and a seed is an opening.
 
@@ -48,6 +55,7 @@ def chess(
     syzygy: a folder of Syzygy tables, which end a game once they know its result.
     syzygy_pieces: use tables of up to this many pieces; alone, those in $SYZYGY_PATH.
     adjudication: fastchess counts moves as that tool does; bounds is the first release's way.
+    imported: a PGN file of played pairs, whose openings the seeds count through.
     """
     from arena_chess.game import BookChess, Chess960, SeededChess
     from arena_chess.tablebase import Tablebase
@@ -62,6 +70,12 @@ def chess(
         chess960=variant != "standard",
     )
     tables = Tablebase(syzygy, syzygy_pieces) if syzygy or syzygy_pieces else None
+    if imported is not None:
+        from arena_chess.pgn_import import ImportedChess
+
+        if book or plies is not None:
+            raise arena.InputError("imported gives the openings. Leave out book and plies.")
+        return ImportedChess(rules, tables, imported)
     if book is not None:
         return BookChess(rules, tables, book, plies)
     if not rules.chess960:

@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +16,15 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ARENA_DB", str(tmp_path / "arena.db"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def cli():
+    def run(*words):
+        command = [sys.executable, "-m", "arena", *map(str, words)]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    return run
 
 
 @pytest.fixture

@@ -44,6 +44,21 @@ def test_a_pgn_book_gives_the_end_of_each_main_line(book):
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("1 e4 e5 2 Nf3\n1 d4 d5", ["e4 e5 Nf3", "d4 d5"]),
+        ('[Event "?"]\n1 e4 1... e5 2Nf3 1-0', ["e4 e5 Nf3"]),
+        ("0. e4 e5 1. Nf3 Nc6\n0. d4 d5 1. c4\n1. c4", ["e4 e5 Nf3 Nc6", "d4 d5 c4", "c4"]),
+        (f'[FEN "{E4} - 0 0"]\n0... e5 1. Nf3 *', ["e4 e5 Nf3"]),
+        (f'[FEN "{E4} - 0 1"]\n1... e5 1. Nf3 *', ["e4 e5 Nf3"]),
+    ],
+)
+def test_move_numbers_neither_split_nor_join_games(book, text, lines):
+    found = sorted(fen.split()[0] for fen in openings(book(text)))
+    assert found == sorted(fen_after(line).split()[0] for line in lines)
+
+
 def test_plies_cuts_pgn_games_short(book):
     text = "1. e4 e5 2. Nf3 *\n1. e4 e5 2. f4 *\n1. e4 *\n1. e4 c5 2. c3 *"
     assert set(openings(book(text, ", plies=2"))) == {*map(fen_after, ["e4", "e4 e5", "e4 c5"])}

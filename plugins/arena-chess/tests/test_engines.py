@@ -4,6 +4,7 @@ import contextlib
 import shlex
 
 import pytest
+from arena_chess.report import move_of
 
 import arena
 
@@ -65,6 +66,11 @@ def test_the_conversation_is_as_recorded(heard):
             {"clock_ms": 700.9, "opponent_clock_ms": 900.0, "increment_ms": 80.0},
             {},
             "go wtime 900 btime 700 winc 80 binc 80",
+        ),
+        (
+            {"work": 9, "clock_ms": 700.0, "moves_to_go": 12},
+            {},
+            "go nodes 9 wtime 700 btime 700 movestogo 12",
         ),
     ],
 )
@@ -199,3 +205,106 @@ def test_running_out_of_time_is_an_ordinary_loss(match, standin):
     assert not result.failures
     assert (result.candidate.time_losses, result.candidate.mean_score) == (2, 0)
     assert [row["end"] for row in arena.export()] == ["time", "time"]
+
+
+@pytest.mark.parametrize(("other", "score"), [("", 0.5), ("p", 0)])
+def test_a_flag_against_a_bare_king_is_a_draw(match, standin, book, other, score):
+    game = book(f"4k3/{other}{8 - len(other)}/8/8/8/8/8/Q3K3 w - -")
+    match(f"slow={standin('--sleep 0.3')}", game=game, clock="0.25+0", seeds=range(1))
+    [row] = (row for row in arena.export() if row["policy"] == "slow")
+    assert (row["end"], row["score"], row["seats"][0]["lost_on_time"]) == ("time", score, True)
+    assert arena.verify().passed
+
+
+@pytest.fixture
+def answer(engine, standin, book):
+    """What an engine's first move comes to: its action and its notes."""
+
+    def play(*flags, fen="r3k3/1P6/8/8/8/8/4P3/4K1NR w Kq -", rules=""):
+        policy = engine(standin(shlex.join(flags), depth=1))
+        episode, budget = arena.load("game", book(fen, rules)).start(0), arena.Budget()
+        policy.reset(arena.Seat(rules=episode.rules))
+        return episode.play(policy.act(episode.observe(), budget)), budget.notes
+
+    return play
+
+
+@pytest.mark.parametrize(
+    ("lines", "notes"),
+    [
+        (["info depth 6 score cp 900 upperbound"], {"cp": 7, "depth": 1}),
+        (["info depth 6 score lowerbound mate 2"], {"cp": 7, "depth": 1}),
+        (["info depth 4", "info score mate -3", "info depth 5"], {"mate": -3, "depth": 4}),
+        (["info multipv 1 seldepth 9 depth 3 score cp +12 wdl 1 2 3"], {"cp": 12, "depth": 3}),
+    ],
+)
+def test_only_the_main_line_s_exact_score_is_noted(answer, lines, notes):
+    assert answer("--score=cp 7", *(f"--say={line}" for line in lines))[1] == notes
+
+
+@pytest.mark.parametrize(("method", "centipawns"), [("exact", 7), ("bounds", 900)])
+def test_a_bound_adjudicates_only_in_the_first_release_s_games(answer, method, centipawns):
+    rules = f', resign_score=600, adjudication="{method}"'
+    action, notes = answer("--score=cp 7", "--say=info score cp 900 upperbound", rules=rules)
+    assert (action[1], notes["cp"]) == (centipawns, 7)
+
+
+def test_moves_are_read_as_engines_write_them(book):
+    position = arena.load("game", book("r3k3/1P6/8/8/8/8/4P3/4K2R w Kq -")).start(0).observe()
+    spellings = {
+        "b7b8q": "b7b8Q b7b8=Q B7B8Q b8=Q+ b7-b8q",
+        "b7a8n": "b7xa8N bxa8=N",
+        "e2e4": "E2E4 e2-e4 e4",
+        "e1g1": "O-O 0-0 o-o E1G1",
+        "h1h8": "Rh8+ Rh1-h8",
+    }
+    for move, texts in spellings.items():
+        assert {move_of(text, position) for text in texts.split()} == {move}
+    assert [move_of(text, position) for text in ("b8", "0000", "Qd4")] == ["b8", "0000", "Qd4"]
+
+
+def test_a_move_may_follow_other_text(answer):
+    assert answer("--say=White (1) : bestmove b7b8Q ponder e8e7")[0] == "b7b8q"
+
+
+def test_a_line_that_is_not_understood_is_shown_once(answer, capfd):
+    lines = ["No such option: 1", "No such option: 2", "info score 12", "info nodes many"]
+    answer("--declare=option name Broken", *(f"--say={line}" for line in lines))
+    shown = [line.partition("not UCI: ")[2] for line in capfd.readouterr().err.splitlines()]
+    assert list(filter(None, shown)) == list(
+        map(repr, ["option name Broken", lines[0], *lines[2:]])
+    )
+
+
+@pytest.mark.parametrize(
+    ("declared", "name", "sent"),
+    [
+        ("Net type string default a.nnue", "Net", " <empty>"),
+        ("Log type string default ", "Log", " "),
+        ("Log type string default ", "Motto", " <empty>"),
+    ],
+)
+def test_an_empty_option_is_written_the_engine_s_way(
+    engine, standin, tmp_path, declared, name, sent
+):
+    flags = shlex.join([f"--declare=option name {declared}", "--echo-to", str(tmp_path)])
+    engine(standin(flags, options={name: ""}))
+    assert f"setoption name {name} value{sent}\n" in (tmp_path / "commands").read_text()
+
+
+def test_an_engine_that_searches_on_is_told_why_it_cannot_play(match, standin):
+    failure = failure_of(match(standin("--endless"), work=50))
+    assert failure.kind == "budget"
+    assert "It ignores `go nodes`" in failure.message
+    assert "Traceback" not in failure.detail
+
+
+def test_threads_and_spin_options_are_declared(engine, standin):
+    policy = engine(standin(options={"threads": 3}))
+    assert policy.threads == 3
+    assert policy.tunables == {
+        "options.Hash": (16, 1, 64),
+        "options.threads": (3, 1, 8),
+        "options.Skill Level": (20, -20, 20),
+        "options.UCI_Elo": (1500, 1000, 2000),
+    }

@@ -143,6 +143,17 @@ def test_adjudication_needs_both_sides_to_agree(start, scores, end, score):
     assert (episode.end, episode.score) == (end, score)
 
 
+@pytest.mark.parametrize(("method", "plies"), [("exact", (3, 2)), ("fastchess", (4, 3))])
+def test_fastchess_waits_for_the_loser_s_move_and_for_quiet_ones(start, method, plies):
+    rules = ", resign_score=500, resign_moves=1, draw_score=9, draw_moves=1, draw_after=0"
+    for scores, count in zip([(90, -600, 600, -600), (0, 0, 0, 0)], plies, strict=True):
+        episode = start(rules=f'{rules}, adjudication="{method}"')
+        for action in scored(*scores):
+            if episode.end is None:
+                episode.play(action)
+        assert len(episode.observe().moves) == count
+
+
 def test_adjudication_knows_who_moves_first(start):
     episode = start(START.replace(" w ", " b "), ", resign_score=500, resign_moves=1")
     assert played(episode, [("e7e5", 600), ("e2e4", -600)]).score == 0
