@@ -97,3 +97,10 @@ def mates_in_one():
     rooks = ("R7", "1R6", "2R5", "3R4")
     kings = ("K7", "1K6", "2K5", "3K4", "4K3", "5K2")
     return "".join(f"7k/6pp/8/8/8/8/{rook}/{king} w - -\n" for rook in rooks for king in kings)
+
+
+@pytest.fixture
+def pair(standin):
+    return lambda one="", other="": (standin(one, depth=1), standin(f"--salt b {other}", depth=1))
+
+
