@@ -20,7 +20,7 @@ Games = dict[tuple[str, str], tuple[Moves, str]]  # by opening and White, with t
 def games_in(text: str) -> Games:
     stream, games = io.StringIO(text), {}
     while game := chess.pgn.read_game(stream):
-        moves = [(node.uci(), node.comment.split()[0]) for node in game.mainline()]
+        moves = [(node.uci(), node.comments[0].split()[0]) for node in game.mainline()]
         games[game.board().fen(), game.headers["White"]] = moves, game.headers["Result"]
     return games
 

@@ -102,5 +102,3 @@ def mates_in_one():
 @pytest.fixture
 def pair(standin):
     return lambda one="", other="": (standin(one, depth=1), standin(f"--salt b {other}", depth=1))
-
-

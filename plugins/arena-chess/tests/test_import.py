@@ -37,7 +37,7 @@ def test_a_match_of_fastchess_gives_its_published_figures(cli, shared):
 def test_what_arena_writes_it_reads_back(cli, match, pair, book):
     new, old = pair("--score 'mate 3'", "--score 'cp -650'")
     game = book("1. e4 *\n1. d4 d5 *", ", resign_score=500")
-    match(f'new={new}', f"old={old}", game=game, max_moves=20, work=20)
+    match(f"new={new}", f"old={old}", game=game, max_moves=20, work=20)
     Path("games.gz").write_bytes(gzip.compress(cli("chess", "pgn").stdout.encode()))
     assert cli("chess", "import", "games.gz", "--db", "other.db").returncode == 0
 

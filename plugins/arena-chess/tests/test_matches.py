@@ -1,12 +1,8 @@
 """What chess matches count as evidence."""
 
-import io
-import json
 import subprocess
 import sys
-from pathlib import Path
 
-import chess.pgn
 import pytest
 
 import arena

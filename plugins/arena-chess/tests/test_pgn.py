@@ -48,7 +48,7 @@ def test_pgn_holds_the_stored_games_and_names_stay_text(cli, match, book):
     assert len(rows) == 4
     for row, game in zip(rows, games_in(text), strict=True):
         assert not game.errors
-        book_moves = [node for node in game.mainline() if node.comment == "book"]
+        book_moves = [node for node in game.mainline() if node.comments[:1] == ["book"]]
         assert [node.san() for node in book_moves] in (["e4"], ["d4", "d5"])
         assert book_moves[-1].board().fen(en_passant="fen") == row["opening"]
         assert [move.uci() for move in book_moves[-1].mainline_moves()] == row["actions"]
@@ -75,8 +75,8 @@ def test_every_move_has_its_figures_without_adjudication(cli, match, pair):
     assert max(len(line) for line in text.splitlines() if "Fingerprint" not in line) < 80
     [game] = (each for each in games_in(text) if each.headers["White"] == "new")
     white, black, *others = game.mainline()
-    assert re.fullmatch(r"\+0\.31/1 \d+\.\d{3}s, n=40, \[%eval 0\.31,1\]", white.comment)
-    assert black.comment.startswith("-M4/1 ")
+    assert re.fullmatch(r"\+0\.31/1 \d+\.\d{3}s, n=40, \[%eval 0\.31,1\]", white.comments[0])
+    assert black.comments[0].startswith("-M4/1 ")
     assert (black.eval().white(), black.eval_depth()) == (chess.engine.Mate(2), 1)
     assert [node.eval() for node in others] == [white.eval(), black.eval()] * 2
     date = datetime.datetime.strptime(game.headers["Date"], "%Y.%m.%d").date()
@@ -89,7 +89,10 @@ def test_every_move_has_its_figures_without_adjudication(cli, match, pair):
     [
         ({"clock": "40/60+0.6"}, {"TimeControl": "40/60+0.6"}),
         ({"time": 5000}, {"TimeControl": "5/move"}),
-        ({"clock": "60+0", "odds": {"a": 0.5}}, {"WhiteTimeControl": "30", "BlackTimeControl": "60"}),
+        (
+            {"clock": "60+0", "odds": {"a": 0.5}},
+            {"WhiteTimeControl": "30", "BlackTimeControl": "60"},
+        ),
     ],
 )
 def test_the_time_control_is_a_tag(cli, match, budget, tags):
