@@ -8,7 +8,14 @@ from typing import Any, ClassVar, Final
 import arena
 from arena_chess.options import Option, Settings, Value, declared_in
 from arena_chess.position import Position
-from arena_chess.report import centipawns_of, is_misspelt, move_of, nodes_in, notes_of
+from arena_chess.report import (
+    best_move_in,
+    centipawns_of,
+    is_misspelt,
+    move_of,
+    notes_of,
+    number_after,
+)
 
 _MOST_LINES: Final = 10_000  # before an answer that needs no search; and kept of one search
 _MOST_STRAYS: Final = 5
@@ -18,8 +25,6 @@ _RUNAWAY_NODES: Final = 100_000
 _NOT_UNDERSTOOD: Final = re.compile(
     r"(?:.*(?:unknown command|(?:illegal|invalid) move)\W*)?uci\W*", re.IGNORECASE
 )
-# UCI has a reader skip the words that it does not know, and go on with the rest of the line.
-_BEST_MOVE: Final = re.compile(r"(?:^|\W)bestmove\b\s*(\S*)", re.IGNORECASE)
 
 
 class Engine:
@@ -85,22 +90,24 @@ class Engine:
         while True:
             line = receive()
             if line.startswith("info"):
+                if "\t" in line:
+                    line = line.replace("\t", " ")
                 if "string" in line:
                     line = line.partition("string")[0]  # the rest is free text
                 if "nodes" in line:
                     nodes = self._count(line, limit)
-                if " score cp " not in line and is_misspelt(line):
+                if is_misspelt(line):
                     self._mention(line)
                 if len(lines) == _MOST_LINES:
                     lines = [each for each in lines if "score" in each][-_MOST_LINES // 2 :]
                 lines.append(line)
-            elif best := _BEST_MOVE.search(line):
-                return best[1] or "(none)", nodes, lines
+            elif move := best_move_in(line):
+                return move, nodes, lines
             else:
                 self._mention(line)
 
     def _count(self, line: str, limit: int | None) -> int:
-        nodes = nodes_in(line)
+        nodes = int(number_after(line, "nodes"))
         if nodes < 0:
             self._mention(line)
         elif limit is not None and nodes > _RUNAWAY_FACTOR * limit + _RUNAWAY_NODES:
