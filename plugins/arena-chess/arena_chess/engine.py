@@ -113,7 +113,7 @@ class Engine:
         elif limit is not None and nodes > _RUNAWAY_FACTOR * limit + _RUNAWAY_NODES:
             self._program.send("stop")
             raise arena.InputError(
-                f"searched {nodes:,} nodes when asked for {limit:,}. It ignores `go nodes`: "
+                f"it had searched {nodes:,} nodes when asked for {limit:,}. It ignores `go nodes`: "
                 "limit it with --time, --clock or depth=N instead"
             )
         return nodes
@@ -122,7 +122,7 @@ class Engine:
         budget.spend(nodes)
         # Arena knows only of --work, so the engine's own limit is watched here.
         if self._nodes is not None and nodes > 2 * self._nodes + 1000:
-            raise ValueError(
+            raise arena.InputError(
                 f"{self._name} searched {nodes:,} nodes, so it ignores nodes={self._nodes}"
             )
 
@@ -138,8 +138,8 @@ class Engine:
             limits += f" wtime {_milliseconds(white)} btime {_milliseconds(black)}"
             if increment := round(budget.increment_ms):
                 limits += f" winc {increment} binc {increment}"
-            if moves := getattr(budget, "moves_to_go", None):
-                limits += f" movestogo {moves}"
+            if budget.moves_to_go:
+                limits += f" movestogo {budget.moves_to_go}"
         return limits
 
     def _shake_hands(self, options: Mapping[str, Value]) -> Settings:

@@ -70,7 +70,7 @@ def _pgn_of(row: Row, shown: Any, board: chess.Board, line: chess.Board | None) 
             **_roster(row, shown.registered),
             **({"Variant": "Chess960"} if board.chess960 else {}),
             **({} if leads else _set_up(board, line)),
-            **_time_controls(shown.setting, [seat["odds"] for seat in row["seats"]]),
+            **_time_controls(getattr(shown, "setting", None), row),
             "PlyCount": len(book) + row["moves"],
             "Termination": _termination(row),
             "WhiteFingerprint": row["fingerprint"],
@@ -106,8 +106,10 @@ def _set_up(board: chess.Board, line: chess.Board | None) -> dict[str, object]:
     return tags
 
 
-def _time_controls(setting: Any, odds: list[float]) -> dict[str, object]:
-    white, black = (_time_control(setting, each or 1) for each in odds)
+def _time_controls(setting: Any, row: Row) -> dict[str, object]:
+    if setting is None:
+        return {"TimeControl": "?"}
+    white, black = (_time_control(setting, seat["odds"] or 1) for seat in row["seats"])
     if white == black:
         return {"TimeControl": white}
     return {"TimeControl": "?", "WhiteTimeControl": white, "BlackTimeControl": black}

@@ -27,6 +27,7 @@ Positive = Annotated[int, Meta(ge=1)]
         "adjudication": "bounds",
         "imported": None,
     },
+    only_with={"adjudication": ("resign_score", "draw_score")},
 )
 def chess(
     book: Path | None = None,

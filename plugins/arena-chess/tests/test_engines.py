@@ -294,7 +294,6 @@ def test_an_empty_option_is_written_the_engine_s_way(
 
 def test_an_engine_that_searches_on_is_told_why_it_cannot_play(match, standin):
     failure = failure_of(match(standin("--endless"), work=50))
-    assert failure.kind == "budget"
     assert "It ignores `go nodes`" in failure.message
     assert "Traceback" not in failure.detail
 

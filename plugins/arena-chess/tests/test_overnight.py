@@ -1,6 +1,7 @@
 """The recipe of docs/engines.md, as it is written there, but for a shorter test."""
 
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -31,6 +32,7 @@ def test_it_finishes_though_an_engine_crashes_on_one_position(standin_command):
         book.writestr("book.epd", "\n".join(seeded.start(seed).opening for seed in range(1000)))
     openings = arena.load("game", 'chess(book="UHO_4060_v2.epd.zip")')
     fatal = openings.start(0x5D700000 + 2).opening  # the third of the cohort `tune`
+    shutil.rmtree("cache")
 
     Path("engine").mkdir()
     Path("engine/Makefile").write_text(MAKEFILE)
