@@ -26,7 +26,7 @@ def comment_of(notes: Mapping[str, Any], white: bool) -> str:
     known = {key: value for key, value in notes.items() if _is_number(value)}
     score, command = _scores(known, 1 if white else -1)
     depth = int(known.get("depth", 0))
-    first = [f"{score}/{depth}"] if score or depth else []
+    first = [f"{score}/{depth}"] if depth else []
     first += [f"{known['seconds']:.3f}s"] if "seconds" in known else []
     parts = [
         " ".join(first),
@@ -71,7 +71,7 @@ def _scores(notes: Mapping[str, float], sign: int) -> tuple[str, str]:
         return f"+M{2 * moves - 1}" if moves > 0 else f"-M{-2 * moves}", f"#{sign * moves}"
     if "cp" in notes:
         centipawns = round(notes["cp"])
-        return f"{centipawns / 100:+.2f}", f"{sign * centipawns / 100:.2f}"
+        return f"{'+' * (centipawns > 0)}{centipawns / 100:.2f}", f"{sign * centipawns / 100:.2f}"
     return "", ""
 
 
