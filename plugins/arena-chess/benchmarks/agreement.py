@@ -1,6 +1,7 @@
 """Do Arena and fastchess play the same games, with the same evaluations and results?"""
 
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -52,7 +53,8 @@ def main() -> None:
         folder = Path(name)
         run(job.arena(rules), folder / "ours", job.engine)
         export = [sys.executable, "-m", "arena", "chess", "pgn", "--db", "ours/arena.db"]
-        ours = games_in(subprocess.check_output(export, cwd=folder, text=True))
+        environment = os.environ | {"XDG_CACHE_HOME": str(folder / "ours/cache")}
+        ours = games_in(subprocess.check_output(export, cwd=folder, env=environment, text=True))
         job = replace(job, book=folder / "played.epd")
         job.book.write_text("".join(f"{fen}\n" for fen in dict.fromkeys(fen for fen, _ in ours)))
         run(job.fastchess(given.fastchess, their_rules), folder / "theirs", job.engine)

@@ -60,6 +60,7 @@ def run(command: list[str], folder: Path, engine: str, cache: Path | None = None
     """In a new folder, and so with a new store."""
     folder.mkdir()
     own = {"ARENA_DB": str(folder / "arena.db"), "XDG_CACHE_HOME": str(cache or folder / "cache")}
+    own["PYTHONDONTWRITEBYTECODE"] = ""  # An installed Arena has its bytecode.
     seconds: dict[psutil.Process, float] = {}
     most, started = 0, time.perf_counter()
     with (folder / "log").open("w") as log:
