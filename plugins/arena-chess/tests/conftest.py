@@ -2,6 +2,7 @@ import json
 import os
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -14,6 +15,16 @@ import arena
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ARENA_DB", str(tmp_path / "arena.db"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def cli():
+    def run(*words):
+        command = [sys.executable, "-m", "arena", *map(str, words)]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    return run
 
 
 @pytest.fixture
@@ -86,3 +97,8 @@ def mates_in_one():
     rooks = ("R7", "1R6", "2R5", "3R4")
     kings = ("K7", "1K6", "2K5", "3K4", "4K3", "5K2")
     return "".join(f"7k/6pp/8/8/8/8/{rook}/{king} w - -\n" for rook in rooks for king in kings)
+
+
+@pytest.fixture
+def pair(standin):
+    return lambda one="", other="": (standin(one, depth=1), standin(f"--salt b {other}", depth=1))
