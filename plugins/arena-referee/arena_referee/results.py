@@ -8,12 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import arena
+
 _START = re.compile(r'(\[\s*)?\{\s*"')
 _EXCERPT_LENGTH = 300
 _EXAMPLE = '{"ranks": [0, 1], "errors": [0, 0]}'
 
 
-class RefereeError(Exception):
+class RefereeError(arena.InputError):
     """A fault of the referee, and so of the game: no bot is blamed for it."""
 
 
