@@ -15,6 +15,7 @@ HIGHEST = """
 said = [subprocess.run(bot, stdout=subprocess.PIPE).stdout for bot in sys.argv[2:]]
 print(json.dumps({"scores": [int(it or -1) for it in said], "errors": [not it for it in said]}))
 """
+STAND_INS = dict.fromkeys(range(3), "bot")
 
 
 def arena(*words):
@@ -25,15 +26,8 @@ def run(kind, game, *words):
     return arena(kind, *words, "--game", game, "--cohort", "probe:2", "--workers", "1")
 
 
-def rows(*words):
-    return [json.loads(line) for line in arena("export", *words).stdout.splitlines()]
-
-
-def scores():
-    found = {}
-    for row in rows():
-        found.setdefault(row["policy"], set()).add(row["score"])
-    return found
+def rows():
+    return [json.loads(line) for line in arena("export").stdout.splitlines()]
 
 
 @pytest.mark.slow
@@ -56,7 +50,7 @@ def test_three_seats_are_scored_by_place_and_no_path_is_stored(referee, tmp_path
     assert done.returncode == 0, done.stderr
     found = {(row["policy"], row["score"], row["scores"]) for row in rows()}
     assert found == {("a", 1, 3), ("b", 0.5, 2), ("c", 0, 1)}
-    assert not any("/" in json.dumps(row["actions"]) for row in rows("--actions"))
+    assert {json.dumps(row["actions"]) for row in rows()} == {json.dumps([STAND_INS])}
 
 
 def test_an_error_makes_a_match_invalid_and_names_the_bot(referee):
