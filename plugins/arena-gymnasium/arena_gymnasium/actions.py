@@ -1,6 +1,7 @@
 """Checks an action against its space and its mask, and gives it a form that can be stored."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,67 @@ Space = spaces.Space[Any]
 _ARRAYS = (spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary)
 _ENCODED = "jsonable"
 _EITHER = 2  # in the mask of a MultiBinary space, where 0 and 1 force a bit
+_MOST_IN_PYTHON = 64  # Up to this many numbers are compared sooner in a loop than by NumPy.
+
+Converter = Callable[[Any], tuple[Any, Any]]
+
+
+def converter(space: Space, clip: bool) -> Converter:
+    """`convert` for one space, with a short cut for the usual actions of the usual spaces."""
+    general: Converter = functools.partial(_convert_clipped if clip else convert, space)
+    if type(space) is spaces.Discrete:
+        return _discrete_converter(range(space.start, space.start + space.n), general)
+    flat = type(space) is spaces.Box and len(space.shape) == 1 and space.shape[0] <= _MOST_IN_PYTHON
+    if flat and isinstance(space, spaces.Box) and space.dtype in (np.float32, np.float64):
+        return _box_converter(space, general)
+    return general
+
+
+def _discrete_converter(choices: range, general: Converter) -> Converter:
+    def convert_number(action: Any) -> tuple[Any, Any]:
+        if type(action) in (np.int64, int, bool) and (number := int(action)) in choices:
+            return number, number
+        return general(action)
+
+    return convert_number
+
+
+def _box_converter(space: spaces.Box, general: Converter) -> Converter:
+    dtype, shape = space.low.dtype, space.shape
+    largest = float(np.finfo(dtype.name).max)  # Finite bounds keep infinities out.
+    bounds = [
+        (index, max(low, -largest), min(high, largest))
+        for index, (low, high) in enumerate(
+            zip(space.low.tolist(), space.high.tolist(), strict=True)
+        )
+    ]
+
+    def convert_array(action: Any) -> tuple[Any, Any]:
+        if type(action) is not np.ndarray or action.dtype is not dtype or action.shape != shape:
+            return general(action)
+        values = action.tolist()
+        for index, low, high in bounds:
+            if not low <= values[index] <= high:
+                return general(action)
+        return action.copy(), values
+
+    return convert_array
+
+
+def _convert_clipped(space: Space, action: Any) -> tuple[Any, Any]:
+    return convert(space, _clipped(space, action))
+
+
+def _clipped(space: Space, action: Any) -> Any:
+    """Whatever else is wrong with the action is left for `convert` to refuse."""
+    if isinstance(space, spaces.Box):
+        return _numbers(space, action).clip(space.low, space.high)
+    if isinstance(space, spaces.Dict) and isinstance(action, Mapping):
+        parts = space.spaces
+        return {key: _clipped(parts[key], it) if key in parts else it for key, it in action.items()}
+    if isinstance(space, spaces.Tuple):
+        return list(map(_clipped, space.spaces, _items(space, action, len(space.spaces))))
+    return action
 
 
 def convert(space: Space, action: Any) -> tuple[Any, Any]:
@@ -88,8 +150,7 @@ def _masked() -> arena.IllegalAction:
     return arena.IllegalAction("its action_mask rules that out")
 
 
-def _array(space: Space, action: Any) -> NDArray[Any]:
-    """A copy in the space's dtype. Floats may be rounded to it; whole numbers must survive it."""
+def _numbers(space: Space, action: Any) -> NDArray[Any]:
     try:
         given = np.asarray(action)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -98,6 +159,12 @@ def _array(space: Space, action: Any) -> NDArray[Any]:
         raise _outside(space)
     if given.shape != space.shape:
         raise arena.IllegalAction(f"its shape is {given.shape}, but {space} needs {space.shape}")
+    return given
+
+
+def _array(space: Space, action: Any) -> NDArray[Any]:
+    """A copy in the space's dtype. Floats may be rounded to it; whole numbers must survive it."""
+    given = _numbers(space, action)
     with np.errstate(over="ignore", invalid="ignore"):
         array = given.astype(space.dtype)
     if not (np.isfinite(array) if array.dtype.kind == "f" else array == given).all():

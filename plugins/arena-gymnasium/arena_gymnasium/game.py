@@ -1,16 +1,22 @@
 """The game, its episodes, and the rules that a policy is shown."""
 
+import contextlib
 import copy
 import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Any
+from typing import Any, SupportsFloat
+
+from gymnasium import spaces
+from numpy import ndarray
 
 import arena
-from arena_gymnasium.actions import Space, convert
+from arena_gymnasium.actions import Space, converter
 from arena_gymnasium.loading import Env
+from arena_gymnasium.metrics import Metric, Tally
+from arena_gymnasium.observations import stacked, stacked_with_extras, with_extras
 
 # For an environment that declares no limit. Atari truncates by itself, at 108,000 frames.
 _UNDECLARED_LIMIT = 108_000
@@ -29,16 +35,28 @@ class Rules:
         return self.action_space.sample()
 
 
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    clip: bool
+    extras: tuple[str, ...]
+    metrics: dict[str, Metric]
+
+
 class Episode:
-    def __init__(self, env: Env, seed: int, release: Callable[[Env, bool], None]) -> None:
-        self._env, self._release = env, release
+    def __init__(
+        self, env: Env, seed: int, options: Options, release: Callable[[Env, bool], None]
+    ) -> None:
+        self._env, self._step, self._release = env, env.step, release
         _seeded(env.action_space, seed, "environment's actions")
         _seeded(env.observation_space, seed, "environment's observations")
-        self._observation, _ = env.reset(seed=seed)
-        self._actions = env.action_space
+        self._observation, self._info = env.reset(seed=seed)
+        self._reward: SupportsFloat = 0.0
+        self._convert = converter(env.action_space, options.clip)
+        self._extras = options.extras
+        self._tally = Tally(options.metrics) if options.metrics else None
         self.rules = Rules(
-            _seeded(copy.deepcopy(env.action_space), seed, "policy's actions"),
-            _seeded(copy.deepcopy(env.observation_space), seed, "policy's observations"),
+            _seeded(_copy_of(env.action_space), seed, "policy's actions"),
+            _seeded(_copy_of(env.observation_space), seed, "policy's observations"),
         )
         self.score = 0.0
         self.end: str | None = None
@@ -46,16 +64,31 @@ class Episode:
 
     def observe(self) -> Any:
         # Many environments return their own state, and many policies normalise in place.
-        return copy.deepcopy(self._observation)
+        seen = self._observation
+        if type(seen) is ndarray and not seen.dtype.hasobject:
+            seen = seen.copy("K")
+        else:
+            seen = copy.deepcopy(seen)
+        if self._extras:
+            return with_extras(self._extras, self._env, seen, float(self._reward), self._info)
+        return seen
 
     def play(self, action: Any) -> Any:
-        value, plain = convert(self._actions, action)
-        self._sound = False  # and so it stays, if the step raises
-        self._observation, reward, terminated, truncated, _ = self._env.step(value)
-        self._sound = True
-        self.score += float(reward)
-        self.end = "terminated" if terminated else "cap" if truncated else None
+        value, plain = self._convert(action)
+        try:
+            self._observation, self._reward, terminated, truncated, self._info = self._step(value)
+        except BaseException:
+            self._sound = False
+            raise
+        self.score += float(self._reward)
+        if self._tally:
+            self._tally.add(self._info)
+        if terminated or truncated:
+            self.end = "terminated" if terminated else "cap"
         return plain
+
+    def metrics(self) -> dict[str, float]:
+        return self._tally.totals(self._info, over=self.end is not None) if self._tally else {}
 
     def draw(self) -> arena.Drawing:
         text = _as_text(self._env.unwrapped)
@@ -75,22 +108,33 @@ class Episode:
 
 
 class Game:
-    def __init__(self, make: Callable[[], Env], reuse: bool) -> None:
-        self._make, self._reuse = make, reuse
+    def __init__(self, make: Callable[[], Env], reuse: bool, options: Options) -> None:
+        self._make, self._reuse, self._options = make, reuse, options
         env = make()
         self._idle = [env]  # A new one has no past, so it may play once even without `reuse`.
-        assert env.spec, "gymnasium.make always sets it"
-        self.family = f"gymnasium:{env.spec.id}"
-        self.max_moves = env.spec.max_episode_steps or _UNDECLARED_LIMIT
-        self.deterministic = not env.spec.nondeterministic
+        spec = env.spec or env.unwrapped.spec  # A wrapper has none if it could not copy it.
+        assert spec, "gymnasium.make always sets it"
+        self.family = f"gymnasium:{spec.id}"
+        self.max_moves = spec.max_episode_steps or _UNDECLARED_LIMIT
+        self.deterministic = not spec.nondeterministic
+        self.metrics = tuple(options.metrics)
+        self.action_space, self.observation_space = env.action_space, env.observation_space
+        self.extras = options.extras
+        if "action_mask" in self.extras:  # Without a mask, refuse now and not in the first game.
+            with contextlib.closing(self.start(0)) as episode:
+                episode.observe()
 
     def start(self, seed: int) -> Episode:
         env = self._idle.pop() if self._idle else self._make()
         try:
-            return Episode(env, seed, self._release)
+            return Episode(env, seed, self._options, self._release)
         except BaseException:
             env.close()
             raise
+
+    def batch(self, observations: list[Any]) -> Any:
+        stack = stacked_with_extras if self.extras else stacked
+        return stack(self.observation_space, observations)
 
     def _release(self, env: Env, sound: bool) -> None:
         if self._reuse and sound:
@@ -101,6 +145,16 @@ class Game:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
+
+
+def _copy_of(space: Space) -> Space:
+    """One that is about to be seeded. To copy its generator would take most of the time."""
+    if type(space) not in (spaces.Box, spaces.Discrete):
+        return copy.deepcopy(space)
+    twin = object.__new__(type(space))
+    for name, value in vars(space).items():
+        vars(twin)[name] = value.copy() if isinstance(value, ndarray) else value
+    return twin
 
 
 def _seeded(space: Space, seed: int, stream: str) -> Space:

@@ -18,7 +18,9 @@ import arena
 Env = gymnasium.Env[Any, Any]
 
 
-def maker(id: str, args: dict[str, Any], sources: list[Path]) -> Callable[[], Env]:
+def maker(
+    id: str, args: dict[str, Any], sources: list[Path], wrappers: list[str | dict[str, Any]]
+) -> Callable[[], Env]:
     """A function that makes the environment."""
     module, name = import_sources(id, sources)
     if name not in gymnasium.registry:
@@ -26,19 +28,62 @@ def maker(id: str, args: dict[str, Any], sources: list[Path]) -> Callable[[], En
     spec = gymnasium.registry[name]
     entry = spec.entry_point
     creator = entry.partition(":")[0] if isinstance(entry, str) else entry.__module__
+    layers = [layer for each in wrappers for layer in _wrappers(each)]
+    homes = [module, creator, *(wrapper.__module__ for wrapper, _ in layers)]
+    checked: set[tuple[str, ...]] = set()
 
     def make() -> Env:
-        env = gymnasium.make(spec, **copy.deepcopy(args))
-        check_sources(env, name, [module, creator, *_modules_of(env)], sources)
+        # Gymnasium's checker costs as much as dozens of steps, and would only repeat itself.
+        unchecked = {"disable_env_checker": True} if checked else {}
+        env = gymnasium.make(spec, **{**unchecked, **copy.deepcopy(args)})
+        for wrapper, arguments in layers:
+            env = _wrapped(env, wrapper, arguments)
+        if (modules := (*homes, *_modules_of(env))) not in checked:
+            check_sources(env, name, list(modules), sources)
+            checked.add(modules)
         return env
 
     return make
 
 
+def _wrappers(given: str | dict[str, Any]) -> Iterator[tuple[Callable[..., Env], dict[str, Any]]]:
+    for name, arguments in ({given: {}} if isinstance(given, str) else given).items():
+        if not isinstance(arguments, dict):
+            raise arena.InputError(
+                f"the arguments of the wrapper {name} must be a table, as in"
+                ' {"FrameStackObservation": {"stack_size": 4}}.'
+            )
+        yield _wrapper_named(name), arguments
+
+
+def _wrapper_named(text: str) -> Callable[..., Env]:
+    home, _, name = text.rpartition(":" if ":" in text else ".")
+    home = home or "gymnasium.wrappers"
+    _import_registrar(home)
+    module = sys.modules[home]
+    wrapper: Callable[..., Env] | None = getattr(module, name, None)
+    if not callable(wrapper):
+        nearest = get_close_matches(name, dir(module), n=1)
+        hint = f"Did you mean {nearest[0]!r}?" if nearest else 'Write another\'s as "module:Class".'
+        raise arena.InputError(f"{home} has no wrapper {name!r}. {hint}")
+    return wrapper
+
+
+def _wrapped(env: Env, wrapper: Callable[..., Env], arguments: dict[str, Any]) -> Env:
+    try:
+        return wrapper(env, **copy.deepcopy(arguments))
+    except (TypeError, ValueError, AssertionError) as error:
+        env.close()
+        raise arena.InputError(
+            f"the wrapper {wrapper.__name__} refuses this environment or its arguments: {error!r}."
+            ' Give arguments as {"Name": {"argument": 1}}.'
+        ) from None
+
+
 def import_sources(id: str, sources: list[Path]) -> tuple[str, str]:
     """Imports whatever may register `module:name`, and returns those two."""
     for source in sources:
-        _import_source(source)
+        import_source(source)
     module, _, name = id.rpartition(":")
     if module:
         _import_registrar(module)
@@ -80,7 +125,7 @@ def _import_registrar(module: str) -> None:
         raise arena.InputError(f"No module {top!r} is installed. {fix}") from None
 
 
-def _import_source(source: Path) -> None:
+def import_source(source: Path) -> None:
     """Import a file or package anew: a notebook may hold it as it was before an edit."""
     if not (source.is_dir() or source.suffix == ".py"):
         raise arena.InputError(f"{source.name} is not Python source. Give data in files=[...].")
@@ -116,9 +161,8 @@ def _unnamed_code(modules: list[str], sources: list[Path]) -> list[Path]:
     missing: dict[Path, None] = {}
     named = [source.resolve() for source in sources]
     for module in dict.fromkeys(modules):
-        top = module.partition(".")[0]
-        file = None if top == "gymnasium" or top in sys.stdlib_module_names else _file_of(module)
-        if file and not _installed(file) and not any(map(file.is_relative_to, named)):
+        file = _file_of(module) if is_local(module) else None
+        if file and not any(map(file.is_relative_to, named)):
             depth = module.count(".") + (file.stem == "__init__")
             missing[file.parents[depth - 1] if depth else file] = None
     return list(missing)
@@ -131,3 +175,10 @@ def _file_of(module: str) -> Path | None:
 
 def _installed(file: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+
+
+def is_local(module: str) -> bool:
+    """Whether a loaded module is neither Python's own nor an installed package's."""
+    top = module.partition(".")[0]
+    file = None if top == "gymnasium" or top in sys.stdlib_module_names else _file_of(module)
+    return file is not None and not _installed(file)

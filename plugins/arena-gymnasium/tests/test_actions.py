@@ -1,7 +1,7 @@
 import msgspec
 import numpy as np
 import pytest
-from arena_gymnasium.actions import convert
+from arena_gymnasium.actions import convert, converter
 from gymnasium import spaces
 from gymnasium.utils.env_checker import data_equivalence
 
@@ -75,3 +75,28 @@ def test_the_dtype_is_forgiven(space, action, expected):
 def test_an_action_outside_the_space_is_illegal(space, action):
     with pytest.raises(arena.IllegalAction):
         convert(space, action)
+    with pytest.raises(arena.IllegalAction):
+        converter(space, clip=False)(action)
+
+
+@pytest.mark.parametrize("space", [BOX, THREE, spaces.Box(-np.inf, np.inf, (2,), np.float64)])
+def test_the_short_cuts_agree_with_the_general_conversion(space):
+    def outcome(function, *arguments):
+        try:
+            return function(*arguments)
+        except arena.IllegalAction as error:
+            return str(error)
+
+    edges = (0, 0.1, -0.1, np.nextafter(np.float32(0.1), 1), np.inf, -np.inf, np.nan)
+    actions = [np.array([0, edge], kind) for edge in edges for kind in (np.float32, np.float64)]
+    actions += [kind(number) for number in range(-2, 3) for kind in (int, bool, np.int64)]
+    for action in actions:
+        short = outcome(converter(space, clip=False), action)
+        assert data_equivalence(short, outcome(convert, space, action), exact=True)
+        assert not isinstance(action, np.ndarray) or short[0] is not action
+
+
+def test_boxes_inside_other_spaces_are_clipped():
+    convert_action = converter(spaces.Tuple([NAMED, BYTES]), clip=True)
+    _, plain = convert_action(({"turn": 1, "push": [5, 0]}, [300]))
+    assert plain == [{"turn": 1, "push": [np.float32(0.1), 0]}, [255]]
