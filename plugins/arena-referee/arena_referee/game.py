@@ -1,7 +1,6 @@
 """The game. Its one move is for every seat to say how its bot is started."""
 
 from collections.abc import Mapping
-from typing import NoReturn
 
 import arena
 from arena_referee.metrics import metric
@@ -37,14 +36,7 @@ class Game:
         return Episode(self._template, self._scoring, self._defaults, seed)
 
 
-class Rules:
-    def random_action(self) -> NoReturn:
-        raise arena.InputError(_ONLY_PROGRAMS)
-
-
 class Episode:
-    rules = Rules()
-
     def __init__(
         self, template: Template, scoring: Scoring, defaults: Mapping[str, float | None], seed: int
     ) -> None:
@@ -68,13 +60,13 @@ class Episode:
         errors = {seat: why for result in results for seat, why in result.errors.items()}
         self.scores = self._scoring.scores(results, errors)
         self._measure(results, cut_short=bool(errors))
+        self.end = "finished"  # even after an error, so that a forfeit keeps these scores
         if errors:
             seat = min(errors)
             reason = f": {excerpt(errors[seat])}" if errors[seat] else ""
             raise arena.IllegalAction(
                 f"the referee reports an error of this bot{reason}", seat=seat
             )
-        self.end = "finished"
         return dict.fromkeys(actions, _STAND_IN)
 
     def metrics(self) -> dict[str, float | list[float]]:

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import re
+import selectors
 import shlex
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import IO
 
 import psutil
 
@@ -18,6 +18,8 @@ from arena_referee.results import RefereeError, excerpt
 
 _MOST_OUTPUT_BYTES = 2**23
 _MOST_LOG_BYTES = 2**16
+_PIPE_BYTES = 2**20  # as much as any pipe holds
+_POLL_SECONDS = 0.05
 _PLAIN_PATH = re.compile(r"[\w./+@-]+")
 
 
@@ -77,31 +79,51 @@ def _end_with_children(bot: psutil.Process) -> None:
 
 def output_of(referee: arena.Command) -> str:
     """What it printed. There is no deadline here: Arena watches the worker from outside."""
-    environment = {"PYTHONPATH": _python_path(referee)} if referee.python_path else {}
-    # Files and not pipes, which a bot that outlives the referee would hold open.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+    with _started(referee) as process:
         try:
-            status = subprocess.call(
-                referee.argv,
-                cwd=referee.cwd,
-                env={**os.environ, **environment},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=errors,
-            )
-        except OSError as error:
-            raise RefereeError(
-                f"cannot start {referee.argv[0]}: {error.strerror}. It must be a program for this"
-                " machine, or a script with a #! line"
-            ) from None
-        printed, log = _tail(output, _MOST_OUTPUT_BYTES), _tail(errors, _MOST_LOG_BYTES)
+            printed, log = _read_until_exit(process)
+        except BaseException:
+            process.kill()
+            raise
     sys.stderr.write(log)
-    if status:
+    if status := process.returncode:
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
         raise RefereeError(f"the referee {how}. It printed {excerpt(log.strip() or printed)}")
     return printed
 
 
-def _tail(file: IO[bytes], size: int) -> str:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
-    return file.read(size).decode(errors="replace")
+def _started(referee: arena.Command) -> subprocess.Popen[bytes]:
+    environment = {"PYTHONPATH": _python_path(referee)} if referee.python_path else {}
+    try:
+        return subprocess.Popen(
+            referee.argv,
+            cwd=referee.cwd,
+            env={**os.environ, **environment},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    except OSError as error:
+        raise RefereeError(
+            f"cannot start {referee.argv[0]}: {error.strerror}. It must be a program for this"
+            " machine, or a script with a #! line"
+        ) from None
+
+
+def _read_until_exit(process: subprocess.Popen[bytes]) -> tuple[str, str]:
+    """The ends of its stdout and stderr. A bot may flood those, or hold them open for ever."""
+    assert process.stdout and process.stderr
+    printed, log, exited = bytearray(), bytearray(), False
+    with selectors.DefaultSelector() as pipes:
+        pipes.register(process.stdout, selectors.EVENT_READ, (printed, _MOST_OUTPUT_BYTES))
+        pipes.register(process.stderr, selectors.EVENT_READ, (log, _MOST_LOG_BYTES))
+        while pipes.get_map() and not exited:
+            exited = process.poll() is not None  # If so, one more read takes all that it wrote.
+            for pipe, _ in pipes.select(0 if exited else _POLL_SECONDS):
+                kept, most = pipe.data
+                if chunk := os.read(pipe.fd, _PIPE_BYTES):
+                    kept += chunk
+                    del kept[:-most]
+                else:
+                    pipes.unregister(pipe.fd)
+    return printed.decode(errors="replace"), log.decode(errors="replace")

@@ -137,6 +137,12 @@ def test_scores(printing, output, parameters, scores):
     assert (episode.end, episode.scores) == ("finished", scores)
 
 
+def test_a_bot_that_goes_on_flooding_the_referees_stderr_holds_nothing_up(referee):
+    source = f"subprocess.Popen(sys.argv[2], stdout=subprocess.PIPE).stdout.readline()\n{WON}"
+    bot = arena.Command(("sh", "-c", "echo; exec yes >&2"))
+    assert play(arena.load("game", referee(source)).start(0), bot, TRUE).scores == [1, 0]
+
+
 def test_the_result_is_found_after_a_flood(referee):
     episode = arena.load("game", referee(f"print('noise\\n' * 3_000_000)\n{WON}")).start(0)
     assert play(episode).scores == [1, 0]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,10 @@ def run(kind, game, *words):
 
 def rows():
     return [json.loads(line) for line in arena("export").stdout.splitlines()]
+
+
+def seat_scores():
+    return {(seat["policy"], seat["score"]) for row in rows() for seat in row["seats"]}
 
 
 @pytest.mark.slow
@@ -62,6 +67,7 @@ def test_an_error_makes_a_match_invalid_and_names_the_bot(referee):
 def test_a_crash_of_the_referee_is_the_games_fault(referee):
     done = run("match", referee("sys.exit('no referee.jar')"), "bot:echo 1", "bot:echo 2")
     assert done.returncode == 3
+    assert "Traceback" not in done.stdout + done.stderr
     assert "exited with status 1. It printed 'no referee.jar'" in " ".join(done.stdout.split())
 
 
@@ -69,5 +75,60 @@ def test_a_crash_of_the_referee_is_the_games_fault(referee):
 def test_a_python_policy_is_refused_with_the_fix(referee, side):
     Path("mine.py").write_text("def act(observation):\n    return 1\n")
     done = run("match", referee(HIGHEST), side, "bot:echo 2")
-    assert done.returncode in (2, 3)
-    assert "bot:" in done.stdout.replace("bot:echo", "") + done.stderr.replace("bot:echo", "")
+    assert done.returncode == 2
+    assert "bot:'python3 bot.py'" in done.stderr
+
+
+def test_under_forfeit_every_bot_with_an_error_loses(referee):
+    bots = ("good=bot:echo 1", "mute=bot:true", "broken=bot:false")
+    done = run("tournament", referee(HIGHEST), *bots, "--on-fault", "forfeit")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert seat_scores() == {("good", 1), ("mute", 0), ("broken", 0)}
+
+
+@pytest.mark.slow
+def test_a_bot_can_be_checked_and_frozen(referee):
+    game = referee(HIGHEST)
+    Path("mine.sh").write_text("echo 1")
+    for words in (
+        ("check", game),
+        ("check", "bot:sh mine.sh", "--game", game),
+        ("freeze", "old", "bot:sh mine.sh"),
+    ):
+        done = arena(*words)
+        assert done.returncode == 0, done.stdout + done.stderr
+    Path("mine.sh").write_text("echo 2")
+    run("match", game, "new=bot:sh mine.sh", "old")
+    assert seat_scores() == {("new", 1), ("old", 0)}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", [False, True])
+def test_a_folder_of_bots_plays_and_only_a_changed_one_plays_again(referee, tmp_path, sandbox):
+    if sandbox and not shutil.which("bwrap"):
+        pytest.skip("bubblewrap is not installed")
+    game = referee(
+        f"open('games', 'a').write('.')\n{HIGHEST}", parameters="points=true, score_range=[0, 9]"
+    )
+    Path("bots").mkdir()
+    Path("secret").write_text("9")
+    Path("bots/two.py").write_text("def act():\n    print(2)\n\nact()\n")
+    Path("bots/crash.py").write_text("1 / 0\n")
+    Path("bots/reader").write_text(f"#!/bin/sh\ncat {tmp_path}/secret || echo 1\n")
+    Path("bots/reader").chmod(0o755)
+    Path("contest.toml").write_text(
+        f'game = {json.dumps(game)}\ncohort = "probe:2"\non_fault = "forfeit"\nfolder = "bots"\n'
+        f"sandbox = {json.dumps(sandbox)}\n"
+    )
+
+    def games_played():
+        Path("games").write_text("")
+        done = arena("tournament", "--roster", "contest.toml", "--workers", "1")
+        assert done.returncode == 0, done.stdout + done.stderr
+        return len(Path("games").read_text())
+
+    assert games_played() == 12
+    assert seat_scores() == {("two", 2), ("crash", 0), ("reader", 1 if sandbox else 9)}
+    Path("bots/crash.py").write_text("print(3)\n")
+    assert games_played() == 8
+    assert ("crash", 3) in seat_scores()
