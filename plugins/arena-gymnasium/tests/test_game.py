@@ -238,3 +238,15 @@ def test_the_readmes_function_beats_random_and_a_wrong_action_is_invalid():
 def test_the_entry_point_imports_nothing_heavy():
     code = "import sys, arena_gymnasium; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.slow
+def test_the_readmes_batched_policy_plays_the_games_of_its_function():
+    for name in ("lean.py", "lean_batch.py"):
+        Path(name).write_text(re.search(rf"# {name}\n(.*?)```", README, re.DOTALL)[1])
+    arena.match("lean_batch.py", "lean.py", game="gymnasium:CartPole-v1", cohort="probe:40")
+    games = {"lean": {}, "lean_batch": {}}
+    for row in rows():
+        games[row["policy"]][row["seed"]] = row["actions"]
+    assert len(games["lean"]) == 40
+    assert games["lean_batch"] == games["lean"]

@@ -291,7 +291,7 @@ def test_statistics_that_were_found_are_fingerprinted_and_frozen():
     model.save("ppo.zip")
     env.save("ppo_vecnormalize.pkl")
     before = own_scores(model, gymnasium.make("Pendulum-v1"), env)
-    arena.freeze("kept", "sb3:ppo.zip", game="gymnasium:Pendulum-v1")
+    arena.freeze("kept", "sb3:ppo.zip")
     env.obs_rms.mean += 1
     env.save("ppo_vecnormalize.pkl")
     after = own_scores(model, gymnasium.make("Pendulum-v1"), env)
