@@ -45,11 +45,11 @@ def _gymnasium(
             f"Run: arena install gymnasium=={version}"
         )
     from arena_gymnasium.game import Game, Options
-    from arena_gymnasium.loading import maker
+    from arena_gymnasium.loading import Maker
     from arena_gymnasium.metrics import parse_metrics
 
     options = Options(clip=clip, extras=tuple(extras or ()), metrics=parse_metrics(metrics or []))
-    return Game(maker(id, args or {}, sources or [], wrappers or []), reuse, options)
+    return Game(Maker(id, args or {}, sources or [], wrappers or []), reuse, options)
 
 
 @arena.revision(1)

@@ -14,7 +14,7 @@ from numpy import ndarray
 
 import arena
 from arena_gymnasium.actions import Space, converter
-from arena_gymnasium.loading import Env
+from arena_gymnasium.loading import Env, Maker
 from arena_gymnasium.metrics import Metric, Tally
 from arena_gymnasium.observations import stacked, stacked_with_extras, with_extras
 
@@ -108,7 +108,7 @@ class Episode:
 
 
 class Game:
-    def __init__(self, make: Callable[[], Env], reuse: bool, options: Options) -> None:
+    def __init__(self, make: Maker, reuse: bool, options: Options) -> None:
         self._make, self._reuse, self._options = make, reuse, options
         env = make()
         self._idle = [env]  # A new one has no past, so it may play once even without `reuse`.
@@ -117,6 +117,7 @@ class Game:
         self.family = f"gymnasium:{spec.id}"
         self.max_moves = spec.max_episode_steps or _UNDECLARED_LIMIT
         self.deterministic = not spec.nondeterministic
+        self.global_generators = not make.only_gymnasium  # Its own code draws from `np_random`.
         self.metrics = tuple(options.metrics)
         self.action_space, self.observation_space = env.action_space, env.observation_space
         self.extras = options.extras

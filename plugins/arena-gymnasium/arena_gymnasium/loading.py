@@ -18,32 +18,42 @@ import arena
 Env = gymnasium.Env[Any, Any]
 
 
-def maker(
-    id: str, args: dict[str, Any], sources: list[Path], wrappers: list[str | dict[str, Any]]
-) -> Callable[[], Env]:
-    """A function that makes the environment."""
-    module, name = import_sources(id, sources)
-    if name not in gymnasium.registry:
-        raise _unknown(name)
-    spec = gymnasium.registry[name]
-    entry = spec.entry_point
-    creator = entry.partition(":")[0] if isinstance(entry, str) else entry.__module__
-    layers = [layer for each in wrappers for layer in _wrappers(each)]
-    homes = [module, creator, *(wrapper.__module__ for wrapper, _ in layers)]
-    checked: set[tuple[str, ...]] = set()
+class Maker:
+    """Makes instances of one environment, with its wrappers."""
 
-    def make() -> Env:
+    def __init__(
+        self,
+        id: str,
+        args: dict[str, Any],
+        sources: list[Path],
+        wrappers: list[str | dict[str, Any]],
+    ) -> None:
+        module, name = import_sources(id, sources)
+        if name not in gymnasium.registry:
+            raise _unknown(name)
+        self._spec, self._args, self._sources = gymnasium.registry[name], args, sources
+        self._layers = [layer for each in wrappers for layer in _wrappers(each)]
+        entry = self._spec.entry_point
+        creator = entry.partition(":")[0] if isinstance(entry, str) else entry.__module__
+        self._homes = [module, creator, *(wrapper.__module__ for wrapper, _ in self._layers)]
+        self._checked: set[tuple[str, ...]] = set()
+
+    def __call__(self) -> Env:
         # Gymnasium's checker costs as much as dozens of steps, and would only repeat itself.
-        unchecked = {"disable_env_checker": True} if checked else {}
-        env = gymnasium.make(spec, **{**unchecked, **copy.deepcopy(args)})
-        for wrapper, arguments in layers:
+        unchecked = {"disable_env_checker": True} if self._checked else {}
+        env = gymnasium.make(self._spec, **{**unchecked, **copy.deepcopy(self._args)})
+        for wrapper, arguments in self._layers:
             env = _wrapped(env, wrapper, arguments)
-        if (modules := (*homes, *_modules_of(env))) not in checked:
-            check_sources(env, name, list(modules), sources)
-            checked.add(modules)
+        if (modules := (*self._homes, *_modules_of(env))) not in self._checked:
+            check_sources(env, self._spec.id, list(modules), self._sources)
+            self._checked.add(modules)
         return env
 
-    return make
+    @property
+    def only_gymnasium(self) -> bool:
+        """Whether all that it has made runs no code but Gymnasium's own."""
+        packages = {name.partition(".")[0] for modules in self._checked for name in modules}
+        return not self._sources and packages <= {"", "gymnasium", *sys.stdlib_module_names}
 
 
 def _wrappers(given: str | dict[str, Any]) -> Iterator[tuple[Callable[..., Env], dict[str, Any]]]:

@@ -96,6 +96,14 @@ def test_a_wrapper_of_ones_own_must_be_among_the_sources():
         load('id="CartPole-v1", wrappers=["walk:Doubled"]')
 
 
+def test_only_gymnasiums_own_code_is_trusted_to_leave_global_generators_alone():
+    assert not load('id="CartPole-v1", wrappers=["FlattenObservation"]').global_generators
+    assert load(OWN).global_generators
+    assert load(
+        'id="CartPole-v1", wrappers=["walk:Doubled"], sources=["walk.py"]'
+    ).global_generators
+
+
 def test_clipping_plays_and_stores_the_nearest_bound():
     episode = load('id="Pendulum-v1", clip=true').start(0)
     assert [episode.play(it) for it in ([9], np.float32([-np.inf]), [0.5])] == [[2], [-2], [0.5]]
