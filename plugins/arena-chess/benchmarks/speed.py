@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import chess
+from arena_chess.shortcut import can_move, moved
+from arena_chess.squares import placement_of, squares_of
 from jobs import Job, parser, run, unpacked
 
 import arena
@@ -35,16 +37,17 @@ def start(job: Job, fastchess: Path, folder: Path) -> None:
 
 
 def large(job: Job, fastchess: Path, folder: Path) -> None:
-    """A whole match of one pair, which bounds the time to start."""
+    """A whole match of two games of two half-moves, which bounds the time to start."""
     lines = unpacked(job.book, folder).read_text().splitlines()
     job = replace(job, book=folder / "large.epd", pairs=1)
     with job.book.open("w") as file:
         file.writelines(itertools.islice(_variations(lines), LARGE))
-    theirs = run(job.fastchess(fastchess), folder / "theirs", job.engine)
-    first = run(job.arena(), folder / "first", job.engine, folder / "cache")
-    again = run(job.arena(), folder / "again", job.engine, folder / "cache")
+    theirs = run(job.fastchess(fastchess, "-maxmoves 1"), folder / "theirs", job.engine)
+    ours = [*job.arena(), "--max-moves", "2"]
+    first = run(ours, folder / "first", job.engine, folder / "cache")
+    again = run(ours, folder / "again", job.engine, folder / "cache")
     indexed = re.findall(r"Indexed \S+ openings", (folder / "first/log").read_text())[0]
-    print(f"Two games from {LARGE:,} lines: fastchess takes {theirs.wall:.2f} s. {indexed}")
+    print(f"Starting from {LARGE:,} lines: fastchess takes {theirs.wall:.2f} s. {indexed}")
     for name, cost in (("indexing", first), ("indexed ", again)):
         print(
             f"  Arena, {name}  {cost.wall:5.2f} s  {cost.wall / theirs.wall:.2f} times, "
@@ -54,14 +57,15 @@ def large(job: Job, fastchess: Path, folder: Path) -> None:
 
 
 def _variations(lines: list[str]) -> Iterator[str]:
-    """The positions that follow those of a book."""
+    """The positions after each quiet move of a pawn, a knight or a bishop."""
     for line in lines:
-        board = chess.Board(line)
-        for move in list(board.legal_moves):
-            board.push(move)
-            if any(board.legal_moves):
-                yield f"{board.fen()}\n"
-            board.pop()
+        placement, turn, castling = line.split()[:3]
+        board, squares = chess.Board(f"{placement} {turn} {castling}"), squares_of(placement)
+        movers = board.pawns | board.knights | board.bishops
+        for move in board.generate_legal_moves(movers, ~board.occupied):
+            following = moved(squares, move.from_square, move.to_square, squares[move.from_square])
+            if not move.promotion and can_move(following, not board.turn):
+                yield f"{placement_of(following)} {'wb'[board.turn]} {castling} - 0 9\n"
 
 
 def moves(job: Job, fastchess: Path, folder: Path) -> None:
