@@ -70,7 +70,7 @@ def _pgn_of(row: Row, shown: Any, board: chess.Board, line: chess.Board | None) 
             **_roster(row, shown.registered),
             **({"Variant": "Chess960"} if board.chess960 else {}),
             **({} if leads else _set_up(board, line)),
-            **_time_controls(getattr(shown, "setting", None), row),
+            **_time_controls(shown.setting, row),
             "PlyCount": len(book) + row["moves"],
             "Termination": _termination(row),
             "WhiteFingerprint": row["fingerprint"],
@@ -107,8 +107,6 @@ def _set_up(board: chess.Board, line: chess.Board | None) -> dict[str, object]:
 
 
 def _time_controls(setting: Any, row: Row) -> dict[str, object]:
-    if setting is None:
-        return {"TimeControl": "?"}
     white, black = (_time_control(setting, seat["odds"] or 1) for seat in row["seats"])
     if white == black:
         return {"TimeControl": white}

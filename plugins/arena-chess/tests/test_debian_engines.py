@@ -47,6 +47,10 @@ def test_glaurung_is_offered_the_slack_that_it_needs(match, debian):
     assert match(glaurung, work=200_000, work_slack=60, seeds=range(1)).pairs == 1
 
 
+def test_ethereal_s_work_is_said_not_to_grow(match, debian):
+    assert "grow" in str(match(debian("ethereal-chess"), work=20_000))
+
+
 def test_fairy_stockfish_keeps_to_its_nodes(match, debian):
     assert 1900 < match(debian("fairy-stockfish"), work=2000).candidate.work_per_move < 2200
 
