@@ -7,6 +7,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -39,15 +40,23 @@ class Maker:
         self._checked: set[tuple[str, ...]] = set()
 
     def __call__(self) -> Env:
-        # Gymnasium's checker costs as much as dozens of steps, and would only repeat itself.
-        unchecked = {"disable_env_checker": True} if self._checked else {}
-        env = gymnasium.make(self._spec, **{**unchecked, **copy.deepcopy(self._args)})
+        env = gymnasium.make(self._spec, **copy.deepcopy(self._args))
         for wrapper, arguments in self._layers:
             env = _wrapped(env, wrapper, arguments)
         if (modules := (*self._homes, *_modules_of(env))) not in self._checked:
             check_sources(env, self._spec.id, list(modules), self._sources)
             self._checked.add(modules)
+            self._drop_checkers()
         return env
+
+    def _drop_checkers(self) -> None:
+        """Gymnasium's two checking layers slow every step, and one instance with them is enough.
+
+        They stay under others' wrappers, which may count the layers to reach the environment.
+        """
+        ours = all(wrapper.__module__.startswith("gymnasium.") for wrapper, _ in self._layers)
+        if ours and not self._spec.additional_wrappers:
+            self._spec = replace(self._spec, disable_env_checker=True, order_enforce=False)
 
     @property
     def only_gymnasium(self) -> bool:
