@@ -56,7 +56,8 @@ def _box_converter(space: spaces.Box, general: Converter) -> Converter:
         for index, low, high in bounds:
             if not low <= values[index] <= high:
                 return general(action)
-        return action.copy(), values
+        # Thousands of these wait to be stored. As lists, they would keep the collector busy.
+        return action.copy(), tuple(values)
 
     return convert_array
 

@@ -83,7 +83,8 @@ def test_an_action_outside_the_space_is_illegal(space, action):
 def test_the_short_cuts_agree_with_the_general_conversion(space):
     def outcome(function, *arguments):
         try:
-            return function(*arguments)
+            played, plain = function(*arguments)
+            return played, msgspec.msgpack.encode(plain)
         except arena.IllegalAction as error:
             return str(error)
 
