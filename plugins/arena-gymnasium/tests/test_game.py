@@ -250,3 +250,16 @@ def test_the_readmes_batched_policy_plays_the_games_of_its_function():
         games[row["policy"]][row["seed"]] = row["actions"]
     assert len(games["lean"]) == 40
     assert games["lean_batch"] == games["lean"]
+
+
+def test_a_game_does_not_import_pytorch():
+    code = "import sys, arena; arena.load('game', 'gymnasium:CartPole-v1').start(0)"
+    done = subprocess.run([sys.executable, "-c", f"{code}; sys.exit('torch' in sys.modules)"])
+    assert done.returncode == 0
+
+
+def test_a_model_without_its_library_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "stable_baselines3", None)
+    Path("model.zip").touch()
+    with pytest.raises(arena.InputError, match="arena install stable-baselines3"):
+        arena.load("policy", "sb3:model.zip")

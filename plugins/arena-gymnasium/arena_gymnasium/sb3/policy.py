@@ -15,7 +15,6 @@ from arena_gymnasium.sb3.sampling import sampled
 
 class Policy:
     game = "gymnasium"
-    metered = False
 
     def __init__(self, model: Model, deterministic: bool, batch_size: int) -> None:
         self._model, self._samples = model, not deterministic
