@@ -20,7 +20,7 @@ def watched(folder: Path, *words: str) -> tuple[float, int, float, float]:
     """Wall seconds; the most processes and megabytes at once; and Arena's own CPU seconds."""
     command, started = [sys.executable, "-Pm", "arena", *words], time.perf_counter()
     process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    most, megabytes, cpu = 0, 0.0, {}
+    most, megabytes, cpu = 0, 0.0, dict[int, float]()
     while process.poll() is None:
         try:
             family = [process, *process.children(recursive=True)]
@@ -45,7 +45,9 @@ def large_field(folder: Path) -> None:
             path.write_text(HOLDS.format(number % 23 + 1, number))
     rules = 'game = "pig"\nfolder = "bots"\non_fault = "forfeit"\ntime = 200\n'
     (folder / "r.toml").write_text(f"{rules}games_each = {GAMES_EACH}\n")
-    seconds, most, megabytes, _ = watched(folder, "tournament", "--roster", "r.toml", "-o", "a.html")
+    seconds, most, megabytes, _ = watched(
+        folder, "tournament", "--roster", "r.toml", "-o", "a.html"
+    )
     print(
         f"{ENTRIES} entries at {GAMES_EACH} games each, on {os.cpu_count()} cores: {seconds:.0f} s,"
         f" at most {most} processes and {megabytes:.0f} MB, with shared pages counted in each"

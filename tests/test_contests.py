@@ -353,3 +353,11 @@ def test_the_guide_runs(run_guide):
     page = Path("site/index.html").read_text()
     assert "grace" in page and "brendan" not in page and "Could not be built" not in page
     assert "validation:" in Path("site/final.html").read_text()
+
+
+def test_ctrl_c_does_not_wait_for_a_build(cli, write, until):
+    write("r.toml", '[sides.slow]\nbuild = "touch begun; sleep 600"\npolicy = "program:./bot"')
+    with cli.start("tournament", "--roster", "r.toml") as process:
+        until(lambda: list(Path().glob("arena.db.frozen/*/begun")))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130

@@ -45,7 +45,7 @@ def repeat_commands(name, write, db):
     commands["run_all"](write(study, commands["STUDY"]), db)
 
 
-# These are None now, since they depend on the method. For the released method they are as they were.
+# These are None now, since they depend on the method. The released method keeps its own.
 DEFAULT_BY_METHOD = {
     f".names.arena.tune.{it}.default" for it in ("generations", "population", "games")
 }
@@ -61,7 +61,7 @@ def assert_kept(released, today, path=""):
         assert len(released) == len(today), path
         for index, pair in enumerate(zip(released, today, strict=True)):
             assert_kept(*pair, f"{path}[{index}]")
-    elif path not in DEFAULT_BY_METHOD:
+    elif path not in DEFAULT_BY_METHOD and released != "required":  # which may become optional
         assert today == (pytest.approx(released) if isinstance(released, float) else released), path
 
 

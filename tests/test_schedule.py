@@ -1,6 +1,7 @@
 """The schedule, on an executor that answers at once."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 from hypothesis import given
@@ -27,7 +28,7 @@ class Immediate:
         task = self.waiting.pop(0)
         if self.faulty in task.seeds:  # as when a worker dies, and its whole batch is lost
             return [(task, Fault(kind="killed", message="", seed=self.faulty))]
-        return [(task, Played(task.seeds[: self.most], 1e-6))]
+        return [(task, Played([SimpleNamespace(seed=it) for it in task.seeds[: self.most]], 1e-6))]
 
 
 def schedule_of(executor, groups, seeds, backlog=Backlog):
@@ -52,7 +53,7 @@ def test_every_game_is_played_once_however_batches_are_cut_short(groups, seeds, 
     played = Counter(
         (batch.lineup, position, seed)
         for batch in finished(schedule_of(Immediate(most), groups, seeds))
-        for position, seed in zip(batch.positions, batch.records, strict=True)
+        for position, seed in zip(batch.positions, (it.seed for it in batch.records), strict=True)
     )
     assert played == Counter((it, at, 100 + at) for it in range(len(groups)) for at in range(seeds))
 
@@ -70,7 +71,7 @@ def test_a_faulty_game_is_played_again_only_if_asked_and_its_batch_is_not_lost()
         executor = Immediate(faulty=130)
         schedule, played = schedule_of(executor, [0], 60), []
         for batch in finished(schedule):
-            played += batch.records
+            played += [each.seed for each in batch.records]
             if batch.fault and again:
                 executor.faulty = None
                 schedule.again(batch.lineup, batch.fault_position)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
+import msgspec
 from msgspec.structs import asdict
 
 from arena.api.opening import open_workspace
@@ -14,12 +15,13 @@ from arena.api.watching import Watcher
 from arena.errors import InputError
 from arena.experiments.comparing import compare, is_comparison
 from arena.experiments.entrants import Asked, Entrants
+from arena.experiments.halving import halve, last_round
 from arena.experiments.matches import play_proposal
 from arena.experiments.proposals import propose_match, propose_tournament
 from arena.report.results import ComparisonResult, MatchResult, TournamentResult
 from arena.results.comparisons import comparison_standings, comparison_summary
 from arena.results.leaderboard import View, standings_of_run
-from arena.results.summary import match_summary, tournament_summary
+from arena.results.summary import TournamentSummary, match_summary, tournament_summary
 from arena.running.comparisons import Comparison
 from arena.running.events import Notice
 from arena.running.execution import Execution
@@ -29,6 +31,7 @@ from arena.running.runs import Run
 from arena.running.sides import Odds
 from arena.running.workspace import PathLike, Workspace
 from arena.seeds.files import SeedsLike
+from arena.store.runs import RunRow
 
 Policy = Any  # a spec, an object in memory, or a name and either
 
@@ -59,6 +62,7 @@ def match(
     retries: int | None = None,
     trust_work: bool = False,
     luck: bool = False,
+    luck_fit: bool = False,
     luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,
@@ -92,6 +96,7 @@ def tournament(
     *policies: Policy,
     gauntlet: bool = False,
     games_each: int | None = None,
+    halving: bool = False,
     anchor: str | None = None,
     output: PathLike | None = None,
     watch: bool = False,
@@ -112,6 +117,7 @@ def tournament(
     retries: int | None = None,
     trust_work: bool = False,
     luck: bool = False,
+    luck_fit: bool = False,
     luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,
@@ -135,6 +141,8 @@ def tournament(
         )
     asked = Asked.of(flags, roster)
     options = asked.options
+    if options.watch and options.halving:
+        raise InputError("A halving's schedule is fixed, so it cannot --watch. Give one of them.")
     if options.watch and not roster:
         raise InputError("--watch follows a roster's entries. Give --roster too.")
     with _opened(options) as workspace:
@@ -152,6 +160,11 @@ def tournament(
         loaded = entrants.load(entrants.others_than(texts))
         named = entrants.sides(texts, "entrant")
         proposal = propose_tournament(workspace, entrants, named, loaded)
+        if options.halving:
+            row = halve(workspace, proposal)
+            if publisher:
+                publisher.publish([last_round(workspace.store, row)])
+            return halving_result(workspace, row, view)
         onlooker = publisher.now_and_then if publisher else None
         run = play_proposal(workspace, proposal, options.fresh, onlooker)
         if publisher:
@@ -167,6 +180,14 @@ def _opened(options: Options) -> AbstractContextManager[Workspace]:
 def tournament_result(workspace: Workspace, run: Run, view: View | None = None) -> TournamentResult:
     summary = tournament_summary(workspace.store, run)
     return TournamentResult._of(summary, standings=standings_of_run(workspace, run, view))
+
+
+def halving_result(workspace: Workspace, row: RunRow, view: View | None = None) -> TournamentResult:
+    verdict = workspace.store.runs.verdict(row.id)
+    assert verdict
+    summary = msgspec.json.decode(verdict.document, type=TournamentSummary)
+    standings = standings_of_run(workspace, last_round(workspace.store, row), view)
+    return TournamentResult._of(summary, standings=standings)
 
 
 def comparison_result(workspace: Workspace, comparison: Comparison) -> ComparisonResult:

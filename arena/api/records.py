@@ -9,12 +9,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from arena.api.matches import comparison_result, tournament_result
+from arena.api.matches import comparison_result, halving_result, tournament_result
 from arena.api.opening import open_store, open_workspace
 from arena.api.publishing import Publisher
 from arena.errors import InputError
 from arena.experiments import importing
 from arena.experiments.editions import last_edition
+from arena.experiments.halving import HALVING
 from arena.experiments.study_design import Study
 from arena.experiments.study_summary import summarise
 from arena.play.records import Fault
@@ -122,6 +123,8 @@ def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
                 setting=Setting.of(last, last.seeds) if last else None,
                 interim=interim_of(workspace, last) if last else None,
             )
+        if row.kind == HALVING:
+            return halving_result(workspace, row)
         if row.kind == COMPARISON:
             return comparison_result(workspace, Comparison.load(store, row))
         if row.kind == "tuning":

@@ -76,6 +76,7 @@ def ladder(
     max_moves: int | None = None,
     trust_work: bool = False,
     luck: bool = False,
+    luck_fit: bool = False,
     luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,
@@ -116,6 +117,7 @@ def ladder(
         odds=parse_odds(odds),
         score_range=score_range,
         luck=luck,
+        luck_fit=luck_fit,
         luck_model=luck_model,
     )
     with open_workspace(db, execution) as workspace:

@@ -47,6 +47,7 @@ def tune(
     retries: int | None = None,
     trust_work: bool = False,
     luck: bool = False,
+    luck_fit: bool = False,
     luck_model: str | None = None,
     timeout: float | None = None,
     memory: int | None = None,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
+from pathlib import Path
 from typing import NoReturn
 
 from arena.api.publishing import Publisher
@@ -86,15 +87,6 @@ class Watcher:
     def _state(self) -> object:
         roster = self._roster
         folder = [roster.located(roster.file.folder)] if roster.file.folder else []
-        own = (str(self._workspace.store.path), *map(str, folder))
-        found = stamps([roster.path, *folder])
-        # Arena's own files may lie in the folder. Its listing shows an entry come or go.
-        output = str(roster.located(self._entrants.options.output or "-"))
-        entries = {
-            path: stamp
-            for path, stamp in found.items()
-            if not (
-                path in (*own, output) or path.startswith(own[0]) or "/." in path[len(own[-1]) :]
-            )
-        }
-        return entries, versions_outside(roster)
+        output = self._entrants.options.output
+        own = (str(self._workspace.store.path), *([str(Path(output).absolute())] if output else []))
+        return stamps([roster.path, *folder], own), versions_outside(roster, own)

@@ -144,6 +144,11 @@ luck = together(
         "--luck", is_flag=True, help="Judge means by adjusted_score: the score less its luck."
     ),
     click.option(
+        "--luck-fit",
+        is_flag=True,
+        help="Fit each policy's luck coefficient on its earlier games. Implies --luck.",
+    ),
+    click.option(
         "--luck-model",
         metavar="SPEC",
         help="The evaluator that measures luck. Implies --luck. [default: the game's own]",

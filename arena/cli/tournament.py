@@ -17,6 +17,7 @@ from arena.cli.output import Output
     metavar="N",
     help="Play a balanced sample of the pairings, with about so many games for each side.",
 )
+@click.option("--halving", is_flag=True, help="Pick the best in rounds, each of which drops half.")
 @options.anchor
 @click.option("-o", "--output", metavar="PATH", help="Keep a leaderboard current in this file.")
 @click.option("--watch", is_flag=True, help="Stay on, and play whatever changes in the roster.")

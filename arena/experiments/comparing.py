@@ -32,7 +32,7 @@ from arena.specs.syntax import one_or_many
 from arena.specs.toml_file import at
 from arena.store.runs import RunRow, VerdictRow
 
-_FOR_SINGLE_POLICIES = ("sprt", "gauntlet", "games_each", "anchor", "watch")
+_FOR_SINGLE_POLICIES = ("sprt", "gauntlet", "games_each", "halving", "anchor", "watch")
 
 
 def is_comparison(asked: Asked, names: Sequence[str] | None) -> bool:

@@ -66,15 +66,9 @@ def with_games_each(proposal: Proposal, games: int | None, last: Run | None) -> 
         most = math.comb(sides - 1, seats - 1)
         count, each = seeds_and_meetings(math.ceil(games / (2 * seats)), request.count, most)
         tables = sampled_tables(sides, seats, each)
-    label = request.label if count == request.count else _label(request.label, proposal, count)
-    seeds = replace(request, count=count, label=label)
-    return dataclasses.replace(proposal, seeds=seeds, sample=tables, games_each=games)
-
-
-def _label(label: str, proposal: Proposal, count: int) -> str:
-    """A cohort keeps its name."""
-    name = label.partition(":")[0]
-    return f"{name}:{count}" if name.isidentifier() else str(proposal.seeds.pool.head(count))
+    return dataclasses.replace(
+        proposal, seeds=request.first(count), sample=tables, games_each=games
+    )
 
 
 def _kept_pairings(proposal: Proposal, games: int, last: Run | None) -> list[Pairing]:

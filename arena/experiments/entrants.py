@@ -140,7 +140,7 @@ class Entrants:
         with self.reading("score_range", source):
             participants = with_score_range(participants, options.score_range)
         with self.reading("luck" if options.luck_model is None else "luck_model", source):
-            return with_luck(workspace, participants, options.luck, options.luck_model)
+            return with_luck(workspace, participants, options)
 
     def seeds(self, game: GameEntry, sequential: bool = False) -> SeedRequest:
         options, workspace = self.options, self._workspace

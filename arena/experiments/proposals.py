@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Sequence
 
 from arena.errors import InputError, suggest
@@ -71,6 +72,10 @@ def propose_tournament(
         gauntlet=options.gauntlet,
         trust_work=options.trust_work,
     )
+    if options.halving:  # Its rounds are parts of one run, and no editions.
+        return dataclasses.replace(
+            with_games_each(proposal, options.games_each, None), absent=loaded.absent
+        )
     last = last_edition(workspace.store, roster) if roster else None
     proposal = with_games_each(proposal, options.games_each, last)
     return (

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import asdict, replace
 
 from arena.errors import InputError
+from arena.experiments.halving import play_rounds
 from arena.experiments.lifecycle import register_parent, run_experiment
 from arena.experiments.matches import against_baseline, play_part
 from arena.experiments.study_checks import check_study
@@ -24,6 +25,7 @@ from arena.experiments.study_summary import OPENS_THE_NEXT, judge_study, same_ob
 from arena.experiments.terms import gates_for
 from arena.running.events import Caution, Notice
 from arena.running.freeze import frozen_copy, keep_copies
+from arena.running.gate_syntax import parse_objective
 from arena.running.gates import objectives_of
 from arena.running.runs import Proposal
 from arena.running.sides import Participants
@@ -97,7 +99,12 @@ class _Stages:
         for index, stage in enumerate(study.design.stages):
             tested = any(each.purpose == "test" for each in study.design.stages[:index])
             proposal = dataclasses.replace(self._proposal(stage, participants), final_stage=tested)
-            run = play_part(workspace, row, stage.name, proposal)
+            if stage.halving:
+                by = parse_objective(stage.select or "", workspace.resolver, participants.metrics)
+                same_objectives(stage, [by.recipe.fingerprint])
+                run = play_rounds(workspace, row, stage.name, proposal, by)
+            else:
+                run = play_part(workspace, row, stage.name, proposal)
             verdict = workspace.store.runs.verdict(run.row.id)
             if verdict is None or verdict.verdict not in OPENS_THE_NEXT:
                 return

@@ -44,6 +44,7 @@ class Stage(Struct, frozen=True, kw_only=True, omit_defaults=True):
     objectives: list[str] = []  # fingerprints
     sprt: Sprt | None = None
     trust_work: bool = False
+    halving: bool = False
 
     @property
     def purpose(self) -> Literal["select", "test", "measure"]:
@@ -182,6 +183,8 @@ def _stage(
             raise InputError(
                 "A stage selects or tests, not both: a winner's own games flatter it. Split it."
             )
+        if file.halving and file.select is None:
+            raise InputError('Halving is a way to select. Add select = "mean(score)".')
         limits = limits_for(participants, file)
     with at(source, f"{key}.{'cohort' if file.seeds is None else 'seeds'}"):
         seeds = workspace.ledger(participants.game).request(file.cohort, file.seeds, workspace.base)
@@ -210,4 +213,5 @@ def _stage(
         objectives=[select.recipe.fingerprint] if select else objectives_of(gates),
         sprt=sprt,
         trust_work=file.trust_work,
+        halving=file.halving,
     )

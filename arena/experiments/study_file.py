@@ -32,6 +32,7 @@ class StageFile(LimitOptions, frozen=True, kw_only=True, omit_defaults=True):
     cohort: str | None = None
     seeds: str | list[int] | None = None
     select: str | None = None
+    halving: bool = False
     gates: str | list[str] | None = None
     sprt: tuple[float, float] | None = None
     model: str | None = None
@@ -53,6 +54,7 @@ class StudyFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     odds: dict[str, float] = {}
     score_range: tuple[float, float] | None = None
     luck: bool = False
+    luck_fit: bool = False
     luck_model: str | None = None
     roster: str | None = None
     on_fault: str | None = None  # this and `retries` are for every stage that has none of its own

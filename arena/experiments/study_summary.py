@@ -25,6 +25,7 @@ from arena.running.gate_syntax import parse_objective
 from arena.running.runs import Run
 from arena.running.workspace import Workspace
 from arena.store.runs import VerdictRow
+from arena.store.store import Store
 
 OPENS_THE_NEXT = ("pass", "complete")
 
@@ -93,9 +94,10 @@ def winner_of(workspace: Workspace, study: Study, stage: Stage, run: Run) -> tup
     measure = parse_objective(stage.select or "", workspace.resolver, run.details.metrics)
     same_objectives(stage, [measure.recipe.fingerprint])
     outcomes = own_outcomes(workspace.store, run, [measure.metric])
-    menu = [outcomes[side.key] for side in study.details.sides[:-1]]
-    merits = [measure(each[measure.metric]) for each in menu]
-    best = max(range(len(menu)), key=lambda i: -math.inf if math.isnan(merits[i]) else merits[i])
+    sides = enumerate(study.details.sides[:-1])
+    menu = {at: outcomes[side.key] for at, side in sides if side.key in outcomes}  # if not dropped
+    merits = {at: measure(each[measure.metric]) for at, each in menu.items()}
+    best = max(menu, key=lambda at: -math.inf if math.isnan(merits[at]) else merits[at])
     return best, float(menu[best]["score"].mean())
 
 
@@ -106,7 +108,9 @@ def summarise(workspace: Workspace, study: Study) -> StudySummary:
     *candidates, baseline = identities_of(details.sides)
     stages, winner = [], None
     for stage in study.design.stages:
-        summary = _stage_summary(workspace, stage, runs.get(stage.name))
+        summary = _stage_summary(
+            workspace, stage, runs.get(stage.name) or _failed_round(store, stage, runs)
+        )
         stages.append(_with_labels(summary, winner or candidates[0], baseline))
         if stage.select and summary.verdict == "complete":
             chosen, score = winner_of(workspace, study, stage, runs[stage.name])
@@ -133,6 +137,14 @@ def summarise(workspace: Workspace, study: Study) -> StudySummary:
         warnings=details.warnings,
         reused_games=sum(it.games_reused(store, len(it.seeds_used(store))) for it in runs.values()),
     )
+
+
+def _failed_round(store: Store, stage: Stage, runs: dict[str, Run]) -> Run | None:
+    """A halving that is stopped by a failure never reaches the round that has its stage's name."""
+    for run in (each for each in runs.values() if stage.halving and each.registration.round):
+        if (verdict := store.runs.verdict(run.row.id)) and verdict.verdict == "invalid":
+            return run
+    return None
 
 
 def _verdict(stages: list[StageSummary]) -> str | None:

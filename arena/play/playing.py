@@ -76,12 +76,13 @@ class Play(Struct, kw_only=True):
         for player in referee.players if self.patience else ():
             player.interrupt_after(self.patience or 0.0)
         try:
-            if seating.in_step and len(self.seeds) > 1 and not self.stored:
-                finished: list[Record] = []
-                seating.play_in_step(self.seeds, finished, self.most_seconds)
-                played.records += [self._kept(each, measure) for each in finished]
-            else:
-                self._one_by_one(referee, played.records, measure)
+            with seating.for_play():
+                if seating.in_step and len(self.seeds) > 1 and not self.stored:
+                    finished: list[Record] = []
+                    seating.play_in_step(self.seeds, finished, self.most_seconds)
+                    played.records += [self._kept(each, measure) for each in finished]
+                else:
+                    self._one_by_one(referee, played.records, measure)
         except CannotCross:
             raise
         except (Exception, SystemExit) as error:

@@ -40,7 +40,17 @@ class Rehearse(Struct, kw_only=True):
         False  # if it chooses in batches: all the games together, in place of each alone
     )
 
+    @property
+    def restarts_will_do(self) -> bool:
+        """Whether all that could keep state is a program, or an instance of a revised plugin."""
+        policy, game = self.policy.recipe, self.game.recipe
+        return policy.starts_programs and not (
+            policy.runs_unvouched_code or game.runs_unvouched_code
+        )
+
     def run(self, components: ComponentCache) -> Rehearsed:
+        if self.restarts_will_do:
+            components.close()
         seating = Seating(components, self.game, [self.policy] * self.game.seats)
         referee, in_step = seating.referee, self.in_step and seating.in_step
         for player in referee.players if self.patience else ():

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -66,6 +68,23 @@ def plays_in_step(seats: int, limits: Limits) -> bool:
     return seats == 1 and not limits.timed
 
 
+@contextlib.contextmanager
+def _not_preempting() -> Iterator[None]:
+    """Otherwise Linux stops a program at each line that it writes, to let this process read it."""
+    usual = hasattr(os, "SCHED_BATCH") and os.sched_getscheduler(0) == os.SCHED_OTHER
+
+    def switch(policy: str) -> None:
+        with contextlib.suppress(OSError):
+            if usual:
+                os.sched_setscheduler(0, getattr(os, policy), os.sched_param(0))
+
+    switch("SCHED_BATCH")
+    try:
+        yield
+    finally:
+        switch("SCHED_OTHER")
+
+
 def shares_process_with_game(game: GameEntry) -> bool:
     """A lone policy has no other seat to disturb, and so saves the cost of crossing processes."""
     return game.seats == 1
@@ -93,6 +112,17 @@ class Seating:
     def in_step(self) -> bool:
         batches = self.referee.players[0].batcher is not None
         return batches and plays_in_step(self._game.seats, self._seated[0].limits)
+
+    @contextlib.contextmanager
+    def for_play(self) -> Iterator[None]:
+        """Spares each move two costs, where that changes nothing else."""
+        first = self._seated[0]
+        with contextlib.ExitStack() as stack:
+            if shares_process_with_game(self._game) and not self._game.recipe.has_target:
+                stack.enter_context(self._components.get(first.recipe, 0).held())
+            if not first.limits.timed and any(it.recipe.starts_programs for it in self._seated):
+                stack.enter_context(_not_preempting())
+            yield
 
     def play_in_step(self, seeds: list[int], records: list[Record], most_seconds: float) -> None:
         """Adds each game to `records` as it ends."""

@@ -135,4 +135,6 @@ def own_code_of(task: Task) -> tuple[object, ...]:
 
 def needs_new_process(task: Task) -> bool:
     """Whether its result would depend on what a process had loaded before."""
-    return isinstance(task, Rehearse) or (isinstance(task, Inspect) and task.recipe.imports_files)
+    if isinstance(task, Rehearse):
+        return not task.restarts_will_do
+    return isinstance(task, Inspect) and task.recipe.imports_files

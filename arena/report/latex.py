@@ -91,5 +91,5 @@ def _estimate(estimate: Estimate) -> str:
     scale = abs(value) / 10 if lower is None or upper is None else upper - lower
     places = min(6, max(0, 1 - math.floor(math.log10(scale or 1))))
     if lower is None or upper is None:
-        return f"${value:.{places}f}$"
-    return rf"${value:.{places}f}$ {{\scriptsize $[{lower:.{places}f}, {upper:.{places}f}]$}}"
+        return f"${value:z.{places}f}$"
+    return rf"${value:z.{places}f}$ {{\scriptsize $[{lower:z.{places}f}, {upper:z.{places}f}]$}}"

@@ -69,7 +69,7 @@ def setting_parts(setting: Setting) -> list[str]:
     parts = {
         f"in a field of {', '.join(setting.field)}": setting.field,
         "at mixed tables": setting.format == "tables",
-        f"luck by {setting.luck_model}": setting.luck_model,
+        f"luck by {setting.luck_model}{', fitted' * setting.luck_fit}": setting.luck_model,
         f"about {setting.games_each or 0:,} games each": setting.games_each,
         f"imported from {setting.imported}": setting.imported,
         "faults forfeit": setting.on_fault == "forfeit",

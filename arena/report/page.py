@@ -18,6 +18,7 @@ from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.results import Leaderboard
 from arena.report.standings import (
     cross_grid,
+    dropped_grid,
     method_text,
     notes_of,
     provisional_text,
@@ -63,7 +64,9 @@ def _section(table: Standings, exhibits: Exhibits) -> dict[str, object]:
     return {
         "table": table,
         "plots": list(plots_of(top, exhibits)),
-        "grids": list(suite_grids(table, table.suite)) if table.suite else [],
+        "grids": list(suite_grids(table, table.suite))
+        if table.suite
+        else [dropped_grid(table)] * bool(table.dropped),
         "method": method_text(table),
         "cross": cross_grid(table, SHOWN_ROWS),
         "matrix": _matrix(top),

@@ -73,6 +73,8 @@ def standings_blocks(
                 *results[:3],
             ),
         )
+        if table.dropped:
+            yield dropped_grid(table)
         if table.absent:
             yield Heading("Could not be built or loaded", 3)
         for side in table.absent:
@@ -117,6 +119,11 @@ def provisional_text(table: Standings) -> str:
 def shows_raw_score(table: Standings) -> bool:
     """An adjusted score is never shown without the real one."""
     return ADJUSTED in table.by
+
+
+def dropped_grid(table: Standings) -> Grid:
+    rows = [[it.label, str(it.round), number(it.seeds), number(it.value)] for it in table.dropped]
+    return Grid(["dropped", "in round", "seeds", "value then"], rows, "lrrr")
 
 
 def shows_results(table: Standings) -> bool:

@@ -159,9 +159,8 @@ def _outcome(study: StudySummary) -> Iterator[Block]:
     yield Heading("Outcome", 2)
     facts = [("Warning", warning) for warning in study.warnings]
     if winner := study.winner:
-        scores = (
-            f"{number(winner.tuning_score)} when tuning, {number(winner.held_out_score)} held out"
-        )
+        tuning, held_out = number(winner.tuning_score), number(winner.held_out_score)
+        scores = f"{tuning} when tuning, which flatters it; {held_out} held out"
         facts += [
             ("Winner", f"{winner.label}, from {counted(len(study.candidates), 'candidate')}"),
             ("Mean score", scores),

@@ -11,11 +11,12 @@ from arena.play.audit import STUNTED
 from arena.results.outcomes import columns_of
 from arena.results.scoring import scoring_of
 from arena.results.summary import MatchSummary, block_noun
-from arena.running.adjustment import widening_warning
+from arena.running.adjustment import fit_would_help, widening_warning
 from arena.running.runs import Run
 from arena.running.sides import Side
 from arena.specs.entries import Entry, GameEntry
 from arena.stats.bounds import Sample, spread
+from arena.stats.luck_fit import fitted
 from arena.store.store import Store
 
 TINY_COHORT = 16
@@ -96,8 +97,12 @@ def match_cautions(
             " head then misleads, because it rewards harming the other side as much as scoring."
             " Compare both among the same others: --field SPEC, or --field self."
         )
-    if details.adjuster and spread(differences) > (summary.delta.sd or math.inf):
-        yield widening_warning(details.adjuster, "the difference")
+    if details.adjuster and not details.luck_fit:
+        if spread(differences) > (summary.delta.sd or math.inf):
+            yield widening_warning(details.adjuster, "the difference")
+        both = (columns_of(store, run, slot, summary.pairs + summary.repeats) for slot in (0, 1))
+        one, other = (fitted(it.seats[0]["score"], it.shared["adjustment"]) for it in both)
+        yield from fit_would_help([differences], [one - other])
     labels = ["the candidate", "the baseline", *(it.label for it in details.components[2:])]
     for each, label in zip(details.components, labels, strict=True):
         if details.evidence.label == "confirmatory" and not each.traits.training_known:

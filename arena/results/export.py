@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ from arena.play.games import ADJUSTED
 from arena.play.records import Record, SeatRecord
 from arena.running.runs import Run
 from arena.running.sides import Side
+from arena.running.tally import adjusting
 from arena.store.store import Store
 
 
@@ -19,12 +20,14 @@ def game_rows(store: Store, runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
     for run in runs:
         used = len(run.seeds_used(store))
         for lineup in run.lineups:
-            seated = run.seated(lineup)
+            seated, adjusted = run.seated(lineup), adjusting(run)
             for _, game in store.games.records(run.selection(lineup, used)):
-                yield _row(run, seated, game)
+                yield _row(run, seated, game, adjusted)
 
 
-def _row(run: Run, seated: list[Side], game: Record) -> dict[str, Any]:
+def _row(
+    run: Run, seated: list[Side], game: Record, adjusted: Callable[[float, float], float]
+) -> dict[str, Any]:
     seats = [_seat(*each) for each in zip(seated, game.by_seat(len(seated)), strict=True)]
     row = {
         "run": run.row.name,
@@ -40,7 +43,7 @@ def _row(run: Run, seated: list[Side], game: Record) -> dict[str, Any]:
         "opening": game.opening,
     }
     if game.adjustment:
-        row[ADJUSTED] = game.score - game.adjustment.points
+        row[ADJUSTED] = adjusted(game.score, game.adjustment.points)
     match seats:
         case [_, opponent]:
             row["opponent"] = opponent["policy"]

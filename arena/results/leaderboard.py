@@ -42,7 +42,11 @@ def choose_runs(
     named = {store.runs.find(name).id for name in names}
     parents = {row.id: row for row in store.runs.all() if row.kind == COMPARISON}
     chosen: dict[int, Run | Comparison] = {}
+    # Of a halving only the latest round is shown, which lists the sides that were dropped.
+    latest = {run.row.parent: run for run in runs if run.registration.round}
     for run in runs:
+        if run.registration.round and run is not latest[run.row.parent] and run.row.id not in named:
+            continue
         if (parent := parents.get(run.row.parent or 0)) is None or run.row.id in named:
             chosen[run.row.id] = run
         elif parent.id not in chosen:

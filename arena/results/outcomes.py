@@ -13,6 +13,7 @@ from arena.play.games import ADJUSTED
 from arena.running.formats import Meeting
 from arena.running.runs import Run
 from arena.running.sides import Side
+from arena.stats.luck_fit import fitted
 from arena.store.games import Columns, GameColumns
 from arena.store.store import Store
 
@@ -81,6 +82,9 @@ def columns_of(
     """The games of one seating, with a row for each seed, and NaN where a game is missing."""
     lineup = run.lineups[slot]
     games = store.games.columns(run.selection(lineup, used), len(lineup.policies), metrics)
+    if run.details.luck_fit:
+        scores = games.seats[0]["score"]
+        games.shared["adjustment"] = scores - fitted(scores, games.shared["adjustment"])
     positions = games.shared["position"].astype(np.int64)
     if len(positions) == used:
         return games

@@ -21,12 +21,13 @@ from arena.results.scoring import Samples
 from arena.results.suites import Suite
 from arena.results.summary import MatchSummary, Setting
 from arena.results.tables import Source, Table, pooled
-from arena.running.adjustment import widening_warning
+from arena.running.adjustment import fit_would_help, widening_warning
 from arena.running.expressions import Measure, finite
 from arena.running.gates import GateResult
-from arena.running.runs import Run
+from arena.running.runs import Dropped, Run
 from arena.running.sides import Absent, Side, labels_of, odds_text
 from arena.stats.bounds import spread
+from arena.stats.luck_fit import fitted
 from arena.stats.ranking import Estimates
 from arena.stats.rare import is_mostly_tied
 from arena.store.store import Store
@@ -106,6 +107,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     warnings: list[str]
     cycles: list[list[str]] = []  # of ids: each beats the next, and the last beats the first
     absent: list[Absent] = []  # the sides of a roster that could not be built or loaded
+    dropped: list[Dropped] = []  # in the earlier rounds of a halving
     provisional: bool = False  # ranked on the games so far, while others are still to be played
     games_left: int = 0
     cross_table: list[CrossResult] = []  # each pair of sides that met alone, once
@@ -146,6 +148,7 @@ def standings_of(
         ],
         cycles=cycles,
         cross_table=list(cross_table(ranking, last.details.game.scoring)),
+        dropped=last.details.dropped,
         absent=last.details.absent,
         provisional=provisional,
         games_left=sum(each.missing for each in sources) if provisional else 0,
@@ -394,6 +397,11 @@ def _cautions(
     by: Measure | None,
 ) -> Iterator[str]:
     run = table.runs[-1]
+    if run.details.dropped:
+        yield (
+            f"These are the last of {len(run.details.dropped) + len(rows):,} sides. Being chosen"
+            " flatters their scores, and the winner's most: confirm it on validation seeds."
+        )
     if by and run.format.sides_meet:
         ranked = {id for id, row in rows.items() if row.rank}
         meetings = (sorted(it.outcomes) for it in sources if ranked.issuperset(it.outcomes))
@@ -409,10 +417,14 @@ def _cautions(
     samples = [outcomes[id][by.metric] for id, row in rows.items() if row.rank] if by else []
     if by and by.recipe.name == "mean" and any(map(is_mostly_tied, samples)):
         yield assumption_text(by.metric, assumed_range(run, by.metric, *samples))
-    if model := run.details.adjuster:
+    if (model := run.details.adjuster) and not run.details.luck_fit:
         wider = [id for id, it in outcomes.items() if spread(it[ADJUSTED]) > spread(it["score"])]
         if wider:
             yield widening_warning(model, ", ".join(rows[id].label for id in wider))
+        both = [(it["score"], it[ADJUSTED]) for id, it in outcomes.items() if rows[id].rank]
+        yield from fit_would_help(
+            [it for _, it in both], [fitted(raw, raw - it) for raw, it in both]
+        )
 
 
 def _note(store: Store, table: Table, run: Run, rows: dict[str, Standing]) -> RunNote:

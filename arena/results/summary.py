@@ -52,6 +52,7 @@ class Setting(Struct, frozen=True, kw_only=True):
     on_fault: str = "invalid"
     retries: int = 0
     games_each: int | None = None
+    luck_fit: bool = False
     has_moves: bool = True
     imported: str | None = None  # the file that its games came from
 
@@ -76,6 +77,7 @@ class Setting(Struct, frozen=True, kw_only=True):
             clock_moves=limits.clock_moves,
             on_fault="invalid" if limits.forfeit is None else "forfeit",
             retries=limits.retries,
+            luck_fit=details.luck_fit,
             has_moves=details.game.has_moves,
             imported=run.registration.imported.source if run.registration.imported else None,
             games_each=run.registration.games_each,

@@ -79,7 +79,9 @@ def tables_of(store: Store, runs: Sequence[Run]) -> list[Table]:
         field = tuple(each and each.player for each in details.field_members)
         adjuster = details.adjuster.fingerprint if details.adjuster else None
         key = (registration.game, seeds, registration.limits, adjuster, run.format.name, field)
-        tables.setdefault((key, registration.imported), Table(seeds, [])).runs.append(run)
+        tables.setdefault(
+            (key, details.luck_fit, registration.imported), Table(seeds, [])
+        ).runs.append(run)
     return list(tables.values())
 
 

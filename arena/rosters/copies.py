@@ -14,6 +14,7 @@ import signal
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +42,8 @@ class Source:
     files: Mapping[str, Path]  # by their names in the copy; unknown for a revision in git
 
 
-def from_files(files: Mapping[str, Path]) -> Source:
+def from_files(files: Mapping[str, Path], exact: bool = True) -> Source:
+    """It need not be `exact` if only what is built from it will be fingerprinted."""
     hashes = {name: File.at(path).sha256 for name, path in files.items()}
 
     def write_to(folder: Path) -> None:
@@ -51,7 +53,7 @@ def from_files(files: Mapping[str, Path]) -> Source:
             with contextlib.suppress(FileNotFoundError):
                 shutil.copy2(path, copy)
                 copy.chmod(0o755 if is_executable(copy) else 0o644)
-            if not File(str(copy), hashes[name]).unchanged():
+            if exact and not File(str(copy), hashes[name]).unchanged():
                 raise StillArriving
 
     return Source(digest(hashes), write_to, files)
@@ -96,7 +98,9 @@ class Copy:
     def key(self) -> str:
         return digest([self.source.version, self.build, self.sandbox is not None])[:16]
 
-    def made(self, frozen_folder: Path, log: str, on_build: Callable[[], None]) -> Files:
+    def made(
+        self, frozen_folder: Path, log: str, on_build: Callable[[], None], stop: threading.Event
+    ) -> Files:
         """The copy's files as the build left them, whatever its policy has written there since."""
         folder = frozen_folder / self.key
         listing = folder.with_suffix(".json")  # written last, so a build cut short is done again
@@ -110,7 +114,7 @@ class Copy:
                 self.source.write_to(folder)
                 if self.build:
                     on_build()
-                    self._run_build(self.build, folder, OutputLog(log), lock.fileno())
+                    self._run_build(self.build, folder, OutputLog(log), lock.fileno(), stop)
                 names = self._names_in(folder)
                 write_text(listing, [json.dumps(names)])
         return Files(str(folder), {name: File.at(folder / name) for name in names})
@@ -119,7 +123,9 @@ class Copy:
         files = files_under(folder, confined=self.sandbox is not None)
         return [name for name in files if not name.endswith(_INTERMEDIATE)]
 
-    def _run_build(self, build: str, folder: Path, log: OutputLog, lock: int) -> None:
+    def _run_build(
+        self, build: str, folder: Path, log: OutputLog, lock: int, stop: threading.Event
+    ) -> None:
         """It holds the lock too, in case it outlives this process."""
         argv = ["sh", "-c", build]
         if self.sandbox is not None:
@@ -139,13 +145,13 @@ class Copy:
             assert process.stdout
             reader = threading.Thread(target=shutil.copyfileobj, args=(process.stdout, log))
             reader.start()
-            try:
-                how = f"failed with status {process.wait(_BUILD_SECONDS)}"
-            except subprocess.TimeoutExpired:
-                how = f"took over {_BUILD_SECONDS // 60} minutes"
-            finally:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                reader.join()
-        if process.returncode:
+            deadline = time.monotonic() + _BUILD_SECONDS
+            while process.poll() is None and time.monotonic() < deadline and not stop.wait(0.01):
+                pass
+            status = process.returncode
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            reader.join()
+        if status != 0:
+            how = f"failed with status {status}" if status else "did not end in time"
             raise InputError(f"The build `{build}` {how}:\n{log.tail.decode(errors='replace')}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import math
 import os
 import shlex
 import sys
@@ -105,10 +106,12 @@ def is_python_policy(path: Path) -> bool:
     return any(getattr(node, "name", None) in ("act", "act_batch") for node in nodes)
 
 
-def stamps(paths: Iterable[Path]) -> dict[str, tuple[int, int]]:
+def stamps(paths: Iterable[Path], leave_out: tuple[str, ...] = ()) -> dict[str, tuple[int, int]]:
     """When each file under these paths last changed, and its size."""
     found = {}
-    for path in (each for top in paths for each in _everything(top)):
+    for path in (
+        each for top in paths for each in _everything(top) if not each.startswith(leave_out)
+    ):
         with contextlib.suppress(OSError):
             status = os.stat(path)  # noqa: PTH116
             found[path] = status.st_ctime_ns, status.st_size
@@ -126,7 +129,7 @@ def still_arriving(entries: Sequence[Path]) -> set[Path]:
 def _unsettled(entries: set[Path]) -> set[Path]:
     now, files = time.time(), {entry: stamps([entry]) for entry in entries}
     ages = {
-        entry: min((abs(now - changed / 1e9) for changed, _ in own.values()), default=0.0)
+        entry: min((abs(now - changed / 1e9) for changed, _ in own.values()), default=math.inf)
         for entry, own in files.items()
     }
     recent = [entry for entry, age in ages.items() if age < _RECENT_SECONDS]
@@ -147,7 +150,8 @@ def _open_for_writing() -> set[str]:
 
 
 def _everything(top: Path) -> Iterator[str]:
-    yield str(top)
+    if not top.is_dir():  # A folder's own stamp would change with each of Arena's drafts and locks.
+        yield str(top)
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name not in (".git", "__pycache__")]
-        yield from (f"{folder}/{name}" for name in names)
+        yield from (f"{folder}/{name}" for name in names if not name.endswith((".lock", ".tmp")))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import re
+import threading
 from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -45,6 +46,7 @@ class RosterLoader:
     def __init__(self, workspace: Workspace, roster: Roster, game: GameEntry | None) -> None:
         self._workspace, self._roster, self._game = workspace, roster, game
         self._tried: dict[str, tuple[object, Side | Absent]] = {}  # by name
+        self._stop = threading.Event()
         self._strays: set[str] = set()
         store, file = workspace.store, roster.file
         self.logs = store.path.with_name(f"{store.path.name}.logs")
@@ -58,7 +60,8 @@ class RosterLoader:
             program=game.program if game else "program",
             takes_python=game is None or game.has_moves,
             sandbox=hidden if file.sandbox else None,
-            not_source=[store.path, roster.path.resolve(), *entries, *output],
+            not_source=tuple(map(str, [store.path, roster.path.resolve(), *output])),
+            entries=tuple(f"{each}/" for each in entries),
         )
 
     def listed(self) -> dict[str, Listed]:
@@ -71,13 +74,18 @@ class RosterLoader:
 
     def load(self, listed: Mapping[str, Listed]) -> Loaded:
         """An entry that is being replaced plays on as it was, if it has been loaded before."""
-        unsettled = still_arriving([each.path for each in listed.values() if each.path])
+        handed_in = (it.path for it in listed.values() if it.path and not it.table.source)
+        unsettled = still_arriving(list(handed_in))
         arriving = {name for name, each in listed.items() if each.path in unsettled}
         settled = {name: each for name, each in listed.items() if name not in arriving}
         resolver = self._workspace.resolver
         plans = dict(self._new_plans(settled))
         with ThreadPoolExecutor(usable_cores()) as pool:
-            prepared = list(pool.map(lambda it: self._prepare(resolver, *it), plans.items()))
+            try:
+                prepared = list(pool.map(lambda it: self._prepare(resolver, *it), plans.items()))
+            except BaseException:  # such as Ctrl-C, which should not wait for a build
+                self._stop.set()
+                raise
         wanted = {}
         for name, result in zip(plans, prepared, strict=True):
             if isinstance(result, Wanted):
@@ -129,6 +137,7 @@ class RosterLoader:
                     self._workspace.store.frozen_folder,
                     log,
                     lambda: self._workspace.emit(Notice(f"Building {name}")),
+                    self._stop,
                 )
             base = Path(copy.path) if copy else self._roster.base
             recipe = dataclasses.replace(resolver, base=base).resolve("policy", plan.spec)

@@ -7,7 +7,7 @@ import dataclasses
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,7 +67,7 @@ def listed_sides(roster: Roster, on_strays: Callable[[list[str]], None]) -> dict
     return listed | {name: Listed(table=shared, path=path) for name, path in entries.items()}
 
 
-def versions_outside(roster: Roster) -> list[object]:
+def versions_outside(roster: Roster, leave_out: tuple[str, ...]) -> list[object]:
     """Changes whenever the source of a side that is not in the folder does."""
     versions: list[object] = []
     for table in roster.file.sides.values():
@@ -75,7 +75,7 @@ def versions_outside(roster: Roster) -> list[object]:
             if table.git:
                 versions.append(from_git(*_revision(roster, table.git)).version)
             elif table.source:
-                versions.append(folder.stamps([roster.located(table.source)]))
+                versions.append(folder.stamps([roster.located(table.source)], leave_out))
             else:
                 words = re.split(r"""[\s"':=,()]""", table.policy or "")
                 versions.append(folder.stamps(filter(is_file, map(roster.located, words))))
@@ -104,7 +104,8 @@ class Planner:
     program: str  # the policy that runs an executable in this game
     takes_python: bool  # whether the game can seat a Python policy
     sandbox: list[str] | None
-    not_source: Iterable[Path]  # what lies beside the roster and is never part of a build
+    not_source: tuple[str, ...]  # the starts of Arena's own paths, such as the store's
+    entries: tuple[str, ...]  # the folder of entries, if there is one
 
     def plan(self, listed: Listed) -> Plan:
         table = listed.table
@@ -116,9 +117,9 @@ class Planner:
             source, label = from_git(repository, revision), f"{repository.name}@{revision}"
             return Plan(spec=table.policy, label=label, copy=self._copy(source, table.build))
         if table.build:
-            prefixes = tuple(map(str, self.not_source))
-            beside = files_under(self.roster.base, hidden=False, leave_out=prefixes)
-            copy = self._copy(from_files(beside), table.build)
+            others = (*self.not_source, *self.entries)
+            beside = files_under(self.roster.base, hidden=False, leave_out=others)
+            copy = self._copy(from_files(beside, exact=False), table.build)
             return Plan(spec=table.policy, copy=copy, whole=False)
         return Plan(spec=table.policy)
 
@@ -130,7 +131,11 @@ class Planner:
         if confined and path.is_symlink() and table.source is None:
             raise InputError("It is a link, which could lead out of its sandbox. Hand in a copy.")
         lone = {f"{folder.MAIN}{path.suffix.lower()}": path}
-        files = files_under(path, confined=confined) if path.is_dir() else lone
+        files = (
+            files_under(path, confined=confined, leave_out=self.not_source)
+            if path.is_dir()
+            else lone
+        )
         spec, build = table.policy, table.build
         if spec is None:
             spec, usual_build = self._detected(files, built=bool(build))

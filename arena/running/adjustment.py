@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -14,8 +14,11 @@ from arena.running.runs import Proposal, adjust_task, play_task
 from arena.running.sides import Participants
 from arena.running.workspace import Workspace
 from arena.specs.entries import Entry
+from arena.stats.bounds import Sample
 
 _PRACTICE_MOVES = 3
+_FEWEST_FOR_ADVICE = 32
+_WORTH_FITTING = 0.8
 
 
 def adjustments_hold(
@@ -54,8 +57,16 @@ def widening_warning(model: Entry, whose: str) -> str:
     return (
         f"The luck model {model.label} widens the spread of {whose}, which it should narrow. The "
         "bounds still hold. A model should predict the points that remain to the policy, so a "
-        "weak policy wants it scaled down."
+        "weak policy wants it scaled down, as --luck-fit does."
     )
+
+
+def fit_would_help(plain: Sequence[Sample], fitted: Sequence[Sample]) -> Iterator[str]:
+    """From the same samples, with the model's own coefficient and with a fitted one."""
+    if plain and min(map(len, plain)) >= _FEWEST_FOR_ADVICE:
+        now, then = (sum(float(each.var()) for each in samples) for samples in (plain, fitted))
+        if then < _WORTH_FITTING * now:
+            yield f"With --luck-fit, these games would have had {then / now:.0%} of this variance."
 
 
 def _measure(

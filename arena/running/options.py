@@ -36,6 +36,7 @@ class Options(LimitOptions, frozen=True, kw_only=True):
     cohort: str | None = None
     seeds: str | list[int] | None = None
     luck: bool = False
+    luck_fit: bool = False
     luck_model: str | None = None
     # A match's
     gates: str | list[str] = msgspec.field(default=[], name="gate")
@@ -46,6 +47,7 @@ class Options(LimitOptions, frozen=True, kw_only=True):
     # A tournament's
     gauntlet: bool = False
     games_each: int | None = None
+    halving: bool = False
     anchor: str | None = None
     output: str | None = None
     watch: bool = False

@@ -40,7 +40,9 @@ def register(store: Store, ledger: Ledger, proposal: Proposal, fresh: bool) -> R
         store.runs.add_seeds(row.id, "play", seeds.spans)
         store.runs.add_seeds(row.id, "look", ledger.marks(seeds).spans)
         store.runs.add_seeds(row.id, "training", ledger.trained(participants.components).spans)
-        _seat(store, row.id, proposal, None if fresh else _inheritable(proposal, seeds, others))
+        # Even a fresh halving keeps the games of its own earlier rounds, which are the newest.
+        reuses = not fresh or (proposal.round is not None and proposal.round.number > 1)
+        _seat(store, row.id, proposal, _inheritable(proposal, seeds, others) if reuses else None)
         return row
 
 
@@ -98,6 +100,7 @@ def _details(
         candidates_tried=len(tried),
         earlier_confirmations=confirmations,
         absent=proposal.absent,
+        dropped=proposal.dropped,
     )
 
 
@@ -108,7 +111,11 @@ def _inheritable(proposal: Proposal, seeds: Seeds, others: list[Run]) -> dict[He
     for other in (it for it in others if proposal.kind == it.row.kind == "tournament"):
         edition = other.registration.edition
         same_roster = edition and proposal.edition and edition.roster == proposal.edition.roster
-        if same_roster or (seeds == other.seeds and mine.issuperset(other.registration.policies)):
+        earlier_round = (
+            proposal.round and other.registration.round and proposal.parent == other.row.parent
+        )
+        extended = seeds == other.seeds and mine.issuperset(other.registration.policies)
+        if same_roster or earlier_round or extended:
             for lineup in other.lineups:
                 titles = tuple(side.title for side in other.seated(lineup))
                 found[lineup.key, titles] = found[lineup.key, ()] = lineup.id

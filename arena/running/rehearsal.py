@@ -62,13 +62,7 @@ def _kind_of(side: Side, proposal: Proposal) -> object:
     recipe, game = side.recipe, proposal.participants.game.fingerprint
     if recipe.has_target and not recipe.imports_files:
         return game, side.label.partition("@")[0], side.traits.batch_size
-    if recipe.revised and recipe.all_files():
-        return (
-            game,
-            recipe.name,
-            repr([it for it in recipe.parameters.values() if not isinstance(it, Files)]),
-        )
-    return game, side.fingerprint
+    return game, _code_of(side) if recipe.revised else side.fingerprint
 
 
 def _as_last_time(proposal: Proposal) -> tuple[Proposal, Container[str]]:
@@ -105,7 +99,13 @@ def _subjects(proposal: Proposal) -> list[Side]:
 
 
 def _code_of(side: Side) -> object:
-    return side.group or (side.recipe.imports_files and side.recipe.own_code) or side.fingerprint
+    """Checkpoints that one plugin loads in one way count as one body of code."""
+    recipe = side.recipe
+    if recipe.revised and recipe.all_files():
+        return recipe.name, repr(
+            [it for it in recipe.parameters.values() if not isinstance(it, Files)]
+        )
+    return side.group or (recipe.imports_files and recipe.own_code) or side.fingerprint
 
 
 def _both_orders(

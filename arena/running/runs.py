@@ -46,6 +46,23 @@ class Imported(msgspec.Struct, frozen=True):
     content: str  # their hash
 
 
+class Round(msgspec.Struct, frozen=True):
+    """Which round of a halving a tournament is."""
+
+    number: int
+    of: int
+
+
+class Dropped(msgspec.Struct, frozen=True):
+    """A side that left a halving, with the round that it reached and its value there."""
+
+    label: str
+    fingerprint: str
+    round: int
+    seeds: int
+    value: float | None
+
+
 class Registration(Registered, frozen=True, kw_only=True, omit_defaults=True):
     """The document that is hashed. A field added later must default to the old behaviour."""
 
@@ -62,6 +79,7 @@ class Registration(Registered, frozen=True, kw_only=True, omit_defaults=True):
     of_comparison: bool = False  # if so, its sides may be members, and none need be a baseline
     edition: Edition | None = None
     imported: Imported | None = None
+    round: Round | None = None
     games_each: int | None = None
 
 
@@ -74,6 +92,7 @@ class Details(Participants, frozen=True, kw_only=True):
     candidates_tried: int  # on any of these seeds, this run's included
     earlier_confirmations: list[str]  # runs that tried to confirm against this baseline
     absent: list[Absent] = []
+    dropped: list[Dropped] = []  # in the earlier rounds of a halving, the latest first
 
 
 @dataclass(frozen=True)
@@ -88,7 +107,8 @@ class Run:
         registration = msgspec.json.decode(row.document, type=Registration)
         text = with_frozen_folder(row.details, store.frozen_folder)
         details = from_json(text, Details)
-        if registration.kind == "match" or (registration.stage and not registration.of_comparison):
+        newer = registration.of_comparison or registration.round  # than runs without roles
+        if registration.kind == "match" or (registration.stage and not newer):
             details = details.with_roles(baseline=1 if registration.kind == "match" else 0)
         return cls(row, registration, details, store.runs.lineups(row.id))
 
@@ -148,7 +168,9 @@ class Proposal:
     sample: list[Seating] = dataclasses.field(default_factory=list)  # in place of all its meetings
     edition: Edition | None = None
     imported: Imported | None = None
+    round: Round | None = None
     absent: list[Absent] = dataclasses.field(default_factory=list)
+    dropped: list[Dropped] = dataclasses.field(default_factory=list)
     follows: Run | None = None  # the roster's last edition
 
     @cached_property
@@ -177,6 +199,7 @@ class Proposal:
             of_comparison=self.of_comparison,
             edition=self.edition,
             imported=self.imported,
+            round=self.round,
             games_each=self.games_each,
         )
 

@@ -77,6 +77,7 @@ class Registered(Struct, frozen=True, kw_only=True, omit_defaults=True):
     field: list[int | None] = []
     score_range: tuple[float, float] | None = None
     luck_model: str | None = None
+    luck_fit: bool = False
 
 
 class Participants(Struct, frozen=True, kw_only=True):
@@ -87,6 +88,7 @@ class Participants(Struct, frozen=True, kw_only=True):
     field: list[int | None] = []  # indices into `policies`, with None for a copy of the side
     score_range: tuple[float, float] | None = None  # the user's, in place of the game's
     luck_model: Entry | None = None
+    luck_fit: bool = False  # whether each policy's earlier games scale what the model finds
 
     def __post_init__(self) -> None:
         if self.game.perfect_information:  # Nothing is hidden, so no result needs the mark.
@@ -137,6 +139,7 @@ class Participants(Struct, frozen=True, kw_only=True):
             field=self.field,
             score_range=self.score_range,
             luck_model=self.luck_model.fingerprint if self.luck_model else None,
+            luck_fit=self.luck_fit,
         )
 
     def with_sides(self, sides: Sequence[Side]) -> Participants:
@@ -148,6 +151,7 @@ class Participants(Struct, frozen=True, kw_only=True):
             field=[None if index is None else index + shift for index in self.field],
             score_range=self.score_range,
             luck_model=self.luck_model,
+            luck_fit=self.luck_fit,
         )
 
     def with_roles(self, baseline: int) -> Self:
@@ -167,6 +171,7 @@ class Participants(Struct, frozen=True, kw_only=True):
             field=self.field,
             score_range=self.score_range,
             luck_model=self.luck_model and change(self.luck_model),
+            luck_fit=self.luck_fit,
         )
 
 

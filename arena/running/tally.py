@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from arena.play.records import Record
 from arena.running.formats import Meeting
 from arena.running.runs import Run
+from arena.stats.luck_fit import LuckFit
 from arena.stats.sequential import SequentialTest, Sprt
 from arena.store.runs import Lineup
 from arena.store.store import Store
@@ -25,24 +27,29 @@ _REPEATS_IN_A_ROW = 200  # after so many, a sequential test has run out of disti
 class Trace:
     """As much of a game as a tally needs."""
 
-    scores: tuple[float, ...]  # by seat; adjusted, in a run that adjusts them
+    scores: tuple[float, ...]  # by seat
     identity: int
     has_opening: bool
     short_form: bool
+    luck: float  # 0 in a run that adjusts no scores
 
     @classmethod
     def of(cls, record: Record, seats: int) -> Trace:
         scores = record.scores(seats)
         identity = hash((record.opening, record.actions, scores))
-        if record.adjustment:
-            scores = tuple(score - record.adjustment.points for score in scores)
-        return cls(scores, identity, record.opening is not None, record.seats is None)
+        luck = record.adjustment.points if record.adjustment else 0.0
+        return cls(scores, identity, record.opening is not None, record.seats is None, luck)
 
 
 def traces_of(store: Store, run: Run, lineup: Lineup, used: int) -> Iterator[tuple[int, Trace]]:
     """Each stored game, with its position in the cohort."""
     for position, record in store.games.records(run.selection(lineup, used)):
         yield position, Trace.of(record, len(lineup.policies))
+
+
+def adjusting(run: Run) -> Callable[[float, float], float]:
+    """From the score and the luck of one lineup's games, in cohort order, to adjusted scores."""
+    return LuckFit().adjusted if run.details.luck_fit else operator.sub
 
 
 class Tally:
@@ -60,6 +67,7 @@ class Tally:
         self._seen: set[tuple[int, ...]] = set()
         self._doubtful: list[Mapping[int, Trace]] = []
         self._streak = 0
+        self._adjusted = {slot: adjusting(run) for slot in self.slots}
 
     @property
     def stopped(self) -> bool:
@@ -89,7 +97,11 @@ class Tally:
     def _feed(self, block: Mapping[int, Trace]) -> None:
         if self.test:
             candidate, baseline = (
-                sum(block[slot].scores[seat] for slot, seat in seats) / len(seats)
+                sum(
+                    self._adjusted[slot](block[slot].scores[seat], block[slot].luck)
+                    for slot, seat in seats
+                )
+                / len(seats)
                 for seats in self._sides
             )
             self.test.add(candidate, baseline)

@@ -59,6 +59,14 @@ class SeedRequest(Struct, frozen=True, omit_defaults=True):
     count: int
     open: bool
 
+    def first(self, count: int) -> SeedRequest:
+        """Fewer of the same seeds. A cohort keeps its name."""
+        if count >= self.count:
+            return self
+        name = self.label.partition(":")[0]
+        label = f"{name}:{count}" if name.isidentifier() else str(self.pool.head(count))
+        return SeedRequest(label, self.pool, count, self.open)
+
     @property
     def identity(self) -> object:
         return [self.pool.spans, self.count] if self.open else self.pool.head(self.count).spans

@@ -81,6 +81,9 @@ class Built:
             if close := read_members(PartMembers, self.parts.pop()[1]).close:
                 self._isolation.around(close)()
 
+    def held(self) -> contextlib.AbstractContextManager[None]:
+        return self._isolation.held()
+
     def modules(self) -> list[str]:
         """The files of the local modules that building it has run."""
         return sorted({path for scope in self._scopes for path in scope.modules()})

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
 import random
 import sys
@@ -20,7 +22,14 @@ def seed_generators(stream: int) -> None:
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(stream % 2**32)
     if torch := sys.modules.get("torch"):
-        torch.manual_seed(stream)
+        # To seed devices that are not there would take a hundred times as long.
+        (torch if _has_device(torch) else torch.default_generator).manual_seed(stream)
+
+
+@functools.cache
+def _has_device(torch: Any) -> bool:
+    accelerator = getattr(torch, "accelerator", None)  # which older versions lack
+    return accelerator is None or bool(accelerator.is_available())
 
 
 class Isolation:
@@ -32,6 +41,10 @@ class Isolation:
         # Several scopes may claim one module name. They then apply only during their own imports.
         self._scope = scopes[0] if len(scopes) == 1 else None
         self._folder, self._log = folder, log
+
+    def held(self) -> contextlib.AbstractContextManager[None]:
+        """Keeps its modules in place between calls, which are then cheaper."""
+        return self._scope or contextlib.nullcontext()
 
     def around(self, function: Callable[..., Any]) -> Callable[..., Any]:
         scope, folder = self._scope, self._folder

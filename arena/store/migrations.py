@@ -202,7 +202,8 @@ _RUN_GAMES_OF_EVERY_SEAT = f"""
 CREATE VIEW run_games AS
 WITH listed AS (
     SELECT runs.id, runs.parent, each.key AS entry, each.value AS side,
-        json_extract(details, '$.luck_model.fingerprint') AS model
+        CASE WHEN json_extract(details, '$.luck_fit') THEN NULL
+            ELSE json_extract(details, '$.luck_model.fingerprint') END AS model
     FROM runs, json_each(details, '$.policies') AS each
     LIMIT -1
 ),
