@@ -65,6 +65,6 @@ def test_seeded_openings_are_not_lopsided(uci, stockfish):
         for seed in range(60):
             episode = game.start(seed)
             engine.reset(arena.Seat(rules=episode.rules))
-            scores.append(abs(engine.act(episode.observe(), arena.Budget(work=2000))[1]))
+            scores.append(abs(engine.act(episode.observe(), arena.Budget(work=10_000))[1]))
     assert statistics.median(scores) < 80
     assert sorted(scores)[-3] < 200
