@@ -36,11 +36,14 @@ COLD_ERRORS = """
 struct _object;
 __attribute__((cold)) void CPy_AddTraceback(const char *, const char *, int, struct _object *);
 """
+NNUE = Path("builtin_policies/learned/nnue")
 KERNEL = Extension(
     "builtin_policies.learned.nnue.kernel",
-    [f"builtin_policies/learned/nnue/{name}.c" for name in ("kernel", "kernel_avx2")],
-    depends=["builtin_policies/learned/nnue/kernel.h"],
-    extra_compile_args=["-O3", "-fwrapv"],
+    sorted(map(str, NNUE.glob("*.c"))),
+    depends=sorted(map(str, NNUE.glob("*.h"))),
+    libraries=["m"],
+    # Without the last flag, which changes no result, loops that clip floats are not vectorised.
+    extra_compile_args=["-O3", "-fwrapv", "-ffp-contract=off", "-fno-trapping-math"],
 )
 
 

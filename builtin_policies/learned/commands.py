@@ -200,6 +200,13 @@ def _width(_context: click.Context, _option: click.Parameter, width: int) -> int
     help="Lower the rate to a hundredth over N games. Make it the length of the training.  "
     f"[default: {_DEFAULT_GAMES:,}]",
 )
+@click.option(
+    "--workers",
+    type=_COUNT,
+    metavar="N",
+    help="Threads to train on, of which 16 at most are used. They do not change the weights.  "
+    "[default: one for each core]",
+)
 @_run_options
 def nnue(
     head: Literal["linear", "deep"],
@@ -207,6 +214,7 @@ def nnue(
     target: Literal["score", "moves"],
     rate: float,
     anneal_games: int,
+    workers: int | None,
     seed: int,
     **options: Any,
 ) -> None:
@@ -217,7 +225,7 @@ def nnue(
     from builtin_policies.learned.nnue.network import Recipe
     from builtin_policies.learned.nnue.trainee import Trainee
 
-    _run(Trainee(Recipe(head, width, target, rate, anneal_games, seed)), **options)
+    _run(Trainee(Recipe(head, width, target, rate, anneal_games, seed), workers), **options)
 
 
 @group.command()

@@ -19,6 +19,11 @@ _SEED_SPACING = 0x9E_3779  # the golden ratio of SEEDS, which keeps the starts o
 _MARK_SPACING = 100_000  # games between the curve's points, in the long run
 
 
+def seed_after(seed: int, games: int) -> int:
+    """A run that reaches the end of the cohort goes on from its beginning."""
+    return FIRST_SEED + (seed - FIRST_SEED + games) % SEEDS
+
+
 class Trainee(Protocol):
     """A model in training. What it learns depends on nothing but its recipe and its games."""
 
@@ -121,7 +126,7 @@ class Run:
         while self.seconds - before < seconds and not self._is_over():
             if _is_mark(self.games):
                 self._marks.append(Totals(self.games, self.moves, self.score))
-            seed = FIRST_SEED + (self._start + self.games) % SEEDS
+            seed = seed_after(FIRST_SEED + self._start, self.games)
             moves, score = self._trainee.play(self.games, seed)
             self.games += 1
             self.moves += moves
@@ -133,7 +138,6 @@ class Run:
         return [*self._marks, Totals(self.games, self.moves, self.score)]
 
     def _trained_on(self) -> list[tuple[int, int]]:
-        """A run that reaches the end of the cohort goes on from its beginning."""
         count = min(self.games, SEEDS)
         ahead = min(count, SEEDS - self._start)
         spans = [(FIRST_SEED + self._start, ahead), (FIRST_SEED, count - ahead)]

@@ -15,7 +15,8 @@ from arena.drop7.position import unpack
 from arena.testing import assert_conforms
 from builtin_policies.learned import plugin
 from builtin_policies.learned.commands import group
-from builtin_policies.learned.nnue import descent, features, inference, reference
+from builtin_policies.learned.nnue import features, inference, reference
+from builtin_policies.learned.nnue.gradients import by_row
 from builtin_policies.learned.nnue.heads import Pass
 from builtin_policies.learned.nnue.tensors import forms_of
 
@@ -64,13 +65,10 @@ def test_every_route_equals_the_reference(boards, head, width, spread):
         assert logits(len(boards)) == logits(len(boards)) == expected.tobytes(), route
 
 
-def test_the_trainer_gets_the_reference_features_and_sums(boards):
-    play = random_play("linear", 64, 1000)
-    traced, sums = inference.trace(play, boards)
-    expected = features.features_of(features.codes_of(boards))
-    assert (traced.reshape(-1, 4, 8, 8)[..., :7, :7] == expected).all()
-    assert (sums == reference.sums_of(play["table"], boards)).all()
-    assert expected.max() < features.ROWS and (expected[expected > 0] % 64).all()
+def test_features_are_rows_of_the_table(boards):
+    rows = features.features_of(features.codes_of(boards))
+    assert features.are_afterstates(boards)
+    assert rows.max() < features.ROWS and (rows[rows > 0] % 64).all()
 
 
 def test_the_kernel_refuses_what_it_would_read_past(boards):
@@ -100,12 +98,9 @@ def test_a_head_s_gradients_are_its_slopes():
 
 def test_the_table_s_gradient_is_the_transpose_of_its_sums(boards):
     random, play = np.random.default_rng(2), random_play("linear", 64, 1000)
-    traced, sums = inference.trace(play, boards)
-    views = random.normal(size=(2, len(boards), 64))
-    rows, gradients = descent._by_row(traced, np.array([*views, views.sum(axis=0)]))
-    assert (gradients * play["table"][rows]).sum() == pytest.approx(
-        (views.swapaxes(0, 1) * sums).sum()
-    )
+    sums = reference.sums_of(play["table"], boards)
+    views = random.normal(size=sums.shape)
+    assert (by_row(boards, views) * play["table"]).sum() == pytest.approx((views * sums).sum())
 
 
 @pytest.mark.parametrize("recipe", [DEEP, ("--target", "moves", "--width", 64)])

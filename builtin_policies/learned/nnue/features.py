@@ -1,4 +1,4 @@
-"""What the network sees of a board, in plain NumPy. kernel.c computes the same.
+"""What the network sees of a board, in plain NumPy. kernel.h computes the same.
 
 Every disc has a feature of the first family, and a numbered disc one of each of the other three.
 A feature is row 64 × group + member of the table. Member 0 is no feature, and its rows are zeros.
@@ -6,6 +6,8 @@ A feature is row 64 × group + member of the table. Member 0 is no feature, and 
 
 import numpy as np
 from numpy.typing import NDArray
+
+from arena.drop7.lowlevel.engine import CYCLE
 
 Numbers = NDArray[np.int64]
 
@@ -24,6 +26,13 @@ def codes_of(boards: NDArray[np.uint64]) -> Numbers:
 def phases_of(boards: NDArray[np.uint64]) -> Numbers:
     """The drops until a rise, less one."""
     return (boards[:, 0] >> np.uint64(56)).astype(np.int64) - 1
+
+
+def are_afterstates(boards: NDArray[np.uint64]) -> bool:
+    """Whether each has a phase, known codes and no holes. Other boards have no rows in the table."""
+    codes, phases = codes_of(boards), phases_of(boards)
+    holes = (codes[:, :-1] > 0) & (codes[:, 1:] == 0)
+    return bool(codes.max() <= 9 and phases.min() >= 0 and phases.max() < CYCLE and not holes.any())
 
 
 def features_of(code: Numbers) -> Numbers:

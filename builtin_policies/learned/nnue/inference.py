@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from builtin_policies.learned.files import Tensors
 from builtin_policies.learned.nnue import reference
-from builtin_policies.learned.nnue.features import FAMILIES, FIRST_GROUPS, codes_of, features_of
 from builtin_policies.learned.pages import prefer_huge_pages
 
 # An install with no compiler has no kernel.
-if _COMPILED := find_spec("builtin_policies.learned.nnue.kernel") is not None:
+if COMPILED := find_spec("builtin_policies.learned.nnue.kernel") is not None:
     from builtin_policies.learned.nnue import kernel
 
 Route = Literal["avx2", "portable", "reference"]
@@ -22,7 +21,7 @@ _HUGE_PAGE = 2**21
 
 def routes() -> list[Route]:
     """Those that this install has on this processor, fastest first."""
-    if not _COMPILED:
+    if not COMPILED:
         return ["reference"]
     return ["avx2", "portable", "reference"] if kernel.has_avx2() else ["portable", "reference"]
 
@@ -36,23 +35,11 @@ def logits_from(play: Tensors, boards: Any, route: Route | None = None) -> Calla
     if route == "reference":
         planes = np.frombuffer(boards, np.uint64).reshape(-1, 4)
         return lambda count: reference.logits_of(play, planes[:count]).tobytes()
-    return _bound(play, boards, route, traced=False)
+    return kernel.evaluator(bound(play, route), boards)
 
 
-def trace(
-    play: Tensors, boards: NDArray[np.uint64]
-) -> tuple[NDArray[np.uint16], NDArray[np.int16]]:
-    """Each board's features, family × 64 cells as a mask has them; and its sums, 2 × width."""
-    if not _COMPILED:
-        features = np.pad(features_of(codes_of(boards)), ((0, 0), (0, 0), (0, 1), (0, 1)))
-        sums = reference.sums_of(play["table"], boards)
-        return features.reshape(-1, FAMILIES, 64).astype(np.uint16), sums
-    traced = _bound(play, boards, routes()[0], traced=True)(len(boards))
-    form = [("parts", np.uint8, (2, FAMILIES, 64)), ("sums", np.int16, (2, play["table"].shape[1]))]
-    rows = np.frombuffer(traced, form)
-    groups, members = rows["parts"].swapaxes(0, 1)
-    features = (groups + np.array(FIRST_GROUPS, np.uint16)[:, None]) * 64 + members
-    return features * (members > 0), rows["sums"]
+def bound(play: Tensors, route: Route) -> "kernel.Network":
+    return kernel.bind(route == "avx2", play["table"].shape[1], tuple(play.values()))
 
 
 def aligned(table: NDArray[Any]) -> NDArray[Any]:
@@ -63,7 +50,3 @@ def aligned(table: NDArray[Any]) -> NDArray[Any]:
     copy = room[start : start + table.nbytes].view(table.dtype).reshape(table.shape)
     copy[:] = table
     return copy
-
-
-def _bound(play: Tensors, boards: Any, route: Route, traced: bool) -> Callable[[int], bytes]:
-    return kernel.bind(route == "avx2", traced, play["table"].shape[1], (boards, *play.values()))

@@ -1,20 +1,15 @@
-/* kernel.h for every processor, its tables, and its Python interface. */
-#define VECTOR 16
-#define INLINE static inline __attribute__((always_inline))
-#include "kernel.h"
+/* The kernel's tables, and the Python interface of play: see kernel.pyi. */
+#include "network.h"
 
 #ifdef __x86_64__
 #define HAS_AVX2 __builtin_cpu_supports("avx2")
 #else
 #define HAS_AVX2 0
-#define avx2_evaluate portable_evaluate
+#define AVX2 PORTABLE
 #endif
 
-static void portable_evaluate(Network *network, size_t count, char *out, int traced) {
-    evaluate(network, count, out, traced);
-}
-
 uint64_t ONES[128], RUNS[128], GROWN[128 * 128][2];
+double SIGMOID[2 * SIGMOID_STEPS + 1];
 
 static uint64_t run_length(int row, int column) {
     int left = column, right = column;
@@ -24,6 +19,8 @@ static uint64_t run_length(int row, int column) {
 }
 
 static void fill_tables(void) {
+    for (int step = -SIGMOID_STEPS; step <= SIGMOID_STEPS; step++)
+        SIGMOID[SIGMOID_STEPS + step] = rint(0x1p30 / (1 + exp(-step / 64.0))) / 0x1p30;
     for (int row = 0; row < 128; row++)
         for (int column = 0; column < 7; column++) {
             if (!(row >> column & 1)) continue;
@@ -40,61 +37,76 @@ static void fill_tables(void) {
         }
 }
 
-/* The Python interface: see kernel.pyi. */
+void let_go(Py_buffer *buffers) {
+    for (int buffer = 0; buffer < BUFFERS; buffer++) PyBuffer_Release(&buffers[buffer]);
+}
+
+int hold(PyObject *tensors, Py_buffer *buffers, int first, int stop, int width, int floats) {
+    Py_ssize_t narrow = floats ? 4 : 2; /* bytes, where play has 16-bit integers */
+    Py_ssize_t bytes[BUFFERS] = {
+        [TABLE] = ROWS * width * narrow,
+        [BIAS] = PHASES * width * narrow,
+        [LINEAR] = PHASES * width * narrow,
+        [OFFSET] = PHASES * 4,
+        [FIRST_WEIGHTS] = PHASES * FIRST * width * narrow,
+        [FIRST_BIAS] = PHASES * FIRST * 4,
+        [SECOND_WEIGHTS] = PHASES * FIRST * SECOND * 4,
+        [SECOND_BIAS] = PHASES * SECOND * 4,
+        [LAST_WEIGHTS] = PHASES * SECOND * 4,
+    };
+    int fits = is_width(width) && PyTuple_GET_SIZE(tensors) == stop - first;
+    for (int buffer = first; fits && buffer < stop; buffer++) {
+        PyObject *tensor = PyTuple_GET_ITEM(tensors, buffer - first);
+        if (PyObject_GetBuffer(tensor, &buffers[buffer], floats ? PyBUF_WRITABLE : PyBUF_SIMPLE))
+            return 0;
+        fits = buffers[buffer].len == bytes[buffer];
+    }
+    if (!fits) PyErr_SetString(PyExc_ValueError, "these tensors are not those of a network");
+    return fits;
+}
 
 static void release(PyObject *capsule) {
-    Network *network = PyCapsule_GetPointer(capsule, NULL);
-    while (network->held) PyBuffer_Release(&network->buffers[--network->held]);
+    Network *network = PyCapsule_GetPointer(capsule, NETWORK);
+    let_go(network->buffers);
     free(network);
 }
 
-static int fits(const Network *network) {
-    Py_ssize_t width = network->width;
-    Py_ssize_t bytes[BUFFERS] = {
-        [TABLE] = ROWS * width * 2,           [BIAS] = PHASES * width * 2,
-        [LINEAR] = PHASES * width * 2,        [OFFSET] = PHASES * 4,
-        [FIRST_WEIGHTS] = PHASES * FIRST * width * 2,    [FIRST_BIAS] = PHASES * FIRST * 4,
-        [SECOND_WEIGHTS] = PHASES * FIRST * SECOND * 4,  [SECOND_BIAS] = PHASES * SECOND * 4,
-        [LAST_WEIGHTS] = PHASES * SECOND * 4,
-    };
-    for (int buffer = TABLE; buffer < network->held; buffer++)
-        if (network->buffers[buffer].len != bytes[buffer]) return 0;
-    return width > 0 && width <= MOST_WIDTH && width % 64 == 0 &&
-           (network->held == FIRST_WEIGHTS || network->held == BUFFERS);
-}
-
-static PyObject *run(PyObject *capsule, PyObject *argument) {
-    Network *network = PyCapsule_GetPointer(capsule, NULL);
-    Py_ssize_t count = PyLong_AsSsize_t(argument);
-    if (count < 0 || count > network->buffers[BOARDS].len / 32)
-        return PyErr_Occurred() ? NULL : PyErr_Format(PyExc_ValueError, "not so many boards");
-    size_t size = result_size(network->width, network->traced);
-    PyObject *result = PyBytes_FromStringAndSize(NULL, count * size);
-    if (result) network->evaluate(network, count, PyBytes_AS_STRING(result), network->traced);
-    return result;
-}
-static PyMethodDef RUN = {"run", run, METH_O, NULL};
-
 static PyObject *bind(PyObject *module, PyObject *arguments) {
-    int avx2, traced, width;
-    PyObject *buffers;
-    if (!PyArg_ParseTuple(arguments, "ppiO!", &avx2, &traced, &width, &PyTuple_Type, &buffers))
-        return NULL;
+    int avx2, width;
+    PyObject *tensors;
+    if (!PyArg_ParseTuple(arguments, "piO!", &avx2, &width, &PyTuple_Type, &tensors)) return NULL;
     Network *network;
     if (posix_memalign((void **)&network, 64, sizeof *network)) return PyErr_NoMemory();
     memset(network, 0, sizeof *network);
-    network->width = width, network->traced = traced;
-    network->evaluate = avx2 && HAS_AVX2 ? avx2_evaluate : portable_evaluate;
-    PyObject *capsule = PyCapsule_New(network, NULL, release);
+    network->width = width, network->route = avx2 && HAS_AVX2 ? &AVX2 : &PORTABLE;
+    network->held = PyTuple_GET_SIZE(tensors) > FIRST_WEIGHTS ? BUFFERS : FIRST_WEIGHTS;
+    PyObject *capsule = PyCapsule_New(network, NETWORK, release);
     if (!capsule) return free(network), NULL;
-    while (network->held < PyTuple_GET_SIZE(buffers) && network->held < BUFFERS &&
-           !PyObject_GetBuffer(PyTuple_GET_ITEM(buffers, network->held),
-                               &network->buffers[network->held], PyBUF_SIMPLE))
-        network->held++;
-    if (!PyErr_Occurred() && !fits(network))
-        PyErr_SetString(PyExc_ValueError, "these tensors are not those of a network");
-    PyObject *function = PyErr_Occurred() ? NULL : PyCFunction_New(&RUN, capsule);
-    Py_DECREF(capsule);
+    if (!hold(tensors, network->buffers, TABLE, network->held, width, 0)) Py_CLEAR(capsule);
+    return capsule;
+}
+
+/* `bound` is a network and a memoryview of boards. */
+static PyObject *logits(PyObject *bound, PyObject *argument) {
+    Network *network = PyCapsule_GetPointer(PyTuple_GET_ITEM(bound, 0), NETWORK);
+    const Py_buffer *boards = PyMemoryView_GET_BUFFER(PyTuple_GET_ITEM(bound, 1));
+    Py_ssize_t count = PyLong_AsSsize_t(argument);
+    if (count < 0 || count > boards->len / 32)
+        return PyErr_Occurred() ? NULL : PyErr_Format(PyExc_ValueError, "not so many boards");
+    PyObject *result = PyBytes_FromStringAndSize(NULL, count * sizeof(int32_t));
+    if (result) network->route->evaluate(network, boards->buf, count, PyBytes_AS_STRING(result));
+    return result;
+}
+static PyMethodDef LOGITS = {"logits", logits, METH_O, NULL};
+
+static PyObject *evaluator(PyObject *module, PyObject *arguments) {
+    PyObject *capsule, *boards;
+    if (!PyArg_ParseTuple(arguments, "OO", &capsule, &boards)) return NULL;
+    if (!PyCapsule_GetPointer(capsule, NETWORK)) return NULL;
+    PyObject *view = PyMemoryView_GetContiguous(boards, PyBUF_READ, 'C');
+    PyObject *bound = view ? Py_BuildValue("ON", capsule, view) : NULL;
+    PyObject *function = bound ? PyCFunction_New(&LOGITS, bound) : NULL;
+    Py_XDECREF(bound);
     return function;
 }
 
@@ -102,6 +114,7 @@ static PyObject *has_avx2(PyObject *module, PyObject *unused) { return PyBool_Fr
 
 static PyMethodDef methods[] = {
     {"bind", bind, METH_VARARGS, NULL},
+    {"evaluator", evaluator, METH_VARARGS, NULL},
     {"has_avx2", has_avx2, METH_NOARGS, NULL},
     {NULL},
 };
@@ -109,5 +122,7 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "kernel", NULL, -1, meth
 
 PyMODINIT_FUNC PyInit_kernel(void) {
     fill_tables();
-    return PyModule_Create(&definition);
+    PyObject *module = PyModule_Create(&definition);
+    if (module && PyModule_AddFunctions(module, TRAINING_METHODS)) Py_CLEAR(module);
+    return module;
 }

@@ -1,65 +1,10 @@
 /* NNUE inference. features.py and reference.py define what this must compute, bit for bit.
  *
- * It is written once, in the vector extensions of GCC and Clang, and compiled twice: by kernel.c
- * for every processor, and by kernel_avx2.c. They first define VECTOR, a vector's size in bytes,
- * and INLINE. All sums wrap (-fwrapv).
+ * It is written once, in the vector extensions of GCC and Clang, and compiled twice: by
+ * kernel_portable.c and by kernel_avx2.c. They first define VECTOR, a vector's size in bytes, and
+ * the attributes INLINE and EXPORTED. All sums wrap (-fwrapv).
  */
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
-
-enum { FAMILIES = 4, CELLS = 64, ROWS = 319 * 64, PHASES = 5, FIRST = 8, SECOND = 32 };
-enum { MOST_WIDTH = 1024, TOP = 2047, WEIGHT_BITS = 11 };
-
-/* What `bind` takes, in this order. A linear head has nothing from FIRST_WEIGHTS on. */
-enum {
-    BOARDS, TABLE, BIAS, LINEAR, OFFSET,
-    FIRST_WEIGHTS, FIRST_BIAS, SECOND_WEIGHTS, SECOND_BIAS, LAST_WEIGHTS, BUFFERS
-};
-
-/* A byte a cell, as the bits of a mask lie. Both are 0 where a cell has no such feature. */
-typedef struct {
-    uint8_t groups[FAMILIES][CELLS], members[FAMILIES][CELLS];
-    uint8_t mirrored[CELLS]; /* members of the first family, the only one that knows its column */
-} Features;
-
-/* The cells, and an empty row below. */
-typedef union {
-    uint64_t rows[9];
-    uint8_t cells[72];
-} Grid;
-
-/* What follows from which cells are filled, whatever fills them. */
-typedef struct {
-    Grid runs, left, right, heights, places;
-    uint64_t filled;
-} Shape;
-
-typedef struct Network {
-    int16_t sums[2][MOST_WIDTH]; /* for the last board, and for its mirror image */
-    Features features[2];        /* the last board's, and room for the next's */
-    Shape shape;                 /* the last board's */
-    int last, width, held, traced;
-    Py_buffer buffers[BUFFERS];
-    void (*evaluate)(struct Network *, size_t count, char *out, int traced);
-} Network;
-
-/* A board's result is its logit; or, in a trace, its features and then its sums. */
-enum { TRACED = offsetof(Features, mirrored) };
-static inline size_t result_size(int width, int traced) {
-    return traced ? TRACED + 2 * width * sizeof(int16_t) : sizeof(int32_t);
-}
-
-#pragma GCC visibility push(hidden)
-/* By a row's mask: a 1 in each filled cell, and the length of each cell's run. */
-extern uint64_t ONES[128], RUNS[128];
-/* By the masks of a row and of the row below: the length that each cell's run would have after a
- * drop at its left end, and at its right end; or 0 if no disc would land there. */
-extern uint64_t GROWN[128 * 128][2];
-void avx2_evaluate(Network *network, size_t count, char *out, int traced);
-#pragma GCC visibility pop
+#include "network.h"
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR), aligned(1), may_alias));
 typedef uint16_t Words __attribute__((vector_size(VECTOR), aligned(2), may_alias));
@@ -70,7 +15,6 @@ enum { VECTORS = CELLS / VECTOR };
 #define BYTES(pointer) (*(Bytes *)(pointer))
 #define AT(grid, cell) BYTES((grid).cells + (cell))
 #define WHERE(comparison) ((Bytes)(comparison)) /* 255 where it holds */
-#define ALL_CELLS 0x7F7F7F7F7F7F7F
 
 INLINE void measure(Shape *shape, uint64_t filled) {
     uint64_t supports = filled >> 8 | 0x7Full << 48, height = 0, triangle = 0;
@@ -184,6 +128,10 @@ INLINE uint64_t changed(const Features *now, const Features *before, int family,
 #endif
 }
 
+static const size_t FIRST_GROUPS[FAMILIES] = {0, 28, 224, 264};
+#define ROW(features, family, members, cell) \
+    ((FIRST_GROUPS[family] + (features)->groups[family][cell]) * 64 + (features)->members[cell])
+
 /* Rows of the table: pairs of one to add to the sums, and one to take away. */
 typedef struct {
     const int16_t *rows[2 * (FAMILIES - 1) * CELLS], **end;
@@ -210,7 +158,6 @@ INLINE void apply(const Exchanges *exchanges, size_t start, int parts, Words *ti
 
 /* Find the features in which a board differs from the last, and start to fetch their rows. */
 INLINE void find_changes(Network *network, const uint64_t *board, size_t width, Changes *changes) {
-    static const size_t first_groups[FAMILIES] = {0, 28, 224, 264};
     const int16_t *table = network->buffers[TABLE].buf;
     Features *before = &network->features[network->last];
     Features *now = &network->features[network->last ^= 1];
@@ -218,9 +165,9 @@ INLINE void find_changes(Network *network, const uint64_t *board, size_t width, 
 
     Exchanges *shared = &changes->shared, *views = changes->views;
     shared->end = shared->rows, views[0].end = views[0].rows, views[1].end = views[1].rows;
-#define ROW(of, family, members) \
-    table + ((first_groups[family] + of->groups[family][cell]) * 64 + of->members[cell]) * width
-#define ROWS_OF(family, members) ROW(now, family, members), ROW(before, family, members), width
+#define ROWS_OF(family, members) \
+    table + ROW(now, family, members, cell) * width, \
+    table + ROW(before, family, members, cell) * width, width
     for (uint64_t cells = changed(now, before, 1, FAMILIES); cells; cells &= cells - 1) {
         int cell = __builtin_ctzll(cells);
         for (int family = 1; family < FAMILIES; family++)
@@ -286,30 +233,30 @@ INLINE int32_t logit(const Network *network, int phase, int width) {
     return network->held == BUFFERS ? total + deep_part(network, phase, width, inputs) : total;
 }
 
-/* A board is four planes, with the drops until a rise in the top byte of the first. */
-INLINE void evaluate_at(Network *network, size_t count, char *out, int traced, int width,
-                        int parts) {
-    const uint64_t *board = network->buffers[BOARDS].buf;
-    for (; count--; board += 4, out += result_size(width, traced)) {
-        Changes changes;
-        find_changes(network, board, width, &changes);
-        update(network, &changes, width, parts);
-        if (traced) {
-            size_t view = width * sizeof(int16_t);
-            memcpy(out, &network->features[network->last], TRACED);
-            memcpy(out + TRACED, network->sums[0], view);
-            memcpy(out + TRACED + view, network->sums[1], view);
-        } else {
-            int32_t value = logit(network, (board[0] >> 56) - 1, width);
-            memcpy(out, &value, sizeof value);
-        }
-    }
+/* Bring the sums from the last board to this one. */
+INLINE void advance(Network *network, const uint64_t *board, int width) {
+    Changes changes;
+    find_changes(network, board, width, &changes);
+    if (width % 128) update(network, &changes, width, 4);
+    else update(network, &changes, width, 8);
 }
 
 /* The usual widths get code of their own, with constants for their strides and loops. */
-INLINE void evaluate(Network *network, size_t count, char *out, int traced) {
-    if (network->width == 64) evaluate_at(network, count, out, traced, 64, 4);
-    else if (network->width == 128) evaluate_at(network, count, out, traced, 128, 8);
-    else if (network->width == 256) evaluate_at(network, count, out, traced, 256, 8);
-    else evaluate_at(network, count, out, traced, network->width / 64 * 64, 4);
+#define AT_WIDTH(width, function, ...) \
+    ((width) == 64    ? function(__VA_ARGS__, 64) \
+     : (width) == 128 ? function(__VA_ARGS__, 128) \
+     : (width) == 256 ? function(__VA_ARGS__, 256) \
+                      : function(__VA_ARGS__, (width) / 64 * 64))
+
+INLINE void evaluate_at(Network *network, const uint64_t *board, size_t count, char *logits,
+                        int width) {
+    for (; count--; board += 4, logits += sizeof(int32_t)) {
+        advance(network, board, width);
+        int32_t value = logit(network, phase_of(board), width);
+        memcpy(logits, &value, sizeof value);
+    }
+}
+
+EXPORTED void evaluate(Network *network, const uint64_t *boards, size_t count, void *logits) {
+    AT_WIDTH(network->width, evaluate_at, network, boards, count, logits);
 }

@@ -33,11 +33,13 @@ class Form:
     def play_shape(self) -> tuple[int, ...]:
         return (*self.shape[:-2], *self.shape[:-3:-1]) if self.transposed else self.shape
 
+    def turned(self, tensor: NDArray[Any]) -> NDArray[Any]:
+        """From the trainer's shape to that of play, or back."""
+        return np.ascontiguousarray(tensor.swapaxes(-1, -2)) if self.transposed else tensor
+
     def quantised(self, floats: NDArray[Any]) -> NDArray[Any]:
-        integers = np.rint(floats * self.one).astype(
-            np.int16 if self.integers == "I16" else np.int32
-        )
-        return np.ascontiguousarray(integers.swapaxes(-1, -2)) if self.transposed else integers
+        kind = np.int16 if self.integers == "I16" else np.int32
+        return self.turned(np.rint(floats * self.one).astype(kind))
 
 
 def forms_of(head: Head, width: int) -> dict[str, Form]:

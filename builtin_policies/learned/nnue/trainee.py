@@ -1,16 +1,25 @@
 """A network in training: it plays greedily, and learns from every few games."""
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from builtin_policies.learned.files import SavedFile, Tensors
-from builtin_policies.learned.native.neural import Nnue, Recorder
 from builtin_policies.learned.nnue.descent import Descent
-from builtin_policies.learned.nnue.inference import logits_from
+from builtin_policies.learned.nnue.features import are_afterstates
+from builtin_policies.learned.nnue.inference import routes
 from builtin_policies.learned.nnue.network import DISCOUNT, ENDLESS, MODEL, MOVE_POINTS, Recipe
+from builtin_policies.learned.nnue.selfplay import (
+    TARGET,
+    WORDS,
+    Examples,
+    Game,
+    Rewards,
+    games_from,
+    player_of,
+)
 from builtin_policies.learned.nnue.tensors import FIRST, Form, forms_of
+from builtin_policies.learned.nnue.threads import Threads, usable_cores
 
-_BATCH = 2048  # positions, at least
+_BATCH = 2048  # examples, at least
 _MAX_MOVES = 2000
 _WARM_UP_STEPS = 30
 _LAST_RATE = 0.01  # as a share of the first
@@ -18,48 +27,51 @@ _DISC_ROWS = 28 * 64  # the first family
 
 
 class Trainee:
+    """A batch ends with the game that fills it, in the order of seeds. Threads play ahead, and
+    games beyond that one are thrown away, so the weights do not depend on who finishes first.
+    """
+
     model = MODEL
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, workers: int | None = None) -> None:
         self.recipe = recipe
         self._forms = forms_of(recipe.head, recipe.width)
-        self._leaf = Nnue(ENDLESS, ())
-        rewards = (1.0, 0.0) if recipe.target == "moves" else (0.0, 1 / MOVE_POINTS)
-        self._recorder = Recorder(self._leaf, *rewards, _MAX_MOVES)
-        self._recorder.discount = DISCOUNT
-        self._descent = Descent(_first_floats(self._forms, recipe.seed), self._forms, None)
-        self._waiting = np.empty((0, 6), np.uint64)  # the recorder's rows, not yet learned from
-        self._libraries = ThreadpoolController()
-        self._use_weights()
+        self._route = routes()[0]
+        # The reference holds the GIL, so more threads would only play more games in vain.
+        self._threads = Threads(1 if self._route == "reference" else workers or usable_cores())
+        self._waiting: list[Examples] = []  # not yet learned from
+        self._ahead: dict[int, Game] = {}  # by seed, played with the present weights
+        self._start_from(_first_floats(self._forms, recipe.seed))
+
+    def _start_from(self, floats: Tensors) -> None:
+        self._descent = Descent(floats, self._forms, self._route, self._threads)
+        pay = (1.0, 0.0) if self.recipe.target == "moves" else (0.0, 1 / MOVE_POINTS)
+        rewards = Rewards(*pay, DISCOUNT, ENDLESS, _MAX_MOVES)
+        self._player = player_of(self._descent.play, rewards, self._route)
 
     def play(self, number: int, seed: int) -> tuple[int, int]:
-        moves, score = self._recorder.play(seed)
-        rows = np.frombuffer(self._recorder.take(), np.uint64).reshape(-1, 6)
-        self._waiting = np.concatenate([self._waiting, rows])
-        if len(self._waiting) >= _BATCH:
+        missing = _BATCH - sum(map(len, self._waiting))
+        if seed not in self._ahead:
+            self._ahead = games_from(seed, missing, self._player, self._threads)
+        game = self._ahead.pop(seed)
+        self._waiting.append(game.examples)
+        if len(game.examples) >= missing:
             self._learn(number)
-        return moves, score
+        return game.moves, game.score
 
     def _learn(self, number: int) -> None:
-        rows, self._waiting = self._waiting, self._waiting[:0]
         left = max(1 - number / self.recipe.anneal_games, _LAST_RATE)
         rate = self.recipe.rate * left * min((1 + self._descent.steps) / _WARM_UP_STEPS, 1)
-        targets = (rows[:, 4] / (Recorder.ONE * ENDLESS)).astype(np.float32)
-        # The products are small, and more threads would only spin.
-        with self._libraries.limit(limits=1):
-            self._descent.step(rows[:, :4], targets, rows[:, 5].astype(np.float32), rate)
-        self._use_weights()
-
-    def _use_weights(self) -> None:
-        self._leaf.logits = logits_from(self._descent.play, self._leaf.boards())
+        self._descent.step(np.concatenate(self._waiting), rate)
+        self._waiting, self._ahead = [], {}
 
     def weights(self) -> Tensors:
         floats = self._descent.floats | {"table": self._descent.floats["table"].astype(np.float16)}
         return _named("play", self._descent.play) | _named("float", floats)
 
     def state(self) -> Tensors:
-        descent = self._descent
-        return _named("float", descent.floats) | descent.notes | {"waiting": self._waiting}
+        waiting = np.concatenate([np.empty((0, WORDS), np.uint64), *self._waiting])
+        return _named("float", self._descent.floats) | self._descent.notes | {"waiting": waiting}
 
     def restore(self, checkpoint: SavedFile) -> None:
         codes = {"float32": "F32", "int64": "I64"}
@@ -67,12 +79,14 @@ class Trainee:
             name: (codes.get(each.dtype.name), *each.shape) for name, each in self.state().items()
         }
         waiting = checkpoint.length("waiting")
-        checkpoint.require(forms | {"waiting": ("U64", waiting, 6)}, f"{self.recipe.head} head")
-        floats = {name: checkpoint.tensor(f"float.{name}") for name in self._forms}
-        notes = {name: checkpoint.tensor(name) for name in self._descent.notes}
-        self._descent = Descent(floats, self._forms, notes)
-        self._waiting = checkpoint.tensor("waiting") if waiting else self._waiting
-        self._use_weights()
+        checkpoint.require(forms | {"waiting": ("U64", waiting, WORDS)}, f"{self.recipe.head} head")
+        self._start_from({name: checkpoint.tensor(f"float.{name}") for name in self._forms})
+        self._descent.notes = {name: checkpoint.tensor(name) for name in self._descent.notes}
+        if waiting:
+            examples = checkpoint.tensor("waiting")
+            if waiting >= _BATCH or not are_afterstates(examples[:, :TARGET]):
+                raise checkpoint.fault("is damaged")
+            self._waiting = [examples]
 
 
 def _named(side: str, tensors: Tensors) -> Tensors:

@@ -1,0 +1,8 @@
+/* The vector code, for every processor. */
+#define VECTOR 16
+#define INLINE static inline __attribute__((always_inline))
+#define EXPORTED static
+#include "kernel.h"
+#include "gradients.h"
+
+const Route PORTABLE = {evaluate, backward, descend};
