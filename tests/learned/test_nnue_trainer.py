@@ -80,7 +80,7 @@ def test_every_route_takes_the_reference_s_steps(examples, head, width):
         moved = np.linalg.norm(reference.floats[name] - before[name])
         assert np.linalg.norm(kernels[0].floats[name] - reference.floats[name]) < 0.01 * moved
         assert (kernels[0].play[name] == form.quantised(kernels[0].floats[name])).all()
-        assert (kernels[0].floats[name] == kernels[-1].floats[name]).all()
+        assert all((each.floats[name] == kernels[0].floats[name]).all() for each in kernels)
     for name, expected in reference.notes.items():  # these keep the gradients' sizes
         assert np.linalg.norm(kernels[0].notes[name] - expected) < 1e-3 * np.linalg.norm(expected)
     assert np.abs(kernels[0].floats["table"]).max() == 2
@@ -93,7 +93,7 @@ def test_the_kernel_refuses_what_it_would_write_past(bundled, examples):
         partial(kernel.backward, network, batch, examples, (0, 11), (1, 0), (), ()),
         partial(kernel.backward, network, batch, examples[:3], (0, 4), (1, 0), (), ()),
         partial(kernel.backward, network, batch, examples, (0, 4), (1, 0), (), ()),
-        partial(kernel.sort, batch, 11),
+        partial(kernel.find_users, network, batch, examples),
         partial(kernel.descend, network, batch, squares, squares, (0, 1), (1, 1, 1, 1)),
         partial(kernel.new_batch, 100, 10),
     ):

@@ -1,7 +1,7 @@
-/* The gradients of a batch, and the table's step. It follows kernel.h, and is compiled twice too.
+/* The gradients of a batch, and the table's step. It follows kernel.h, in each route.
  * `ReferenceGradients` in gradients.py defines what it must compute, up to rounding.
  *
- * Every sum has a fixed order, whatever the size of a vector, so both routes give the same bits.
+ * Every sum has a fixed order, whatever the size of a vector, so all routes give the same bits.
  */
 typedef float Floats __attribute__((vector_size(VECTOR), aligned(4), may_alias));
 enum { LANES = VECTOR / sizeof(float), STRANDS = 32 };
@@ -37,6 +37,7 @@ INLINE void add_scaled(float *restrict sums, float scale, const float *restrict 
 #define GRADIENT(buffer, size) ((float *)pass->gradients[buffer].buf + phase * (size))
 
 typedef struct {
+    const int16_t *sums;
     float inputs[MOST_WIDTH], first[FIRST], second[SECOND];
 } Activations;
 
@@ -77,46 +78,48 @@ INLINE void deep_backward(const Pass *pass, int phase, const Activations *seen, 
 /* The logit in floats, but from the sums of play, so that learning allows for their rounding. */
 INLINE float forward(const Network *network, const Pass *pass, int phase, Activations *seen,
                      int width) {
-    const int16_t *bias = OF_PHASE(int16_t, BIAS, width);
+    const int16_t *sums = seen->sums, *bias = OF_PHASE(int16_t, BIAS, width);
     for (int at = 0; at < width; at++) {
-        int16_t own = network->sums[0][at] + bias[at], image = network->sums[1][at] + bias[at];
+        int16_t own = sums[at] + bias[at], image = sums[width + at] + bias[at];
         seen->inputs[at] = (clipped16(own) + clipped16(image)) * (1.0f / ACTIVE_ONE);
     }
     float logit = dot(seen->inputs, WEIGHTS(LINEAR, width), width) + *WEIGHTS(OFFSET, 1);
     return network->held == BUFFERS ? logit + deep_forward(pass, phase, seen, width) : logit;
 }
 
+/* The table's step waits on memory, so the gradients of the sums are kept as bfloat16: the upper
+ * halves of their floats. A word has a number from each half of the width. */
+typedef float Wide __attribute__((vector_size(WIDE), aligned(4), may_alias));
+typedef uint32_t Pairs __attribute__((vector_size(WIDE), aligned(4), may_alias));
+#define LOWER(pairs) ((Wide)((pairs) << 16))
+#define UPPER(pairs) ((Wide)((pairs) & 0xFFFF0000))
+
+INLINE void halve(const float *numbers, uint32_t *halves, int width) {
+    const Pairs *lower = (const Pairs *)numbers, *upper = (const Pairs *)(numbers + width / 2);
+    for (int at = 0; at < width * 2 / WIDE; at++)
+        ((Pairs *)halves)[at] = (lower[at] + 0x8000) >> 16 | ((upper[at] + 0x8000) & 0xFFFF0000);
+}
+
 /* Add an error's share to the heads' gradients, and write that of the sums for each view. */
 INLINE void spread(const Network *network, const Pass *pass, int phase, const Activations *seen,
-                   float error, float *restrict at_sums, int width) {
-    float at_inputs[MOST_WIDTH];
+                   float error, uint32_t *halves, int width) {
+    float at_inputs[MOST_WIDTH], at_sums[VIEWS * MOST_WIDTH];
     for (int at = 0; at < width; at++) at_inputs[at] = error * WEIGHTS(LINEAR, width)[at];
     add_scaled(GRADIENT(LINEAR, width), error, seen->inputs, width);
     *GRADIENT(OFFSET, 1) += error;
     if (network->held == BUFFERS) deep_backward(pass, phase, seen, error, at_inputs, width);
 
-    const int16_t *bias = OF_PHASE(int16_t, BIAS, width);
+    const int16_t *sums = seen->sums, *bias = OF_PHASE(int16_t, BIAS, width);
     for (int at = 0; at < width; at++) {
-        uint16_t own = network->sums[0][at] + bias[at], image = network->sums[1][at] + bias[at];
+        uint16_t own = sums[at] + bias[at], image = sums[width + at] + bias[at];
         float slope = at_inputs[at], at_own = own < TOP ? slope : 0;
         float at_image = image < TOP ? slope : 0;
         at_sums[OWN * width + at] = at_own, at_sums[IMAGE * width + at] = at_image;
         at_sums[BOTH * width + at] = at_own + at_image;
     }
     add_scaled(GRADIENT(BIAS, width), 1, at_sums + BOTH * width, width);
-}
-
-INLINE void list_uses(const Features *features, const uint64_t *board, uint16_t *uses) {
-    uint64_t filled = (board[0] | board[1] | board[2] | board[3]) & ALL_CELLS;
-    for (uint64_t cells = filled; cells; cells &= cells - 1) {
-        int cell = __builtin_ctzll(cells);
-        *uses++ = ROW(features, 0, members[0], cell) * VIEWS + OWN;
-        *uses++ = ROW(features, 0, mirrored, cell) * VIEWS + IMAGE;
-    }
-    for (uint64_t cells = filled & ~board[3]; cells; cells &= cells - 1)
-        for (int family = 1; family < FAMILIES; family++)
-            *uses++ = ROW(features, family, members[family], __builtin_ctzll(cells)) * VIEWS + BOTH;
-    *uses = 0;
+    for (int view = 0; view < VIEWS; view++)
+        halve(at_sums + view * width, halves + view * width / 2, width);
 }
 
 /* From the last example to the first, because in TD(λ) an error gains λ of the next one. */
@@ -125,15 +128,16 @@ INLINE void backward_at(Network *network, const Pass *pass, Batch *batch, int wi
     for (size_t place = pass->stop; place-- > (size_t)pass->start;) {
         const Example *example = &pass->examples[place];
         int phase = phase_of(example->board);
-        advance(network, example->board, width);
-        const Features *features = &network->features[network->last];
-        list_uses(features, example->board, batch->uses + place * MOST_USES);
-
+        Changes changes;
         Activations seen;
+        admit(network, example->board, &changes, width);
+        seen.sums = sums_after(network, &changes, width);
+
         float logit = clipped(forward(network, pass, phase, &seen, width), -16, 16);
         float miss = example->target * pass->scale - (float)sigmoid(logit * 0x1p20f);
         error = example->goes_on ? miss + pass->lambda * error : miss;
-        spread(network, pass, phase, &seen, error, batch->at_sums + place * VIEWS * width, width);
+        uint32_t *at_sums = batch->at_sums + place * VIEWS * width / 2;
+        spread(network, pass, phase, &seen, error, at_sums, width);
     }
 }
 
@@ -141,17 +145,50 @@ EXPORTED void backward(Network *network, const Pass *pass, Batch *batch) {
     AT_WIDTH(network->width, backward_at, network, pass, batch);
 }
 
-/* A row's gradient is the sum of its users'. A few users at a time, to keep their loads in order. */
-INLINE void gather(const Batch *batch, int row, float *restrict gradient, int width) {
-    const int32_t *user = batch->users + batch->starts[row];
-    const int32_t *end = batch->users + batch->starts[row + 1];
-#define USER(number) (batch->at_sums + (size_t)user[number] * width)
+INLINE Use *list_uses(const uint64_t *board, int example, Shape *shape, Use *use) {
+    Features features;
+    describe(board, shape, &features);
+#define USE(family, members, view) \
+    (Use){ROW(&features, family, members, __builtin_ctzll(cells)), example * VIEWS + view}
+    for (uint64_t cells = shape->filled; cells; cells &= cells - 1)
+        *use++ = USE(0, members[0], OWN), *use++ = USE(0, mirrored, IMAGE);
+    for (uint64_t cells = shape->filled & ~board[3]; cells; cells &= cells - 1)
+        for (int family = 1; family < FAMILIES; family++) *use++ = USE(family, members[family], BOTH);
+    return use;
+}
+
+/* A counting sort, filled from the end, which leaves each row's users in rising order. */
+EXPORTED void find_users(Batch *batch, const Example *examples, int count) {
+    Shape shape = {0};
+    Use *end = batch->uses;
+    for (int place = 0; place < count; place++)
+        end = list_uses(examples[place].board, place, &shape, end);
+    int32_t *starts = memset(batch->starts, 0, sizeof batch->starts);
+    for (const Use *use = batch->uses; use < end; use++) starts[use->row]++;
+    for (int row = 0; row < ROWS; row++) starts[row + 1] += starts[row];
+    for (; end > batch->uses; end--) batch->users[--starts[end[-1].row]] = end[-1].user;
+}
+
+/* A row's gradient is the sum of its users'. Four at a time, which saves loads and stores. */
+INLINE void gather(const Batch *batch, int row, float *gradient, int width) {
+    const uint16_t *user = batch->users + batch->starts[row];
+    const uint16_t *end = batch->users + batch->starts[row + 1];
+    Wide *lower = (Wide *)gradient, *upper = (Wide *)(gradient + width / 2);
+#define USER(number) ((const Pairs *)(batch->at_sums + (size_t)user[number] * width / 2))
     memset(gradient, 0, width * sizeof(float));
     for (; end - user >= 4; user += 4) {
-        const float *a = USER(0), *b = USER(1), *c = USER(2), *d = USER(3);
-        for (int at = 0; at < width; at++) gradient[at] += (a[at] + b[at]) + (c[at] + d[at]);
+        const Pairs *first = USER(0), *second = USER(1), *third = USER(2), *fourth = USER(3);
+        for (int at = 0; at < width * 2 / WIDE; at++) {
+            Pairs a = first[at], b = second[at], c = third[at], d = fourth[at];
+            lower[at] += (LOWER(a) + LOWER(b)) + (LOWER(c) + LOWER(d));
+            upper[at] += (UPPER(a) + UPPER(b)) + (UPPER(c) + UPPER(d));
+        }
     }
-    for (; user < end; user++) add_scaled(gradient, 1, USER(0), width);
+    for (; user < end; user++) {
+        const Pairs *only = USER(0);
+        for (int at = 0; at < width * 2 / WIDE; at++)
+            lower[at] += LOWER(only[at]), upper[at] += UPPER(only[at]);
+    }
 }
 
 /* To the nearest, and ties to even: the sum has no room for a fraction. */

@@ -111,12 +111,12 @@ class KernelGradients:
     def backward(self, examples: Examples) -> Tensors:
         heads = tuple(form.turned(self._floats[name]) for name, form in self._heads.items())
         spans, terms = _whole_games(examples), (_TARGET_SCALE, _LAMBDA)
-        backward = partial(kernel.backward, self._network, self._batch, examples)
-        self._threads.run(
-            partial(backward, span, terms, heads, share)
+        common = (self._network, self._batch, examples)
+        passes = [
+            partial(kernel.backward, *common, span, terms, heads, share)
             for span, share in zip(spans, self._by_share, strict=False)
-        )
-        kernel.sort(self._batch, len(examples))
+        ]
+        self._threads.run([partial(kernel.find_users, *common), *passes])
         return {
             name: form.turned(shares[: len(spans)].sum(axis=0))
             for (name, form), shares in zip(self._heads.items(), self._shares, strict=True)

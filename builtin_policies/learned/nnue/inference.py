@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from importlib.util import find_spec
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +15,13 @@ from builtin_policies.learned.pages import prefer_huge_pages
 if COMPILED := find_spec("builtin_policies.learned.nnue.kernel") is not None:
     from builtin_policies.learned.nnue import kernel
 
-Route = Literal["avx2", "portable", "reference"]
+Route = Literal["avx512", "avx2", "portable", "reference"]
 _HUGE_PAGE = 2**21
 
 
 def routes() -> list[Route]:
     """Those that this install has on this processor, fastest first."""
-    if not COMPILED:
-        return ["reference"]
-    return ["avx2", "portable", "reference"] if kernel.has_avx2() else ["portable", "reference"]
+    return [*(name for name in get_args(Route) if COMPILED and kernel.has_route(name)), "reference"]
 
 
 def logits_from(play: Tensors, boards: Any, route: Route | None = None) -> Callable[[int], bytes]:
@@ -39,7 +37,7 @@ def logits_from(play: Tensors, boards: Any, route: Route | None = None) -> Calla
 
 
 def bound(play: Tensors, route: Route) -> "kernel.Network":
-    return kernel.bind(route == "avx2", play["table"].shape[1], tuple(play.values()))
+    return kernel.bind(route, play["table"].shape[1], tuple(play.values()))
 
 
 def aligned(table: NDArray[Any]) -> NDArray[Any]:

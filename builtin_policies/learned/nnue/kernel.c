@@ -1,14 +1,18 @@
 /* The kernel's tables, and the Python interface of play: see kernel.pyi. */
 #include "network.h"
 
+/* NULL unless this processor can take it. */
+static const Route *route_named(const char *name) {
 #ifdef __x86_64__
-#define HAS_AVX2 __builtin_cpu_supports("avx2")
-#else
-#define HAS_AVX2 0
-#define AVX2 PORTABLE
+#define HAS(feature) __builtin_cpu_supports(feature)
+    if (!strcmp(name, "avx512") && HAS("avx512vnni") && HAS("avx512bw") && HAS("avx512vl"))
+        return &AVX512;
+    if (!strcmp(name, "avx2") && HAS("avx2")) return &AVX2;
 #endif
+    return strcmp(name, "portable") ? NULL : &PORTABLE;
+}
 
-uint64_t ONES[128], RUNS[128], GROWN[128 * 128][2];
+uint64_t ONES[128], RUNS[128], GROWN[128][2];
 double SIGMOID[2 * SIGMOID_STEPS + 1];
 
 static uint64_t run_length(int row, int column) {
@@ -30,9 +34,7 @@ static void fill_tables(void) {
                 int end = column;
                 while (end >= 0 && row >> end & 1) end += 2 * side - 1;
                 if (end < 0 || end > 6) continue;
-                uint64_t grown = run_length(row | 1 << end, column) << 8 * column;
-                for (int below = 0; below < 128; below++)
-                    if (below >> end & 1) GROWN[row | below << 7][side] |= grown;
+                GROWN[row][side] |= run_length(row | 1 << end, column) << 8 * column;
             }
         }
 }
@@ -65,24 +67,34 @@ int hold(PyObject *tensors, Py_buffer *buffers, int first, int stop, int width, 
     return fits;
 }
 
+Recent *new_recent(void) {
+    void *recent;
+    if (posix_memalign(&recent, 64, sizeof(Recent))) return (void *)PyErr_NoMemory();
+    return memset(recent, 0, sizeof(Recent));
+}
+
 static void release(PyObject *capsule) {
     Network *network = PyCapsule_GetPointer(capsule, NETWORK);
     let_go(network->buffers);
-    free(network);
+    free(network->recent), free(network);
 }
 
 static PyObject *bind(PyObject *module, PyObject *arguments) {
-    int avx2, width;
+    const char *name;
+    int width;
     PyObject *tensors;
-    if (!PyArg_ParseTuple(arguments, "piO!", &avx2, &width, &PyTuple_Type, &tensors)) return NULL;
-    Network *network;
-    if (posix_memalign((void **)&network, 64, sizeof *network)) return PyErr_NoMemory();
-    memset(network, 0, sizeof *network);
-    network->width = width, network->route = avx2 && HAS_AVX2 ? &AVX2 : &PORTABLE;
+    if (!PyArg_ParseTuple(arguments, "siO!", &name, &width, &PyTuple_Type, &tensors)) return NULL;
+    const Route *route = route_named(name);
+    if (!route) return PyErr_Format(PyExc_ValueError, "this processor has no route %s", name);
+    Network *network = calloc(1, sizeof *network);
+    if (!network) return PyErr_NoMemory();
+    network->width = width, network->route = route;
     network->held = PyTuple_GET_SIZE(tensors) > FIRST_WEIGHTS ? BUFFERS : FIRST_WEIGHTS;
     PyObject *capsule = PyCapsule_New(network, NETWORK, release);
     if (!capsule) return free(network), NULL;
-    if (!hold(tensors, network->buffers, TABLE, network->held, width, 0)) Py_CLEAR(capsule);
+    if (!hold(tensors, network->buffers, TABLE, network->held, width, 0) ||
+        !(network->recent = new_recent()))
+        Py_CLEAR(capsule);
     return capsule;
 }
 
@@ -110,12 +122,15 @@ static PyObject *evaluator(PyObject *module, PyObject *arguments) {
     return function;
 }
 
-static PyObject *has_avx2(PyObject *module, PyObject *unused) { return PyBool_FromLong(HAS_AVX2); }
+static PyObject *has_route(PyObject *module, PyObject *name) {
+    const char *text = PyUnicode_AsUTF8(name);
+    return text ? PyBool_FromLong(route_named(text) != NULL) : NULL;
+}
 
 static PyMethodDef methods[] = {
     {"bind", bind, METH_VARARGS, NULL},
     {"evaluator", evaluator, METH_VARARGS, NULL},
-    {"has_avx2", has_avx2, METH_NOARGS, NULL},
+    {"has_route", has_route, METH_O, NULL},
     {NULL},
 };
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "kernel", NULL, -1, methods};

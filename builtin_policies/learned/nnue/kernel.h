@@ -1,13 +1,13 @@
 /* NNUE inference. features.py and reference.py define what this must compute, bit for bit.
  *
- * It is written once, in the vector extensions of GCC and Clang, and compiled twice: by
- * kernel_portable.c and by kernel_avx2.c. They first define VECTOR, a vector's size in bytes, and
- * the attributes INLINE and EXPORTED. All sums wrap (-fwrapv).
+ * It is written once, in the vector extensions of GCC and Clang, and compiled for each route by a
+ * file kernel_ROUTE.c. That first defines the attributes INLINE and EXPORTED, and two sizes of
+ * vector in bytes: VECTOR for cells, and WIDE for neurons. All sums wrap (-fwrapv).
  */
 #include "network.h"
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR), aligned(1), may_alias));
-typedef uint16_t Words __attribute__((vector_size(VECTOR), aligned(2), may_alias));
+typedef uint16_t Words __attribute__((vector_size(WIDE), aligned(2), may_alias));
 
 typedef uint64_t Rows __attribute__((vector_size(VECTOR)));
 enum { VECTORS = CELLS / VECTOR };
@@ -17,12 +17,16 @@ enum { VECTORS = CELLS / VECTOR };
 #define WHERE(comparison) ((Bytes)(comparison)) /* 255 where it holds */
 
 INLINE void measure(Shape *shape, uint64_t filled) {
-    uint64_t supports = filled >> 8 | 0x7Full << 48, height = 0, triangle = 0;
+    /* The runs at whose left end a disc could land, found by a carry; and at whose right end. */
+    uint64_t lands = (filled >> 8 | 0x7Full << 48) & ~filled, pairs = filled & filled >> 1;
+    uint64_t left = filled & ~(filled + (lands << 1 & filled)), right = lands >> 1 & filled;
+    right |= right >> 1 & filled, right |= right >> 2 & pairs, right |= right >> 2 & pairs;
+    uint64_t height = 0, triangle = 0;
     for (int row = 0; row < 7; row++) {
         int mask = filled >> 8 * row & 127;
-        const uint64_t *grown = GROWN[mask | (supports >> 8 * row & 127) << 7];
         shape->runs.rows[row] = RUNS[mask];
-        shape->left.rows[row] = grown[0], shape->right.rows[row] = grown[1];
+        shape->left.rows[row] = GROWN[mask][0] & ONES[left >> 8 * row & 127] * 255;
+        shape->right.rows[row] = GROWN[mask][1] & ONES[right >> 8 * row & 127] * 255;
         triangle += height; /* 0 + 1 + ... + (height - 1) in the end */
         height += ONES[mask];
     }
@@ -41,6 +45,8 @@ INLINE void measure(Shape *shape, uint64_t filled) {
 #define MIDDLE(two) _mm256_permute2x128_si256((__m256i)(two)[0], (__m256i)(two)[1], 0x21)
 #define ABOVE(cells) ((Bytes)_mm256_alignr_epi8((__m256i)*(cells), MIDDLE((cells) - 1), 8))
 #define BELOW(cells) ((Bytes)_mm256_alignr_epi8(MIDDLE(cells), (__m256i)*(cells), 8))
+#define BYTE_SUMS(rows) ((Rows)_mm256_sad_epu8((__m256i)(rows), _mm256_setzero_si256()))
+#define PLACES ((Rows){0, 1, 2, 3})
 
 INLINE Bytes codes_at(const uint64_t *board, int at) {
     const uint64_t each = 0x0101010101010101;
@@ -55,6 +61,8 @@ INLINE Bytes codes_at(const uint64_t *board, int at) {
 #else
 #define ABOVE(cells) ((Bytes)(Rows){((Rows)(cells)[-1])[1], ((Rows)(cells)[0])[0]})
 #define BELOW(cells) ABOVE((cells) + 1)
+#define BYTE_SUMS(rows) ((rows) * 0x0101010101010101 >> 56)
+#define PLACES ((Rows){0, 1})
 
 INLINE Bytes codes_at(const uint64_t *board, int at) {
     Rows codes = {0};
@@ -132,66 +140,122 @@ static const size_t FIRST_GROUPS[FAMILIES] = {0, 28, 224, 264};
 #define ROW(features, family, members, cell) \
     ((FIRST_GROUPS[family] + (features)->groups[family][cell]) * 64 + (features)->members[cell])
 
-/* Rows of the table: pairs of one to add to the sums, and one to take away. */
+/* RECENT times the fewest cells in which a recent board differs from this one, plus its place. */
+INLINE int nearest(const Recent *recent, const uint64_t *board) {
+    enum { AT_ONCE = VECTOR / 8 };
+    typedef int32_t Ranks __attribute__((vector_size(VECTOR)));
+    Ranks best = (Ranks)((Rows){0} + INT32_MAX);
+    for (int place = 0; place < RECENT; place += AT_ONCE) {
+        Rows cells = {0};
+        for (int plane = 0; plane < 4; plane++)
+            cells |= (Rows)BYTES(recent->planes[plane] + place) ^ (board[plane] & ALL_CELLS);
+        cells -= cells >> 1 & 0x5555555555555555;
+        cells = (cells & 0x3333333333333333) + (cells >> 2 & 0x3333333333333333);
+        cells = (cells + (cells >> 4)) & 0x0F0F0F0F0F0F0F0F;
+        Ranks ranks = (Ranks)(BYTE_SUMS(cells) * RECENT + PLACES + place), better = ranks < best;
+        best = (ranks & better) | (best & ~better);
+    }
+    int rank = best[0];
+    for (int lane = 2; lane < 2 * AT_ONCE; lane += 2) rank = best[lane] < rank ? best[lane] : rank;
+    return rank;
+}
+
+/* Pairs of rows, as offsets into the table: one to add to the sums, and one to take away. */
 typedef struct {
-    const int16_t *rows[2 * (FAMILIES - 1) * CELLS], **end;
+    uint32_t rows[FAMILIES * CELLS][2];
+    size_t count;
 } Exchanges;
 
-/* From one board to the next: for both views, and for the board and its mirror image alone. */
+/* From the board at one place of the ring to that at another: for both views, and for the board
+ * and its mirror image alone. */
 typedef struct {
+    int from, to;
     Exchanges shared, views[2];
 } Changes;
 
-INLINE void note(Exchanges *exchanges, const int16_t *added, const int16_t *removed, size_t width) {
-    for (size_t at = 0; at < width; at += 32) __builtin_prefetch(added + at);
-    exchanges->end[0] = added, exchanges->end[1] = removed;
-    exchanges->end += 2;
+INLINE void note(uint32_t *pair, size_t added, size_t removed, size_t width) {
+    pair[0] = added * width, pair[1] = removed * width;
 }
 
-INLINE void apply(const Exchanges *exchanges, size_t start, int parts, Words *tile) {
-    for (const int16_t *const *pair = exchanges->rows; pair < exchanges->end; pair += 2) {
-        const Words *added = (const Words *)(pair[0] + start);
-        const Words *removed = (const Words *)(pair[1] + start);
+INLINE void apply(const int16_t *table, const Exchanges *exchanges, int parts, Words *tile) {
+    for (size_t at = 0; at < exchanges->count; at++) {
+        const Words *added = (const Words *)(table + exchanges->rows[at][0]);
+        const Words *removed = (const Words *)(table + exchanges->rows[at][1]);
         for (int part = 0; part < parts; part++) tile[part] += added[part] - removed[part];
     }
 }
 
-/* Find the features in which a board differs from the last, and start to fetch their rows. */
-INLINE void find_changes(Network *network, const uint64_t *board, size_t width, Changes *changes) {
-    const int16_t *table = network->buffers[TABLE].buf;
-    Features *before = &network->features[network->last];
-    Features *now = &network->features[network->last ^= 1];
-    describe(board, &network->shape, now);
-
+INLINE void find_changes(const Features *now, const Features *before, size_t width,
+                         Changes *changes) {
     Exchanges *shared = &changes->shared, *views = changes->views;
-    shared->end = shared->rows, views[0].end = views[0].rows, views[1].end = views[1].rows;
+    size_t count = 0;
 #define ROWS_OF(family, members) \
-    table + ROW(now, family, members, cell) * width, \
-    table + ROW(before, family, members, cell) * width, width
-    for (uint64_t cells = changed(now, before, 1, FAMILIES); cells; cells &= cells - 1) {
+    ROW(now, family, members, cell), ROW(before, family, members, cell), width
+    for (uint64_t cells = changed(now, before, 1, FAMILIES); cells; cells &= cells - 1)
+        for (int family = 1, cell = __builtin_ctzll(cells); family < FAMILIES; family++) {
+            note(shared->rows[count], ROWS_OF(family, members[family]));
+            count += shared->rows[count][0] != shared->rows[count][1]; /* a branch would be missed */
+        }
+    shared->count = count, count = 0;
+    for (uint64_t cells = changed(now, before, 0, 1); cells; cells &= cells - 1, count++) {
         int cell = __builtin_ctzll(cells);
-        for (int family = 1; family < FAMILIES; family++)
-            note(shared, ROWS_OF(family, members[family]));
+        note(views[0].rows[count], ROWS_OF(0, members[0]));
+        note(views[1].rows[count], ROWS_OF(0, mirrored));
     }
-    for (uint64_t cells = changed(now, before, 0, 1); cells; cells &= cells - 1) {
-        int cell = __builtin_ctzll(cells);
-        note(&views[0], ROWS_OF(0, members[0]));
-        note(&views[1], ROWS_OF(0, mirrored));
+    views[0].count = views[1].count = count;
+}
+
+/* A tile of the sums at a time, of as many vectors as stay in registers, and of at `most`
+ * so many numbers. */
+INLINE void update(const int16_t *table, const Changes *changes, const int16_t *before, int16_t *now,
+                   size_t width, int most) {
+    int parts = most * 2 / WIDE < 8 ? most * 2 / WIDE : 8;
+    for (size_t start = 0; start < width; start += parts * WIDE / 2) {
+        Words both[8] = {0}, tile[8];
+        apply(table + start, &changes->shared, parts, both);
+        for (size_t view = 0, at = start; view < 2; view++, at += width) {
+            for (int part = 0; part < parts; part++)
+                tile[part] = ((const Words *)(before + at))[part] + both[part];
+            apply(table + start, &changes->views[view], parts, tile);
+            for (int part = 0; part < parts; part++) ((Words *)(now + at))[part] = tile[part];
+        }
     }
 }
 
-/* A tile of the sums at a time, of as many vectors as stay in registers. */
-INLINE void update(Network *network, const Changes *changes, size_t width, int parts) {
-    for (size_t start = 0; start < width; start += parts * VECTOR / 2) {
-        Words both[8] = {0}, tile[8];
-        apply(&changes->shared, start, parts, both);
-        for (int view = 0; view < 2; view++) {
-            Words *sums = (Words *)(network->sums[view] + start);
-            for (int part = 0; part < parts; part++) tile[part] = sums[part] + both[part];
-            apply(&changes->views[view], start, parts, tile);
-            for (int part = 0; part < parts; part++) sums[part] = tile[part];
-        }
-    }
+INLINE void fetch(const int16_t *table, const Exchanges *exchanges, size_t width) {
+    for (size_t at = 0; at < exchanges->count; at++)
+        for (size_t line = 0; line < width; line += 32)
+            __builtin_prefetch(table + exchanges->rows[at][0] + line);
+}
+
+/* Give a board a place in the ring, and start to fetch the rows that its sums will need. One that
+ * is there already, in the same phase, stays where it is. */
+INLINE void admit(const Network *network, const uint64_t *board, Changes *changes, int width) {
+    Recent *recent = network->recent;
+    int rank = nearest(recent, board), like = changes->from = changes->to = rank % RECENT;
+    changes->shared.count = changes->views[0].count = changes->views[1].count = 0;
+    if (rank < RECENT && recent->rises[like] == board[0] >> 56) return;
+    int place = recent->last = (recent->last + 1) % RECENT;
+    if (place == like) place = recent->last = (place + 1) % RECENT;
+    changes->to = place, recent->rises[place] = board[0] >> 56;
+    for (int plane = 0; plane < 4; plane++) recent->planes[plane][place] = board[plane] & ALL_CELLS;
+    describe(board, &recent->shape, &recent->features[place]);
+    find_changes(&recent->features[place], &recent->features[like], width, changes);
+    const int16_t *table = network->buffers[TABLE].buf;
+    fetch(table, &changes->shared, width);
+    for (int view = 0; view < 2; view++) fetch(table, &changes->views[view], width);
+}
+
+/* The sums of boards must be asked for in the order of their admission. */
+INLINE const int16_t *sums_after(const Network *network, const Changes *changes, int width) {
+    const int16_t *table = network->buffers[TABLE].buf;
+    const int16_t *before = network->recent->sums + changes->from * 2 * width;
+    int16_t *now = network->recent->sums + changes->to * 2 * width;
+    if (now == before) return now;
+    if (width % 128) update(table, changes, before, now, width, 64);
+    else if (width % 256) update(table, changes, before, now, width, 128);
+    else update(table, changes, before, now, width, 256);
+    return now;
 }
 
 INLINE int16_t clipped16(int16_t x) { return x = x < 0 ? 0 : x, x > TOP ? TOP : x; }
@@ -220,25 +284,17 @@ INLINE int32_t deep_part(const Network *network, int phase, int width, const int
     return total;
 }
 
-INLINE int32_t logit(const Network *network, int phase, int width) {
+INLINE int32_t logit(const Network *network, const int16_t *sums, int phase, int width) {
     const int16_t *bias = OF_PHASE(int16_t, BIAS, width);
     const int16_t *linear = OF_PHASE(int16_t, LINEAR, width);
     int16_t inputs[MOST_WIDTH];
     int32_t total = *OF_PHASE(int32_t, OFFSET, 1);
     for (int at = 0; at < width; at++) {
-        int16_t own = network->sums[0][at] + bias[at], image = network->sums[1][at] + bias[at];
+        int16_t own = sums[at] + bias[at], image = sums[width + at] + bias[at];
         inputs[at] = clipped16(own) + clipped16(image);
         total += inputs[at] * linear[at];
     }
     return network->held == BUFFERS ? total + deep_part(network, phase, width, inputs) : total;
-}
-
-/* Bring the sums from the last board to this one. */
-INLINE void advance(Network *network, const uint64_t *board, int width) {
-    Changes changes;
-    find_changes(network, board, width, &changes);
-    if (width % 128) update(network, &changes, width, 4);
-    else update(network, &changes, width, 8);
 }
 
 /* The usual widths get code of their own, with constants for their strides and loops. */
@@ -248,12 +304,20 @@ INLINE void advance(Network *network, const uint64_t *board, int width) {
      : (width) == 256 ? function(__VA_ARGS__, 256) \
                       : function(__VA_ARGS__, (width) / 64 * 64))
 
-INLINE void evaluate_at(Network *network, const uint64_t *board, size_t count, char *logits,
+/* Each board's rows are fetched while the one before is summed. */
+INLINE void evaluate_at(Network *network, const uint64_t *boards, size_t count, char *logits,
                         int width) {
-    for (; count--; board += 4, logits += sizeof(int32_t)) {
-        advance(network, board, width);
-        int32_t value = logit(network, phase_of(board), width);
-        memcpy(logits, &value, sizeof value);
+    Changes pending[2];
+    for (size_t ahead = 0; ahead <= count; ahead++) {
+        if (ahead < count) admit(network, boards + 4 * ahead, &pending[ahead % 2], width);
+        if (!ahead) continue;
+        size_t at = ahead - 1;
+        const Changes *changes = &pending[at % 2];
+        int32_t *value = &network->recent->logits[changes->to];
+        if (changes->to != changes->from)
+            *value = logit(network, sums_after(network, changes, width), phase_of(boards + 4 * at),
+                           width);
+        memcpy(logits + at * sizeof *value, value, sizeof *value);
     }
 }
 

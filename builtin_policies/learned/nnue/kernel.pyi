@@ -7,8 +7,8 @@ class Network: ...
 @type_check_only
 class Batch: ...
 
-def has_avx2() -> bool: ...
-def bind(avx2: bool, width: int, play: tuple[object, ...], /) -> Network:
+def has_route(name: str, /) -> bool: ...
+def bind(route: str, width: int, play: tuple[object, ...], /) -> Network:
     """A network over the tensors of play, which it shares."""
 
 def evaluator(network: Network, boards: object, /) -> Callable[[int], bytes]:
@@ -39,8 +39,8 @@ def backward(
     `heads` and `gradients` are floats, in the shapes that the tensors have in play.
     """
 
-def sort(batch: Batch, count: int, /) -> None:
-    """Prepare for `descend`, once `backward` has been over the first `count` examples."""
+def find_users(network: Network, batch: Batch, examples: object, /) -> None:
+    """Note in the batch which examples use each row. It may run beside `backward`."""
 
 def descend(
     network: Network,

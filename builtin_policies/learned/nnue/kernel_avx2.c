@@ -3,10 +3,11 @@
 #include <immintrin.h>
 
 #define VECTOR 32
+#define WIDE 32
 #define INLINE static inline __attribute__((always_inline, target("avx2")))
 #define EXPORTED static __attribute__((target("avx2")))
 #include "kernel.h"
 #include "gradients.h"
 
-const Route AVX2 = {evaluate, backward, descend};
+const Route AVX2 = {evaluate, backward, find_users, descend};
 #endif

@@ -9,6 +9,7 @@
 
 enum { FAMILIES = 4, CELLS = 64, ROWS = 319 * 64, PHASES = 5, FIRST = 8, SECOND = 32 };
 enum { MOST_WIDTH = 1024, TOP = 2047, ACTIVE_ONE = 512, WEIGHT_BITS = 11, SIGMOID_STEPS = 1024 };
+enum { RECENT = 32 };
 #define ALL_CELLS 0x7F7F7F7F7F7F7Full
 #define NETWORK "nnue.Network" /* the name of its capsule */
 
@@ -36,14 +37,23 @@ typedef struct {
     uint64_t filled;
 } Shape;
 
-/* Zeros in the first four members stand for the empty board. */
-typedef struct __attribute__((aligned(64))) {
-    int16_t sums[2][MOST_WIDTH]; /* for the last board, and for its mirror image */
-    Features features[2];        /* the last board's, and room for the next's */
-    Shape shape;                 /* the last board's */
-    int last, width, held;
+/* A ring of the latest boards. A new board's sums are made from those of the one most like it.
+ * All zeros is a ring of empty boards. */
+typedef struct {
+    int16_t sums[RECENT * 2 * MOST_WIDTH]; /* by place: a board's, and then its mirror image's */
+    Features features[RECENT];
+    uint64_t planes[4][RECENT];
+    int32_t logits[RECENT];
+    uint8_t rises[RECENT];
+    Shape shape; /* the last board's */
+    int last;    /* its place */
+} Recent;
+
+typedef struct {
+    int width, held;
     Py_buffer buffers[BUFFERS];
     const struct Route *route;
+    Recent *recent;
 } Network;
 
 /* A position of self-play, as `Recorder` in native/neural.py notes it. */
@@ -59,12 +69,16 @@ typedef struct {
 /* A row of the table is used by a board, by its mirror image, or by both. */
 enum { OWN, IMAGE, BOTH, VIEWS, MOST_USES = 256 };
 
-/* The gradient of the table for a batch of examples, between the two passes that make it. */
+typedef struct {
+    uint16_t row, user; /* a user is example * VIEWS + view */
+} Use;
+
+/* The gradient of the table for a batch of examples, before it is summed by row. */
 typedef struct {
     int width, capacity;
-    float *at_sums;   /* by example and view: the gradient of the sums */
-    uint16_t *uses;   /* by example: row * VIEWS + view for each feature, and then a 0 */
-    int32_t *users;   /* example * VIEWS + view, sorted by row */
+    uint32_t *at_sums;        /* by user: the gradient of its sums, two numbers a word */
+    Use *uses;                /* in the order of examples */
+    uint16_t *users;          /* in the order of rows */
     int32_t starts[ROWS + 1]; /* where each row's users begin */
 } Batch;
 
@@ -88,23 +102,25 @@ typedef struct {
 typedef struct Route {
     void (*evaluate)(Network *network, const uint64_t *boards, size_t count, void *logits);
     void (*backward)(Network *network, const Pass *pass, Batch *batch);
+    void (*find_users)(Batch *batch, const Example *examples, int count);
     void (*descend)(const Batch *batch, const Step *step);
 } Route;
 
 #pragma GCC visibility push(hidden)
 /* By a row's mask: a 1 in each filled cell, and the length of each cell's run. */
 extern uint64_t ONES[128], RUNS[128];
-/* By the masks of a row and of the row below: the length that each cell's run would have after a
- * drop at its left end, and at its right end; or 0 if no disc would land there. */
-extern uint64_t GROWN[128 * 128][2];
+/* And the length that each cell's run would have with a disc at its left end, or at its right. */
+extern uint64_t GROWN[128][2];
 extern double SIGMOID[2 * SIGMOID_STEPS + 1];
-extern const Route PORTABLE, AVX2;
+extern const Route PORTABLE, AVX2, AVX512;
 extern PyMethodDef TRAINING_METHODS[];
 
 /* Take the buffers from `first` up to `stop` from a tuple of tensors, which are writable floats or
  * else the integers of play. Returns 0, with an exception set, unless they all fit. */
 int hold(PyObject *tensors, Py_buffer *buffers, int first, int stop, int width, int floats);
 void let_go(Py_buffer *buffers);
+/* NULL, with an exception set, if there is no memory. */
+Recent *new_recent(void);
 
 /* Play one game greedily. Returns how many examples it gave, which is under `max_moves`. */
 int play_game(Network *network, const Rewards *rewards, uint32_t seed, Example *examples,

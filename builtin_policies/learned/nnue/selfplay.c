@@ -12,7 +12,8 @@
 #define GOLDEN 0x9E3779B9u
 #define MURMUR 0x85EBCA6Bu
 #define REVEAL_TAG 0x5245564Cu
-enum { CYCLE = 5, RISE_BONUS = 17000, BOARD_CLEAR_BONUS = 70000, SAMPLES = 7, REAL = -1 };
+enum { CYCLE = 5, RISE_BONUS = 17000, BOARD_CLEAR_BONUS = 70000, SAMPLES = 7 };
+enum { REAL = -1, LOST = -1 };
 
 typedef struct {
     uint64_t ones, twos, fours, covers;
@@ -29,6 +30,10 @@ typedef struct {
     uint64_t points;
     int lost;
 } Move;
+
+typedef struct {
+    int points, place; /* among the boards that are valued, or LOST */
+} Outcome;
 
 static uint32_t mix(uint32_t word) {
     word = (word ^ word >> 16) * 0x7FEB352Du;
@@ -68,6 +73,7 @@ static void put(Board *board, uint64_t cell, int number) {
 
 static uint64_t matching(Board board) {
     uint64_t filled = occupied(board), starts = filled & ~(filled << 1), digits[3] = {0};
+#pragma GCC unroll 7
     for (int length = 1; length <= 7; starts &= filled >> length++)
         for (int digit = 0; digit < 3; digit++)
             if (length % (1 << digit) == 0) digits[digit] ^= starts;
@@ -106,13 +112,14 @@ static Board after_wave(Board board, uint64_t matched, Reveals *reveals) {
 }
 
 static Move play(Board board, int disc, int rise, int column, Reveals *reveals) {
-    uint64_t filled = occupied(board), points = 0, waves = 0;
+    uint64_t filled = occupied(board), points = 0;
+    int64_t waves = 0;
     put(&board, (filled >> 8 | FLOOR) & ~filled & LEFT_COLUMN << column, disc);
     for (int rise_due = rise == 1;;) {
         uint64_t matched = matching(board), top = occupied(board) & TOP_ROW;
         if (matched) {
             waves++;
-            uint64_t each = sqrt(49 * waves * waves * waves * waves * waves);
+            int64_t each = sqrt(49 * waves * waves * waves * waves * waves);
             board = after_wave(board, matched, reveals);
             points += __builtin_popcountll(matched) * each + !occupied(board) * BOARD_CLEAR_BONUS;
         } else if (rise_due && !top) {
@@ -132,44 +139,42 @@ static void write_tagged(uint64_t *words, Board board, int rise) {
     words[1] = board.twos, words[2] = board.fours, words[3] = board.covers;
 }
 
-/* A column's mean reward plus value, over stratified samples of what it reveals. */
-static double worth(Network *network, const Rewards *rewards, Board board, int disc, int rise,
-                    int column, uint32_t seed) {
-    Move moves[SAMPLES];
-    uint64_t boards[4 * SAMPLES];
-    int32_t logits[SAMPLES];
-    int samples = 0, asked = 0;
-    while (samples < SAMPLES) {
-        Reveals reveals = {seed, 0, samples};
-        Move move = moves[samples++] = play(board, disc, rise, column, &reveals);
-        if (!move.lost) write_tagged(boards + 4 * asked++, move.board, next_rise(rise));
-        if (!reveals.drawn) break; /* every sample is this one */
-    }
-    network->route->evaluate(network, boards, asked, logits);
-    double total = 0;
-    for (int sample = 0, place = 0; sample < samples; sample++) {
-        double value = moves[sample].lost ? 0 : rewards->ceiling * sigmoid(logits[place++]);
-        double reward = rewards->per_move + rewards->per_point * moves[sample].points;
-        total += reward + rewards->discount * value;
-    }
-    return total / samples;
+static double worth(const Rewards *rewards, Outcome outcome, const int32_t *logits) {
+    double value = outcome.place == LOST ? 0 : rewards->ceiling * sigmoid(logits[outcome.place]);
+    return rewards->per_move + rewards->per_point * outcome.points + rewards->discount * value;
 }
 
+/* The column with the best mean reward plus value, over stratified samples of what it reveals. */
 static int choose(Network *network, const Rewards *rewards, Board board, int disc, int rise,
                   double *best) {
     static const int centre_out[7] = {3, 2, 4, 1, 5, 0, 6};
     uint32_t seed = sampling_seed(board, disc, rise);
-    int choice = 0;
+    uint64_t boards[7 * SAMPLES][4];
+    int32_t logits[7 * SAMPLES];
+    Outcome outcomes[7][SAMPLES];
+    int samples[7] = {0}, asked = 0, choice = 0;
+    for (int rank = 0; rank < 7; rank++)
+        while (samples[rank] < SAMPLES && !(occupied(board) >> centre_out[rank] & 1)) {
+            Reveals reveals = {seed, 0, samples[rank]};
+            Move move = play(board, disc, rise, centre_out[rank], &reveals);
+            outcomes[rank][samples[rank]++] = (Outcome){move.points, move.lost ? LOST : asked};
+            if (!move.lost) write_tagged(boards[asked++], move.board, next_rise(rise));
+            if (!reveals.drawn) break; /* every sample is this one */
+        }
+    network->route->evaluate(network, boards[0], asked, logits);
     *best = -INFINITY;
     for (int rank = 0; rank < 7; rank++) {
-        int column = centre_out[rank];
-        if (occupied(board) >> column & 1) continue;
-        double mean = worth(network, rewards, board, disc, rise, column, seed);
-        if (mean > *best) *best = mean, choice = column;
+        double total = 0;
+        for (int sample = 0; sample < samples[rank]; sample++)
+            total += worth(rewards, outcomes[rank][sample], logits);
+        if (samples[rank] && total / samples[rank] > *best)
+            *best = total / samples[rank], choice = centre_out[rank];
     }
     return choice;
 }
 
+/* Flattened, so that boards stay in registers. */
+__attribute__((flatten))
 int play_game(Network *network, const Rewards *rewards, uint32_t seed, Example *examples,
               int *moves, uint64_t *score) {
     Move last = {.board.covers = FLOOR};

@@ -5,13 +5,11 @@
 
 static PyObject *refused(const char *cause) { return PyErr_Format(PyExc_ValueError, "%s", cause); }
 
-/* A copy at the empty board: each call has sums of its own, made from the table as it is now. */
+/* A copy, to which a call gives a ring of its own: threads share the network, and steps change it. */
 static int as_network(PyObject *capsule, Network *copy) {
     const Network *network = PyCapsule_GetPointer(capsule, NETWORK);
-    if (!network) return 0;
-    *copy = *network;
-    memset(copy, 0, offsetof(Network, width));
-    return 1;
+    if (network) *copy = *network, copy->recent = NULL;
+    return network != NULL;
 }
 
 static int as_batch(PyObject *capsule, Batch **batch) {
@@ -27,7 +25,7 @@ static PyObject *self_play(PyObject *module, PyObject *arguments) {
                           &rewards.max_moves, &seed))
         return NULL;
     Example *examples = PyMem_New(Example, rewards.max_moves);
-    if (!examples) return PyErr_NoMemory();
+    if (!examples || !(network.recent = new_recent())) return PyMem_Free(examples), PyErr_NoMemory();
     Py_ssize_t bytes;
     int moves;
     uint64_t score;
@@ -35,7 +33,7 @@ static PyObject *self_play(PyObject *module, PyObject *arguments) {
     bytes = play_game(&network, &rewards, seed, examples, &moves, &score) * sizeof(Example);
     Py_END_ALLOW_THREADS
     PyObject *game = Py_BuildValue("iKy#", moves, (unsigned long long)score, examples, bytes);
-    PyMem_Free(examples);
+    PyMem_Free(examples), free(network.recent);
     return game;
 }
 
@@ -48,12 +46,12 @@ static void release_batch(PyObject *capsule) { free_batch(PyCapsule_GetPointer(c
 static PyObject *new_batch(PyObject *module, PyObject *arguments) {
     int width, capacity;
     if (!PyArg_ParseTuple(arguments, "ii", &width, &capacity)) return NULL;
-    if (!is_width(width) || capacity < 1 || capacity > INT32_MAX / MOST_USES)
+    if (!is_width(width) || capacity < 1 || capacity > UINT16_MAX / VIEWS)
         return refused("not the size of a batch");
     Batch *batch = calloc(1, sizeof *batch);
     if (!batch) return PyErr_NoMemory();
     batch->width = width, batch->capacity = capacity;
-    batch->at_sums = aligned_alloc(64, sizeof(float) * capacity * VIEWS * width);
+    batch->at_sums = aligned_alloc(64, sizeof *batch->at_sums * capacity * VIEWS * width / 2);
     batch->uses = calloc(capacity, MOST_USES * sizeof *batch->uses);
     batch->users = calloc(capacity, MOST_USES * sizeof *batch->users);
     PyObject *capsule = batch->at_sums && batch->uses && batch->users
@@ -78,39 +76,33 @@ static PyObject *backward(PyObject *module, PyObject *arguments) {
         pass.stop > batch->capacity || batch->width != network.width)
         refused("these examples do not fit the batch");
     else if (hold(weights, pass.weights, BIAS, network.held, network.width, 1) &&
-             hold(gradients, pass.gradients, BIAS, network.held, network.width, 1)) {
+             hold(gradients, pass.gradients, BIAS, network.held, network.width, 1) &&
+             (network.recent = new_recent())) {
         Py_BEGIN_ALLOW_THREADS
         for (int buffer = BIAS; buffer < network.held; buffer++)
             memset(pass.gradients[buffer].buf, 0, pass.gradients[buffer].len);
         network.route->backward(&network, &pass, batch);
         Py_END_ALLOW_THREADS
     }
-    let_go(pass.weights), let_go(pass.gradients), PyBuffer_Release(&examples);
+    let_go(pass.weights), let_go(pass.gradients), PyBuffer_Release(&examples), free(network.recent);
     return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }
 
-/* A counting sort, filled from the end, which leaves each row's users in rising order. */
-static void sort_users(Batch *batch, int count) {
-    int32_t *starts = batch->starts;
-    memset(starts, 0, sizeof batch->starts);
-    for (int place = 0; place < count; place++)
-        for (const uint16_t *use = batch->uses + place * MOST_USES; *use; use++)
-            starts[*use / VIEWS]++;
-    for (int row = 0; row < ROWS; row++) starts[row + 1] += starts[row];
-    for (int place = count; place--;)
-        for (const uint16_t *use = batch->uses + place * MOST_USES; *use; use++)
-            batch->users[--starts[*use / VIEWS]] = place * VIEWS + *use % VIEWS;
-}
-
-static PyObject *sort(PyObject *module, PyObject *arguments) {
+static PyObject *find_users(PyObject *module, PyObject *arguments) {
+    Network network;
     Batch *batch;
-    int count;
-    if (!PyArg_ParseTuple(arguments, "O&i", as_batch, &batch, &count)) return NULL;
-    if (count < 0 || count > batch->capacity) return refused("these examples do not fit the batch");
-    Py_BEGIN_ALLOW_THREADS
-    sort_users(batch, count);
-    Py_END_ALLOW_THREADS
-    Py_RETURN_NONE;
+    Py_buffer examples;
+    if (!PyArg_ParseTuple(arguments, "O&O&y*", as_network, &network, as_batch, &batch, &examples))
+        return NULL;
+    Py_ssize_t count = examples.len / sizeof(Example);
+    if (count > batch->capacity) refused("these examples do not fit the batch");
+    else {
+        Py_BEGIN_ALLOW_THREADS
+        network.route->find_users(batch, examples.buf, count);
+        Py_END_ALLOW_THREADS
+    }
+    PyBuffer_Release(&examples);
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }
 
 static PyObject *descend(PyObject *module, PyObject *arguments) {
@@ -140,7 +132,7 @@ PyMethodDef TRAINING_METHODS[] = {
     {"self_play", self_play, METH_VARARGS, NULL},
     {"new_batch", new_batch, METH_VARARGS, NULL},
     {"backward", backward, METH_VARARGS, NULL},
-    {"sort", sort, METH_VARARGS, NULL},
+    {"find_users", find_users, METH_VARARGS, NULL},
     {"descend", descend, METH_VARARGS, NULL},
     {NULL},
 };
