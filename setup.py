@@ -1,4 +1,4 @@
-"""Compile the modules named in compiled-modules.txt with mypyc, and the NNUE's C kernel."""
+"""Compile the modules named in compiled-modules.txt with mypyc, and the two C kernels."""
 
 import os
 import shlex
@@ -36,15 +36,22 @@ COLD_ERRORS = """
 struct _object;
 __attribute__((cold)) void CPy_AddTraceback(const char *, const char *, int, struct _object *);
 """
-NNUE = Path("builtin_policies/learned/nnue")
-KERNEL = Extension(
-    "builtin_policies.learned.nnue.kernel",
-    sorted(map(str, NNUE.glob("*.c"))),
-    depends=sorted(map(str, NNUE.glob("*.h"))),
-    libraries=["m"],
-    # Without the last flag, which changes no result, loops that clip floats are not vectorised.
-    extra_compile_args=["-O3", "-fwrapv", "-ffp-contract=off", "-fno-trapping-math"],
-)
+POLICIES = Path("builtin_policies")
+# Without the last two, which change no result, loops that clip floats are not vectorised and a
+# square root is a call.
+KERNEL_FLAGS = ["-O3", "-fwrapv", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
+
+
+def kernel(module: str) -> Extension:
+    """Made of the C files in the module's folder."""
+    folder = Path(*module.split(".")).parent
+    return Extension(
+        module,
+        sorted(map(str, folder.glob("*.c"))),
+        depends=sorted(map(str, POLICIES.rglob("*.h"))),
+        libraries=["m"],
+        extra_compile_args=KERNEL_FLAGS,
+    )
 
 
 def require_compiler() -> None:
@@ -81,7 +88,8 @@ def extensions() -> list[Extension]:
     hints.write_text(COLD_ERRORS)
     for extension in compiled:
         extension.extra_compile_args = [*extension.extra_compile_args, *C_FLAGS, f"-include{hints}"]
-    return [*compiled, KERNEL]
+    kernels = ["builtin_policies.learned.nnue.kernel", "builtin_policies.searches.kernel"]
+    return [*compiled, *map(kernel, kernels)]
 
 
 setup(ext_modules=extensions())

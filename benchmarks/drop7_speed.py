@@ -1,9 +1,9 @@
-"""Drop7's speed on one core, against the C++ of keshavsaharia/drop7-bench.
+"""Drop7's speed on one core, against the C++ and the Rust of keshavsaharia/drop7-bench.
 
     python benchmarks/drop7_speed.py [YARDSTICK]
 
-YARDSTICK is a script that prints, as JSON, the milliseconds that the C++ would take on this CPU.
-Without one there are times but no ratios.
+YARDSTICK is a script that prints, as JSON, the milliseconds that the C++ would take on this CPU, and
+under keys that begin with `rust_` the Rust. Without one there are times but no ratios.
 """
 
 import json
@@ -45,19 +45,22 @@ class Batched:
         return np.zeros(len(positions))
 
 
-def reference_ms(yardstick: Path, name: str) -> float:
-    done = subprocess.run([sys.executable, yardstick], capture_output=True, check=True)
-    return float(json.loads(done.stdout)[name])
+def reference_ms(yardstick: Path | None) -> dict[str, float]:
+    if yardstick is None:
+        return {}
+    return dict(json.loads(subprocess.check_output([sys.executable, yardstick])))
 
 
 def compare(name: str, yardstick: Path | None) -> str:
-    before = reference_ms(yardstick, name) if yardstick else None
+    before = reference_ms(yardstick)
     ms = WORKLOADS[name]() * 1000
+    after = reference_ms(yardstick)
     line = f"{name:20}{ms * 1000:12,.3f} µs"
-    if yardstick and before:
-        # The faster of two readings, so that a busy moment cannot flatter us.
-        reference = min(before, reference_ms(yardstick, name))
-        line += f"   C++ (estimated) {reference * 1000:12,.3f} µs {reference / ms:6.1f}×"
+    for peer, key in (("C++", name), ("Rust", f"rust_{name}")):
+        if key in before:
+            # The faster of two readings, so that a busy moment cannot flatter us.
+            reference = min(before[key], after[key])
+            line += f"   {peer} (estimated) {reference * 1000:12,.3f} µs {reference / ms:6.1f}×"
     return line
 
 

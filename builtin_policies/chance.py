@@ -30,6 +30,11 @@ def board_digest(board: Board) -> u64:
     return digest
 
 
+def node_seed(digest: u64, disc: u64, rise: u64, depth: u64) -> u64:
+    """Of the node with this `board_digest` and `depth` plies left."""
+    return mix((digest ^ disc) * _FNV_PRIME ^ rise ^ _POLICY_SEED ^ (depth + 1) * MURMUR)
+
+
 @final
 class Chance(Reveals):
     """Event 0 is the next disc and event i the i-th reveal. Each is drawn when first needed."""
@@ -45,8 +50,7 @@ class Chance(Reveals):
 
     def enter(self, digest: u64, disc: u64, rise: u64, depth: u64) -> None:
         """Turn to the node with this `board_digest` and `depth` plies left."""
-        position = (digest ^ disc) * _FNV_PRIME
-        self._seed = mix(position ^ rise ^ _POLICY_SEED ^ (depth + 1) * MURMUR)
+        self._seed = node_seed(digest, disc, rise, depth)
         self._drawn = 0
         self._events = 0
         self._draw(_DISC_TAG, 1)

@@ -1,4 +1,7 @@
-"""The fair leaf of keshavsaharia/drop7-bench: a weighted sum of 19 features. Compiled."""
+"""The fair leaf of keshavsaharia/drop7-bench: a weighted sum of 19 features. Compiled.
+
+fair.h must compute the same.
+"""
 
 from __future__ import annotations
 
@@ -175,6 +178,10 @@ class Fair(Leaf):
     def value_with(self, disc: u64) -> float:
         options = FLOATS[i64(_columns_of_height(self._heights, disc - 1))]
         return self._board_value + self._option_weight * options
+
+    def weights(self) -> list[float]:
+        """In the order of FEATURES."""
+        return [*self._weights, self._option_weight]
 
     def features(self, position: Position) -> dict[str, float]:
         """Each feature by name, before weighting."""

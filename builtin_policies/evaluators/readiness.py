@@ -7,7 +7,7 @@ The definitions are those of keshavsaharia/drop7-bench. With ρ(k) = 2^(1-k), a 
     readiness P           is A ⊕ R, where a ⊕ b = 1 - (1 - a)(1 - b).
 
 A and R are each the ⊕ of a horizontal and a vertical part. Sums run in reading order, because
-their last bit settles ties between columns.
+their last bit settles ties between columns. readiness.h must compute the same.
 """
 
 from typing import Final, final

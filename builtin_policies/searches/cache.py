@@ -9,7 +9,7 @@ from arena.drop7.lowlevel.bits import Board, same, scrambled
 from arena.drop7.lowlevel.memo import key_at, set_key
 
 MISSING: Final = 0
-_MOST_BUCKETS: Final = 1 << 20
+_FIRST_BUCKETS: Final = 1 << 12
 
 
 @final
@@ -21,13 +21,10 @@ class Cache:
     """
 
     def __init__(self, capacity: i64) -> None:
-        buckets: i64 = 1
-        while buckets < min(capacity, i64(_MOST_BUCKETS)):
-            buckets *= 2
         self.size: i64 = 0
         self.values = vec[float]([0.0])
         self._capacity = capacity
-        self._heads = vec[i32]([0] * buckets)
+        self._heads = vec[i32]([0] * _FIRST_BUCKETS)
         self._keys = vec[u64]([0, 0, 0, 0])
         self._chain = vec[i64]([0])
         self._older = vec[i64]([0])
@@ -61,10 +58,10 @@ class Cache:
                 self._grow()
         set_key(self._keys, entry, key)
         self.values[entry] = value
-        bucket = self._bucket(key)
-        self._chain[entry] = i64(self._heads[bucket])
-        self._heads[bucket] = i32(entry)
+        self._join_chain(entry, key)
         self._join_ring(entry)
+        if 2 * self.size > len(self._heads):
+            self._add_buckets()
 
     def _bucket(self, key: Board) -> i64:
         return i64(scrambled(key)) & len(self._heads) - 1
@@ -76,6 +73,16 @@ class Cache:
         self._chain = append(self._chain, 0)
         self._older = append(self._older, 0)
         self._newer = append(self._newer, 0)
+
+    def _add_buckets(self) -> None:
+        self._heads = vec[i32]([0] * (2 * len(self._heads)))
+        for entry in range(i64(1), self.size + 1):
+            self._join_chain(entry, key_at(self._keys, entry))
+
+    def _join_chain(self, entry: i64, key: Board) -> None:
+        bucket = self._bucket(key)
+        self._chain[entry] = i64(self._heads[bucket])
+        self._heads[bucket] = i32(entry)
 
     def _join_ring(self, entry: i64) -> None:
         newest = self._older[0]

@@ -17,8 +17,9 @@ from arena.drop7.lowlevel import engine
 from arena.drop7.lowlevel.bits import Board, canonical, flipped, open_columns, same, tagged
 from arena.drop7.lowlevel.leaf import Leaf, defers
 from arena.drop7.position import Position, unpack
-from builtin_policies.chance import Chance, board_digest
+from builtin_policies.chance import Chance, board_digest, node_seed
 from builtin_policies.searches.cache import MISSING, Cache
+from builtin_policies.searches.last_ply import LastPly, last_ply_of
 from builtin_policies.searches.payoff import Payoff
 from builtin_policies.simple import column_at, most_central
 
@@ -55,6 +56,7 @@ class Search:
         self.root_objective: Objective | None = None
         self.last_objective: Objective | None = None
         self.leaf: Final = leaf
+        self.last_ply: LastPly | None = last_ply_of(leaf, payoff, samples)
         self._defers = defers(leaf)
         self._payoff: Final = payoff
         self._depth = depth
@@ -139,25 +141,48 @@ class Search:
         if entry != MISSING:
             self._cache_hits += 1
             return self._cache.values[entry]
+        last_ply = self.last_ply
+        if depth == 1 and last_ply is not None and self._may_use(last_ply):
+            best = last_ply.value(
+                board, disc, rise, node_seed(digest, disc, rise, 1), self.rise_bonus
+            )
+            self._work += last_ply.moves + last_ply.leaves
+            self._nodes += last_ply.leaves
+        else:
+            best = self._best_column((board, disc, rise, depth), digest)
+        if not self._stopped:
+            self._cache.add(key, best)
+        return best
+
+    def _may_use(self, last_ply: LastPly) -> bool:
+        """It knows no objective, and cannot stop within a node."""
+        return (
+            self.last_objective is None
+            and last_ply.most_work <= self._work_limit - self._work
+            and not self._is_late()
+        )
+
+    def _is_late(self) -> bool:
+        return self._deadline != 0.0 and perf_counter() >= self._deadline
+
+    def _best_column(self, node: Node, digest: u64) -> float:
+        board, disc, rise, depth = node
         chance = self._chances[i64(depth)]
         chance.enter(digest, disc, rise, depth)
         objective = self.last_objective if depth == 1 else None
-        node = (board, disc, rise, depth)
         best, ceiling = _WORST, self._payoff.ceiling
         columns = open_columns(board)
         for rank in range(u64(7)):
             column = column_at(rank)
             if columns >> column & 1 and best != ceiling:
                 best = max(best, self._column_value(node, column, chance, objective))
-        if not self._stopped:
-            self._cache.add(key, best)
         return best
 
     def _column_value(
         self, node: Node, column: u64, chance: Chance, objective: Objective | None
     ) -> float:
         """The mean, or else the objective, of a move's outcomes."""
-        if self._deadline != 0.0 and perf_counter() >= self._deadline:
+        if self._is_late():
             self._stopped = True
         if objective is None or self._gathering:
             return self._total(node, column, chance, 0, chance.samples) / chance.divisor

@@ -1,4 +1,4 @@
-"""The rules of one move. Compiled."""
+"""The rules of one move. Compiled. builtin_policies/rules.h has them too, for the C kernels."""
 
 from math import isqrt
 from typing import Final

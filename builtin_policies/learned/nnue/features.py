@@ -29,7 +29,7 @@ def phases_of(boards: NDArray[np.uint64]) -> Numbers:
 
 
 def are_afterstates(boards: NDArray[np.uint64]) -> bool:
-    """Whether each has a phase, known codes and no holes. Other boards have no rows in the table."""
+    """Whether each has a phase, known codes and no holes. The table has no rows for others."""
     codes, phases = codes_of(boards), phases_of(boards)
     holes = (codes[:, :-1] > 0) & (codes[:, 1:] == 0)
     return bool(codes.max() <= 9 and phases.min() >= 0 and phases.max() < CYCLE and not holes.any())

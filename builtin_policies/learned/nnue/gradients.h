@@ -153,7 +153,8 @@ INLINE Use *list_uses(const uint64_t *board, int example, Shape *shape, Use *use
     for (uint64_t cells = shape->filled; cells; cells &= cells - 1)
         *use++ = USE(0, members[0], OWN), *use++ = USE(0, mirrored, IMAGE);
     for (uint64_t cells = shape->filled & ~board[3]; cells; cells &= cells - 1)
-        for (int family = 1; family < FAMILIES; family++) *use++ = USE(family, members[family], BOTH);
+        for (int family = 1; family < FAMILIES; family++)
+            *use++ = USE(family, members[family], BOTH);
     return use;
 }
 

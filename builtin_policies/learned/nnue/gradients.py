@@ -123,7 +123,9 @@ class KernelGradients:
         }
 
     def table_tasks(self, squares: Floats, step: Step) -> list[Task]:
-        descend = partial(kernel.descend, self._network, self._batch, self._floats["table"], squares)
+        descend = partial(
+            kernel.descend, self._network, self._batch, self._floats["table"], squares
+        )
         return [partial(descend, rows, step) for rows in _ROW_SPANS]
 
 

@@ -194,7 +194,7 @@ INLINE void find_changes(const Features *now, const Features *before, size_t wid
     for (uint64_t cells = changed(now, before, 1, FAMILIES); cells; cells &= cells - 1)
         for (int family = 1, cell = __builtin_ctzll(cells); family < FAMILIES; family++) {
             note(shared->rows[count], ROWS_OF(family, members[family]));
-            count += shared->rows[count][0] != shared->rows[count][1]; /* a branch would be missed */
+            count += shared->rows[count][0] != shared->rows[count][1]; /* without a branch */
         }
     shared->count = count, count = 0;
     for (uint64_t cells = changed(now, before, 0, 1); cells; cells &= cells - 1, count++) {
@@ -207,8 +207,8 @@ INLINE void find_changes(const Features *now, const Features *before, size_t wid
 
 /* A tile of the sums at a time, of as many vectors as stay in registers, and of at `most`
  * so many numbers. */
-INLINE void update(const int16_t *table, const Changes *changes, const int16_t *before, int16_t *now,
-                   size_t width, int most) {
+INLINE void update(const int16_t *table, const Changes *changes, const int16_t *before,
+                   int16_t *now, size_t width, int most) {
     int parts = most * 2 / WIDE < 8 ? most * 2 / WIDE : 8;
     for (size_t start = 0; start < width; start += parts * WIDE / 2) {
         Words both[8] = {0}, tile[8];
@@ -235,7 +235,7 @@ INLINE void admit(const Network *network, const uint64_t *board, Changes *change
     int rank = nearest(recent, board), like = changes->from = changes->to = rank % RECENT;
     changes->shared.count = changes->views[0].count = changes->views[1].count = 0;
     if (rank < RECENT && recent->rises[like] == board[0] >> 56) return;
-    int place = recent->last = (recent->last + 1) % RECENT;
+    int place = recent->last = (recent->last + 1) % RECENT; /* the oldest, unless it is needed */
     if (place == like) place = recent->last = (place + 1) % RECENT;
     changes->to = place, recent->rises[place] = board[0] >> 56;
     for (int plane = 0; plane < 4; plane++) recent->planes[plane][place] = board[plane] & ALL_CELLS;

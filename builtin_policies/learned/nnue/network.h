@@ -127,7 +127,9 @@ int play_game(Network *network, const Rewards *rewards, uint32_t seed, Example *
               int *moves, uint64_t *score);
 #pragma GCC visibility pop
 
-static inline int is_width(int width) { return width > 0 && width <= MOST_WIDTH && width % 64 == 0; }
+static inline int is_width(int width) {
+    return width > 0 && width <= MOST_WIDTH && width % 64 == 0;
+}
 
 /* A board is four planes, with the drops until a rise in the top byte of the first. */
 static inline int phase_of(const uint64_t *board) { return (board[0] >> 56) - 1; }

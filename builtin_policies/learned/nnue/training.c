@@ -5,7 +5,7 @@
 
 static PyObject *refused(const char *cause) { return PyErr_Format(PyExc_ValueError, "%s", cause); }
 
-/* A copy, to which a call gives a ring of its own: threads share the network, and steps change it. */
+/* A copy, to which a call gives its own ring: threads share the network, and steps change it. */
 static int as_network(PyObject *capsule, Network *copy) {
     const Network *network = PyCapsule_GetPointer(capsule, NETWORK);
     if (network) *copy = *network, copy->recent = NULL;
@@ -25,7 +25,8 @@ static PyObject *self_play(PyObject *module, PyObject *arguments) {
                           &rewards.max_moves, &seed))
         return NULL;
     Example *examples = PyMem_New(Example, rewards.max_moves);
-    if (!examples || !(network.recent = new_recent())) return PyMem_Free(examples), PyErr_NoMemory();
+    if (!examples || !(network.recent = new_recent()))
+        return PyMem_Free(examples), PyErr_NoMemory();
     Py_ssize_t bytes;
     int moves;
     uint64_t score;
