@@ -53,7 +53,7 @@ class Descent:
 
     def step(self, examples: Examples, rate: float) -> None:
         self.notes["steps"] += 1
-        heads = partial(self._step_heads, self._gradients.backward(examples), rate * _HEAD_RATE)
+        self._gradients.backward(examples)
         squares = self.notes["square.table"]
         squares *= _MEMORY
         squares += _TINY
@@ -63,9 +63,11 @@ class Descent:
             floor=_FLOOR * float(squares.mean()),
             limit=LIMIT,
         )
+        heads = partial(self._step_heads, rate * _HEAD_RATE)
         self._threads.run([heads, *self._gradients.table_tasks(squares, step)])
 
-    def _step_heads(self, gradients: Tensors, rate: float) -> None:
+    def _step_heads(self, rate: float) -> None:
+        gradients = self._gradients.heads()
         for name, form in self._heads.items():
             weights, gradient = self.floats[name], gradients[name]
             mean, square = self.notes[f"mean.{name}"], self.notes[f"square.{name}"]

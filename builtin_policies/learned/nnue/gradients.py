@@ -42,14 +42,15 @@ class Step(NamedTuple):
 
 
 class ReferenceGradients:
-    """Call `backward`, and then run the `table_tasks`."""
+    """Call `backward`. Then ask for the `heads`, and run the `table_tasks`, in any order."""
 
     def __init__(self, floats: Tensors, play: Tensors) -> None:
         self._floats, self._play = floats, play
         self._table = np.zeros_like(floats["table"])
+        self._by_phase: list[Tensors] = []
 
-    def backward(self, examples: Examples) -> Tensors:
-        """The heads' gradients. It starts from the sums of play, to allow for their rounding."""
+    def backward(self, examples: Examples) -> None:
+        """It starts from the sums of play, to allow for their rounding."""
         boards = examples[:, :TARGET]
         phases = phases_of(boards)
         views = sums_of(self._play["table"], boards) + self._play["bias"][phases, None]
@@ -63,12 +64,15 @@ class ReferenceGradients:
         for place in np.flatnonzero(examples[:-1, GOES_ON])[::-1]:
             errors[place] += _LAMBDA * errors[place + 1]
 
-        at_sums, by_phase = ((views >= 0) & (views < TOP)).astype(np.float32), []
+        at_sums, self._by_phase = ((views >= 0) & (views < TOP)).astype(np.float32), []
         for places, forward in zip(chosen, passes, strict=True):
             gradients, at_inputs = forward.backward(errors[places])
             at_sums[places] *= at_inputs[:, None]
-            by_phase.append(gradients | {"bias": at_sums[places].sum(axis=(0, 1))})
+            self._by_phase.append(gradients | {"bias": at_sums[places].sum(axis=(0, 1))})
         self._table = by_row(boards, at_sums)
+
+    def heads(self) -> Tensors:
+        by_phase = self._by_phase
         return {name: np.stack([each[name] for each in by_phase]) for name in by_phase[0]}
 
     def table_tasks(self, squares: Floats, step: Step) -> list[Task]:
@@ -107,8 +111,9 @@ class KernelGradients:
             np.zeros((MOST_THREADS, *form.play_shape), np.float32) for form in self._heads.values()
         ]
         self._by_share = list(zip(*self._shares, strict=True))
+        self._used = 0  # of the shares
 
-    def backward(self, examples: Examples) -> Tensors:
+    def backward(self, examples: Examples) -> None:
         heads = tuple(form.turned(self._floats[name]) for name, form in self._heads.items())
         spans, terms = _whole_games(examples), (_TARGET_SCALE, _LAMBDA)
         common = (self._network, self._batch, examples)
@@ -117,8 +122,11 @@ class KernelGradients:
             for span, share in zip(spans, self._by_share, strict=False)
         ]
         self._threads.run([partial(kernel.find_users, *common), *passes])
+        self._used = len(passes)
+
+    def heads(self) -> Tensors:
         return {
-            name: form.turned(shares[: len(spans)].sum(axis=0))
+            name: form.turned(shares[: self._used].sum(axis=0))
             for (name, form), shares in zip(self._heads.items(), self._shares, strict=True)
         }
 

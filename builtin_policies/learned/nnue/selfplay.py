@@ -66,13 +66,15 @@ def _recorded(play: Tensors, rewards: Rewards, seed: int) -> tuple[int, int, byt
 def games_from(seed: int, examples: int, player: Player, threads: Threads) -> dict[int, Game]:
     """By seed, consecutive games with at least so many examples. Threads may add a few more."""
     games: dict[int, Game] = {}
+    lengths: list[int] = []
 
     def play(seed: int) -> None:
         games[seed] = player(seed)
+        lengths.append(len(games[seed].examples))
 
     def tasks() -> Iterator[Task]:
         for ahead in count():
-            if sum(len(game.examples) for game in [*games.values()]) >= examples:
+            if sum(lengths) >= examples:
                 return
             yield partial(play, seed_after(seed, ahead))
 
