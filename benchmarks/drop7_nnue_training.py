@@ -32,7 +32,7 @@ def main() -> None:
     if not sys.argv[1:]:
         raise SystemExit(__doc__)
     other = str(Path(sys.argv[1]).absolute())
-    games = sys.argv[2] if sys.argv[2:] else "10000"
+    games = sys.argv[2] if sys.argv[2:] else "30000"
     trainers = {
         "the other": (other,),
         "one thread": (sys.executable, "--workers", "1"),

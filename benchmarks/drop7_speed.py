@@ -2,8 +2,8 @@
 
     python benchmarks/drop7_speed.py [YARDSTICK]
 
-YARDSTICK is a script that prints, as JSON, the milliseconds that the C++ would take on this CPU, and
-under keys that begin with `rust_` the Rust. Without one there are times but no ratios.
+YARDSTICK is a script that prints, as JSON, the milliseconds that the C++ would take on this CPU,
+and under keys that begin with `rust_` the Rust. Without one there are times but no ratios.
 """
 
 import json
