@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-COMPILED := $(wildcard $(shell cat compiled-modules.txt) builtin_policies/learned/nnue/*.[ch])
+COMPILED := $(wildcard $(shell cat compiled-modules.txt) builtin_policies/*.h builtin_policies/*/*.[ch] \
+	builtin_policies/learned/nnue/*.[ch])
 PLUGINS := $(wildcard plugins/*/pyproject.toml)
 
 .PHONY: demo test lint build dev clean

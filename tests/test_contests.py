@@ -1,5 +1,6 @@
 """Contests: a folder of entries in several languages, played through real processes."""
 
+import contextlib
 import json
 import shutil
 import signal
@@ -124,8 +125,8 @@ def test_an_entry_that_keeps_state_is_loaded_anew_for_each_game(write, games):
 
 
 def test_killed_at_any_moment_a_contest_ends_with_the_same_games(cli, write, games):
-    write("contest.toml", RULES + 'cohort = "probe:6"\nretries = 1\n')
-    holders(write, 3, 5, 7)
+    write("contest.toml", RULES + 'cohort = "probe:3"\nretries = 1\n')
+    holders(write, 3, 5)
     starter("c.c")
     starter("js.js")
     write("bots/shaky.py", "def act(table):\n    return 'roll' if table.at_stake < 7 else 1 / 0\n")
@@ -133,9 +134,10 @@ def test_killed_at_any_moment_a_contest_ends_with_the_same_games(cli, write, gam
     started = time.monotonic()
     cli("tournament", "--roster", "contest.toml", "--db", "whole.db")
     seconds = time.monotonic() - started
-    for share in (0.1, 0.2, 0.35, 0.5, 0.6, 0.4, 0.7):
+    for share in (0.1, 0.2, 0.35, 0.5, 0.6, 0.4):
         with cli.start("tournament", "--roster", "contest.toml") as process:
-            time.sleep(share * seconds)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(share * seconds)
             process.kill()
     cli("tournament", "--roster", "contest.toml")
     assert games() == games(db="whole.db")

@@ -95,7 +95,8 @@ def only_target(path: Path) -> str:
         with warnings.catch_warnings(action="ignore"):
             body = ast.parse(path.read_bytes()).body
     except (SyntaxError, ValueError) as error:
-        raise InputError(f"Cannot read {path} as Python: {error}.") from None
+        problem = str(error).replace("<unknown>, ", "")
+        raise InputError(f"Cannot read {path} as Python: {problem}.") from None
     classes = [node for node in body if isinstance(node, ast.ClassDef)]
     for method in ("act", "act_batch", "value", "values"):
         if method in _names_bound(body):
