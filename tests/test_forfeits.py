@@ -163,3 +163,18 @@ def test_a_malformed_reply_is_explained(write, reply, message):
 def test_a_program_that_never_says_ready_is_told_so():
     with pytest.raises(arena.InputError, match=r"did not write .* within 0\.2 s"):
         arena.tournament('program(command="cat", startup=0.2)')
+
+
+def test_a_worker_keeps_two_programs_alive(write):
+    siblings = 'len(open(f"/proc/{os.getppid()}/task/{os.getppid()}/children").read().split())'
+    spec = echo(write, f"dict(action=1, notes=dict(children={siblings}))", "reuse=True")
+    arena.tournament(*(f"{spec} {each}" for each in range(5)), game="duel", seeds=[1], workers=1)
+    counts = {each["children"] for row in arena.export() for each in row["notes"]}
+    assert counts == {3}  # with the worker's guard
+
+
+def test_a_program_that_is_rebuilt_during_a_run_is_no_forfeit_and_is_told_of_freeze(write):
+    edit = 'open(__file__, "a").write("#")'
+    spec = echo(write, f"dict(action=1, notes=dict(edited={edit}))", "deterministic=False")
+    result = arena.match(spec, "bid", game="duel", seeds=[1], on_fault="forfeit", workers=1)
+    assert result.verdict == "invalid" and "arena freeze" in result.failures[0].message

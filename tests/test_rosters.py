@@ -59,17 +59,16 @@ def test_flags_override_the_file_and_paths_start_where_they_were_written(write):
     write("contest/seeds.txt", "1\n2\n3\n")
     write("contest/bot.py", "def act(observation):\n    return 2\n")
     write("bot.py", "def act(observation):\n    return 1\n")
-    options = (
-        'game = "dice(noise=0)"\nseeds = "seeds.txt"\ntime = 50\ngate = "mean(delta.score) > 5"\n'
-    )
+    options = 'game = "dice(noise=0)"\nseeds = "seeds.txt"\nwork = 5\nwork_slack = 9\n'
+    options += 'gate = "mean(delta.score) > 5"\n'
     write("contest/r.toml", options + '[sides]\ntheirs = "bot.py"')
     result = arena.match("theirs", "bot.py", roster="contest/r.toml")
     assert (result.pairs, result.delta.mean, result.verdict) == (3, 1, "fail")
     gate = "mean(delta.score) > 0"
     result = arena.match(
-        "theirs", "bot.py", roster="contest/r.toml", cohort="probe:5", work=9, gates=gate
+        "theirs", "bot.py", roster="contest/r.toml", cohort="probe:5", time=900, gates=gate
     )
-    assert (result.pairs, result.setting.budget, result.verdict) == (5, "9 work a move", "pass")
+    assert (result.pairs, result.setting.budget, result.verdict) == (5, "900 ms a move", "pass")
     with pytest.raises(arena.InputError, match="roster\\? Did you mean 'theirs'"):
         arena.match("thiers", "bot.py", roster="contest/r.toml")
 

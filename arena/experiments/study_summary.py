@@ -12,7 +12,7 @@ from arena.experiments.study_design import Stage, Study
 from arena.results.judge import verdict_row
 from arena.results.leaderboard import View, standings_of_run
 from arena.results.outcomes import own_outcomes
-from arena.results.standings import Standings
+from arena.results.rows import Standings
 from arena.results.summary import (
     Failure,
     Identity,

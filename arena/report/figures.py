@@ -9,7 +9,7 @@ from arena.report import svg
 from arena.report.plots import Plot, plots_of
 from arena.report.results import Leaderboard
 from arena.results.exhibits import Exhibits, top_of
-from arena.results.standings import Standings
+from arena.results.rows import Standings
 
 
 class Figures:

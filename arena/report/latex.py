@@ -9,7 +9,7 @@ from arena.report.document import visible
 from arena.report.match import setting_text
 from arena.report.standings import rank_range
 from arena.report.suites import AGGREGATE_NAMES
-from arena.results.standings import Standings
+from arena.results.rows import Standings
 from arena.results.suites import Estimate, Suite
 
 _ESCAPES = str.maketrans(

@@ -10,7 +10,7 @@ from arena.play.games import ADJUSTED
 from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
 from arena.report.interim import results_text
 from arena.results.ranges import assumption_text
-from arena.results.standings import Standing
+from arena.results.rows import Standing
 from arena.results.summary import (
     Delta,
     Failure,

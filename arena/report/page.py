@@ -30,7 +30,7 @@ from arena.report.standings import (
 )
 from arena.report.suites import suite_grids
 from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, Highlight, top_of
-from arena.results.standings import Standings
+from arena.results.rows import Standings
 from arena.seeds.ranges import spell
 
 

@@ -14,7 +14,7 @@ from arena.report.axes import Axis
 from arena.report.document import Interval, number, span
 from arena.report.suites import AGGREGATE_NAMES
 from arena.results.exhibits import Exhibits
-from arena.results.standings import Standing, Standings
+from arena.results.rows import Standing, Standings
 from arena.results.suites import Estimate, Suite
 from arena.results.summary import Setting
 from arena.stats.elo import PAIR_SCORES

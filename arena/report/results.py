@@ -19,7 +19,7 @@ from arena.report.suites import comparison_blocks
 from arena.report.tuning import tuning_blocks
 from arena.results.comparisons import ComparisonSummary
 from arena.results.exhibits import SHOWN_TABLES, Exhibits, top_of
-from arena.results.standings import Standings
+from arena.results.rows import Standings
 from arena.results.summary import MatchSummary, TournamentSummary
 
 

@@ -11,7 +11,7 @@ from arena.report import suites
 from arena.report.document import Block, Code, Grid, Heading, Line, counted, interval, number
 from arena.report.match import legend_blocks, measured_text, setting_text, work_text
 from arena.report.suites import about_text, suite_grids
-from arena.results.standings import Standing, Standings
+from arena.results.rows import Standing, Standings
 
 _SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget", "luck_model")
 # Columns keep their places, so those that came later go last.

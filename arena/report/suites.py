@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
 from arena.report.match import failure_blocks, gates_grid, reused_text, setting_text, verdict_line
 from arena.results.comparisons import ComparisonSummary
-from arena.results.standings import Standings
+from arena.results.rows import Standing, Standings
 from arena.results.suites import Estimate, Suite
 
 METHOD = (
@@ -34,10 +34,16 @@ def comparison_blocks(summary: ComparisonSummary, table: Standings | None) -> It
             ("About", about_text(table)),
             ("Evidence", f"{summary.evidence}: {summary.evidence_reason}"),
         ]
+        facts += [(row.label, text) for row in table.policies if (text := _mishaps(row))]
         yield Facts([*facts, *(("Warning", each) for each in table.warnings)])
         yield gates_grid(summary.gates)
     yield from failure_blocks(summary.failures)
     yield verdict_line(summary.verdict)
+
+
+def _mishaps(row: Standing) -> str:
+    counts = {"forfeits": row.forfeits, "retries": row.retries, "losses on time": row.time_losses}
+    return ", ".join(f"{name}: {count:,}" for name, count in counts.items() if count)
 
 
 def about_text(table: Standings) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.errors import InputError, suggest
+from arena.results.rows import Standing, Standings
 from arena.results.scoring import Outcome
-from arena.results.standings import Standing, Standings
 from arena.running.sides import squeezed
 
 

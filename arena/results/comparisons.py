@@ -15,8 +15,7 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.results.groups import GroupResults
 from arena.results.judge import verdict_of, verdict_row
-from arena.results.standings import Comparison as HeadToHead
-from arena.results.standings import RunNote, Standing, Standings
+from arena.results.rows import HeadToHead, RunNote, Standing, Standings
 from arena.results.suites import Estimate, GameRow, Improvement, Suite
 from arena.results.summary import Failure, Setting, Verdict, failures_of
 from arena.running.comparisons import About, Comparison

@@ -15,7 +15,7 @@ from arena.play.games import CORE_METRICS
 from arena.plugin.drawing import Bars, Scatter, Tile
 from arena.results.outcomes import columns_of
 from arena.results.replays import Frame, frames_of
-from arena.results.standings import Standing, Standings
+from arena.results.rows import Standing, Standings
 from arena.results.tables import Source, Table, pooled
 from arena.running.events import Caution
 from arena.running.runs import Run

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from arena.results.judge import match_so_far
 from arena.results.leaderboard import View, standings_of_run
-from arena.results.standings import Standings
+from arena.results.rows import Standings
 from arena.results.summary import MatchSummary
 from arena.running.events import Interim, Leader
 from arena.running.runs import Run

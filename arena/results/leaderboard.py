@@ -13,8 +13,9 @@ from arena.results.anchor import with_anchor
 from arena.results.comparisons import comparison_standings
 from arena.results.exhibits import SHOWN_TABLES, Exhibits, exhibits_of
 from arena.results.history import frozen_names, played_runs, sides_named
+from arena.results.rows import Standings
 from arena.results.scoring import scoring_of
-from arena.results.standings import Standings, standings_of
+from arena.results.standings import standings_of
 from arena.results.tables import sources_of, tables_of
 from arena.running.comparisons import COMPARISON, Comparison
 from arena.running.events import Notice

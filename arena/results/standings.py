@@ -9,110 +9,26 @@ from collections.abc import Iterator, Mapping
 
 import msgspec
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.play.games import ADJUSTED
 from arena.results.cautions import unlisted_files, unused_work
 from arena.results.outcomes import Outcomes
-from arena.results.pairings import CrossResult, Pairings, cross_table
+from arena.results.pairings import Pairings, cross_table
 from arena.results.ranges import assumed_range, assumption_text
+from arena.results.rows import HeadToHead, RunNote, Standing, Standings
 from arena.results.scoring import Samples
-from arena.results.suites import Suite
 from arena.results.summary import MatchSummary, Setting
 from arena.results.tables import Source, Table, pooled
 from arena.running.adjustment import fit_would_help, widening_warning
 from arena.running.expressions import Measure, finite
-from arena.running.gates import GateResult
-from arena.running.runs import Dropped, Run
-from arena.running.sides import Absent, Side, labels_of, odds_text
+from arena.running.runs import Run
+from arena.running.sides import Side, labels_of, odds_text
 from arena.stats.bounds import spread
 from arena.stats.luck_fit import fitted
 from arena.stats.ranking import Estimates
 from arena.stats.rare import is_mostly_tied
 from arena.store.store import Store
-
-
-class Standing(Struct, frozen=True, kw_only=True):
-    """`status` is `ranked`, or else says why not."""
-
-    rank: int | None = None
-    best_rank: int | None = None
-    worst_rank: int | None = None
-    policy: str  # its name, or else its whole spec
-    fingerprint: str
-    status: str
-    value: float | None = None  # of the table's objective, with a two-sided 95% interval
-    lower: float | None = None
-    upper: float | None = None
-    mean_score: float | None = None
-    mean_moves: float | None = None
-    games: int = 0
-    missing: int = 0
-    failure_count: int = 0
-    capped: int = 0
-    metered: bool = False
-    work_per_move: float | None = None
-    ms_per_move: float | None = None
-    reads_hidden: bool
-    evidence: str
-    verdicts: list[str]  # of matches in which it was the candidate
-    id: str  # unique in its table: the fingerprint, unless an earlier side has that too
-    label: str  # its name, or else what tells it from the other rows
-    spec: str
-    odds: float
-    identical_to: list[str]  # the labels of the other rows that play the same games
-    worst_score: float | None = None  # its lowest mean score against one ranked opponent
-    worst_opponent: str | None = None  # that opponent's label
-    forfeits: int = 0
-    retries: int = 0
-    time_losses: int = 0
-    wins: int | None = None  # this, `draws` and `losses` count games, in a game of outcomes
-    draws: int | None = None
-    losses: int | None = None
-    members: int = 1
-
-
-class Comparison(Struct, frozen=True, kw_only=True, gc=False):
-    """One row minus another. The intervals of a table hold all together."""
-
-    fingerprint: str
-    other_fingerprint: str
-    difference: float
-    lower: float | None
-    upper: float | None
-    significant: bool
-    id: str
-    other_id: str
-
-
-class RunNote(Struct, frozen=True, kw_only=True):
-    run: str
-    kind: str
-    registered: str
-    policies: list[str]
-    verdict: str
-    evidence: str
-    trust_work: bool
-    gates: list[GateResult]
-    labels: list[str]
-
-
-class Standings(Struct, frozen=True, kw_only=True):
-    setting: Setting
-    by: str
-    policies: list[Standing]
-    head_to_head: list[Comparison]
-    runs: list[RunNote]
-    warnings: list[str]
-    cycles: list[list[str]] = []  # of ids: each beats the next, and the last beats the first
-    absent: list[Absent] = []  # the sides of a roster that could not be built or loaded
-    dropped: list[Dropped] = []  # in the earlier rounds of a halving
-    provisional: bool = False  # ranked on the games so far, while others are still to be played
-    games_left: int = 0
-    cross_table: list[CrossResult] = []  # each pair of sides that met alone, once
-    suite: Suite | None = None  # where the sides are groups, or there are several games
-    anchor: tuple[str, float] | None = None  # the side whose rating was given, and that rating
 
 
 def standings_of(
@@ -313,7 +229,7 @@ def _with_figures(row: Standing, outcomes: Outcomes, by: Measure | None, run: Ru
 
 def _rank(
     table: Table, sources: list[Source], rows: dict[str, Standing], by: Measure | None
-) -> list[Comparison]:
+) -> list[HeadToHead]:
     """Games against a side that is not ranked do not count."""
     if by and (hidden := _samples(sources, rows, by, ("ranked", "reads_hidden"), "reads_hidden")):
         _enter_values(rows, *_estimate(table, hidden, by))
@@ -368,7 +284,7 @@ def _enter_values(rows: dict[str, Standing], ids: list[str], estimates: Estimate
         rows[id] = replace(rows[id], value=finite(value), lower=finite(lower), upper=finite(upper))
 
 
-def _comparisons(rows: list[Standing], estimates: Estimates) -> Iterator[Comparison]:
+def _comparisons(rows: list[Standing], estimates: Estimates) -> Iterator[HeadToHead]:
     """A table of 1,000 has half a million, so their figures are read in bulk."""
     order = np.argsort(-estimates.values, kind="stable")
     pairs = tuple(order[each] for each in np.triu_indices(len(order), 1))
@@ -376,7 +292,7 @@ def _comparisons(rows: list[Standing], estimates: Estimates) -> Iterator[Compari
     columns = (each.tolist() for each in (*pairs, *figures))
     for i, j, difference, lower, upper, beats in zip(*columns, strict=True):
         if math.isfinite(difference):
-            yield Comparison(
+            yield HeadToHead(
                 id=rows[i].id,
                 other_id=rows[j].id,
                 fingerprint=rows[i].fingerprint,

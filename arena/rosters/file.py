@@ -21,6 +21,7 @@ from arena.specs.toml_file import at, check_keys, converted, read_toml
 
 # A flag that gives one of these overrides all the others in the file.
 _RIVALS = (("cohort", "seeds"), ("work", "time", "clock"), ("workers", "cluster"))
+_PARTS = {"clock_margin": "clock", "work_slack": "work"}  # which go when the budget does
 
 
 class SideTable(Struct, frozen=True, kw_only=True):
@@ -100,6 +101,7 @@ class Roster:
         """The options of the run, and the names of those that come from this file."""
         given = {name for name, value in asdict(flags).items() if _is_given(value)}
         given.update(name for rivals in _RIVALS if given.intersection(rivals) for name in rivals)
+        given.update(name for name, of in _PARTS.items() if of in given and not getattr(flags, of))
         own = {name: getattr(self.file, name) for name in set(flags.__struct_fields__) - given}
         own |= {name: str(self.located(own[name])) for name in ("db", "output") if own.get(name)}
         return replace(flags, **own), {name for name, value in own.items() if _is_given(value)}
