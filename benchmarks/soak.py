@@ -24,10 +24,10 @@ _INVALID = 3
 
 def outcome(store: Path) -> object:
     """All that a run must reproduce: its games without their timings, and its verdict."""
-    games = [
-        {key: value for key, value in row.items() if key != "seconds"}
-        for row in arena.export(db=store)
-    ]
+    games = list(arena.export(db=store))
+    for each in games:
+        for figures in (each, *each["seats"]):
+            del figures["seconds"]
     result = arena.show(db=store)
     return games, result.run, result.verdict, result.pairs, result.delta
 
