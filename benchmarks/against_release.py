@@ -4,7 +4,6 @@ Usage: python against_release.py PYTHON [ENGINE [ROUNDS]]
 PYTHON is the interpreter of the other install, which needs arena-chess too.
 """
 
-import re
 import statistics
 import subprocess
 import sys
@@ -12,8 +11,12 @@ import tempfile
 import time
 from pathlib import Path
 
+from harness import watched
+
+import arena
+
 SEEDS = 200_000
-CHESS = Path(__file__).parents[1] / "plugins/arena-chess/benchmarks/harness.py"
+CHESS_PAIRS = 300
 
 
 def drop7(python: str) -> dict[str, float]:
@@ -27,9 +30,13 @@ def drop7(python: str) -> dict[str, float]:
 
 
 def chess(python: str, engine: str) -> dict[str, float]:
-    command = [python, "-P", str(CHESS), engine]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return {"chess CPU a move, µs": float(re.findall(r"^Arena +([\d.]+)", printed, re.M)[0])}
+    """Start-up is counted, and the engines are not."""
+    sides = [f'uci(command="{engine}", options={{"Use NNUE": {it}}})' for it in ("true", "false")]
+    words = ["match", *sides, "--work", "200", "--seeds", f"0:{CHESS_PAIRS}"]
+    with tempfile.TemporaryDirectory() as folder:
+        cpu = watched(Path(folder), *words, python=python, program=Path(engine).name)[3]
+        moves = sum(row["moves"] for row in arena.export(db=Path(folder, "arena.db")))
+    return {"chess CPU a move, µs": 1e6 * cpu / moves}
 
 
 def main(other: str, engine: str = "stockfish", rounds: str = "3") -> None:

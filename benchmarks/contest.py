@@ -2,36 +2,16 @@
 
 import os
 import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-import psutil
+from harness import watched
 
 from arena.api.scaffold import new_bot
 
 ENTRIES, GAMES_EACH = 200, 50
 SHORT, LONG, ROUNDS = 4, 104, 200
 HOLDS = "def act(table):\n    return 'hold' if table.at_stake >= {} else 'roll'\n# entry {}\n"
-
-
-def watched(folder: Path, *words: str) -> tuple[float, int, float, float]:
-    """Wall seconds; the most processes and megabytes at once; and Arena's own CPU seconds."""
-    command, started = [sys.executable, "-Pm", "arena", *words], time.perf_counter()
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    most, megabytes, cpu = 0, 0.0, dict[int, float]()
-    while process.poll() is None:
-        try:
-            family = [process, *process.children(recursive=True)]
-            megabytes = max(megabytes, sum(each.memory_info().rss for each in family) / 2**20)
-            most = max(most, len(family))
-            cpu |= {it.pid: sum(it.cpu_times()[:2]) for it in family if it.name() != "bot"}
-        except psutil.Error:
-            continue
-        time.sleep(0.02)
-    assert process.returncode in (0, 4)
-    return time.perf_counter() - started, most, megabytes, sum(cpu.values())
 
 
 def large_field(folder: Path) -> None:

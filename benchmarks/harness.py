@@ -71,3 +71,23 @@ def dask_cluster(folder: Path, workers: int) -> Iterator[str]:
         for process in processes:
             process.kill()
             process.wait()
+
+
+def watched(
+    folder: Path, *words: str, python: str = sys.executable, program: str = "bot"
+) -> tuple[float, int, float, float]:
+    """Wall seconds; the most processes and megabytes at once; and CPU seconds but `program`'s."""
+    command, started = [python, "-Pm", "arena", *words], time.perf_counter()
+    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    most, megabytes, cpu = 0, 0.0, dict[int, float]()
+    while process.poll() is None:
+        try:
+            family = [process, *process.children(recursive=True)]
+            megabytes = max(megabytes, sum(each.memory_info().rss for each in family) / 2**20)
+            most = max(most, len(family))
+            cpu |= {it.pid: sum(it.cpu_times()[:2]) for it in family if it.name() != program}
+        except psutil.Error:
+            continue
+        time.sleep(0.02)
+    assert process.returncode in VERDICT_STATUSES
+    return time.perf_counter() - started, most, megabytes, sum(cpu.values())

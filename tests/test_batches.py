@@ -11,7 +11,7 @@ import pytest
 
 import arena
 
-pytestmark = pytest.mark.usefixtures("toys")
+pytestmark = [pytest.mark.usefixtures("toys"), pytest.mark.slow]
 
 # Its action depends on its row and on the game's own past, as a recurrent network's may.
 BATCHED = """
@@ -183,7 +183,6 @@ def test_warm_workers_outlast_a_call_and_end_with_the_block():
     assert pid_after(4) != pid_after(5)
 
 
-@pytest.mark.slow
 def test_equal_networks_have_one_fingerprint():
     torch = pytest.importorskip("torch")
 

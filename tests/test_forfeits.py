@@ -9,7 +9,7 @@ import pytest
 import arena
 from arena.api.scaffold import new_bot
 
-pytestmark = pytest.mark.usefixtures("toys")
+pytestmark = [pytest.mark.usefixtures("toys"), pytest.mark.slow]
 
 SHAKY = """
 import os, time
@@ -29,7 +29,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("game", ["duel", pytest.param("dice(length=2)", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("game", ["duel", "dice(length=2)"])
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_fault_forfeits_its_game_and_no_other(bot, game, kind):
     options = {"game": game, "seeds": range(8), "on_fault": "forfeit", "time": 20, "timeout": 30}
@@ -109,7 +109,7 @@ def test_a_forfeit_has_no_luck(bot):
 
 @pytest.mark.parametrize(
     "game",
-    ["drop7", "auction", pytest.param("chess", marks=pytest.mark.slow), "openspiel:kuhn_poker"],
+    ["drop7", "auction", "chess", "openspiel:kuhn_poker"],
 )
 def test_the_starters_play_any_game(tables, write, game):
     for suffix in ("py", "c", "js"):

@@ -10,7 +10,7 @@ import pytest
 
 import arena
 
-pytestmark = pytest.mark.usefixtures("toys")
+pytestmark = [pytest.mark.usefixtures("toys"), pytest.mark.slow]
 ENDLESS = ("match", "bid(pause=0.005, level=0.1)", "bid", "--game", "duel", "--sprt", "0,0.1")
 
 
@@ -55,7 +55,6 @@ def test_an_unfinished_tournament_shows_its_leaders(cli, until):
     assert [each.label for each in arena.show().interim.leaders] == ["level=2", "level=0"]
 
 
-@pytest.mark.slow
 def test_a_slow_start_says_what_it_is_doing(bot, capfd):
     arena.freeze("slow", bot("import time\ntime.sleep(3.2)\nBot = lambda seen: 1"), kind="policy")
     assert "Starting python(target=" in capfd.readouterr().err

@@ -68,9 +68,11 @@ def assert_kept(released, today, path=""):
 def test_names_arguments_flags_and_keys_are_kept(cli):
     released = json.loads((RELEASED / "surface-1.json").read_text())
     names, flags = SURFACE["names"](), SURFACE["flags"]()
-    assert_kept(released, {"names": names, "flags": flags, "keys": SURFACE["keys"](cli.json)})
+    assert_kept(released["names"], names, ".names")
+    assert_kept(released["keys"], SURFACE["keys"](cli.json), ".keys")
     for command, known in released["flags"].items():
-        assert not any(flags[command][flag] for flag in flags[command].keys() - known)
+        assert flags[command].keys() >= known.keys(), command
+        assert all(known.get(flag) for flag, required in flags[command].items() if required)
     for name, known in released["names"].items():
         added = [names[name][each] for each in names[name].keys() - known]
         assert not any(each.get("default") == "required" for each in added), name
