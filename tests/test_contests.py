@@ -350,7 +350,7 @@ def test_a_newcomer_to_a_sample_plays_only_its_own_games(cli, write, sql):
 def test_the_guide_runs(run_guide):
     if shutil.which("bwrap") is None:
         pytest.skip("bubblewrap is not installed")
-    printed = run_guide("contests.md")
+    printed = run_guide("guides/contests.md")
     assert "Every check passed" in printed and "confirmatory" in printed
     page = Path("site/index.html").read_text()
     assert "grace" in page and "brendan" not in page and "Could not be built" not in page

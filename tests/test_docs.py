@@ -10,7 +10,7 @@ import arena
 from arena.cli.main import arena as root_command
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 
@@ -26,8 +26,8 @@ def commands(group, path=("arena",)):
 
 @pytest.mark.slow
 def test_the_tutorial_runs(environment, run_guide):
-    printed = run_guide("tutorial.md", environment(pip=True))
-    matches = (ROOT / "docs/tutorial.md").read_text().count("\narena match")
+    printed = run_guide("guides/tutorial.md", environment(pip=True))
+    matches = (ROOT / "docs/guides/tutorial.md").read_text().count("\narena match")
     assert printed.count("Verdict: PASS") == matches > 3
     assert "3 passed" in printed
 

@@ -89,7 +89,7 @@ def test_plugins_add_commands_objectives_and_exporters(install, cli):
 
 
 def test_the_plugin_in_the_manual_works_as_it_stands(install):
-    manual = (Path(__file__).parents[1] / "docs/plugins.md").read_text()
+    manual = (Path(__file__).parents[1] / "docs/reference/plugins.md").read_text()
     install("flat", manual.split("```python")[1].split("```")[0])
     result = arena.match("expectimax(depth=2, leaf=flat(weight=50))", "fair_d2", seeds=range(16))
     assert result.pairs == 16

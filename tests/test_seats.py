@@ -228,7 +228,8 @@ def test_a_format_that_does_not_fit_is_refused(options, message):
 
 
 def test_the_game_in_the_manual_plays(install):
-    source = (Path(__file__).parents[1] / "docs/plugins.md").read_text().split("```python")[2]
+    manual = (Path(__file__).parents[1] / "docs/reference/plugins.md").read_text()
+    source = manual.split("```python")[2]
     hooks = "@arena.hookimpl\ndef arena_games(): return {'guessing': Guessing}"
     imports = "import arena\nfrom types import SimpleNamespace"
     install("guessing", f"{imports}\n{source.split('```')[0]}\n{hooks}")

@@ -90,7 +90,7 @@ def test_bench(run):
 
 def test_the_manual_runs(positions):
     """Its Python examples, in order, and what their comments say they print."""
-    manual = (Path(__file__).parents[2] / "docs" / "drop7.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/drop7/game.md").read_text()
     names = {}
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         printed = []

@@ -1,4 +1,4 @@
-"""The recipe of docs/engines.md, as it is written there, but for a shorter test."""
+"""The recipe of docs/guides/engines.md, as it is written there, but for a shorter test."""
 
 import re
 import shutil
@@ -11,7 +11,7 @@ import pytest
 
 import arena
 
-GUIDE = Path(__file__).parents[3] / "docs/engines.md"
+GUIDE = Path(__file__).parents[3] / "docs/guides/engines.md"
 MAKEFILE = "engine: source\n\tcp source engine && chmod +x engine\n"
 
 

@@ -1,4 +1,4 @@
-"""docs/methods.md, with real training."""
+"""docs/guides/methods.md, with real training."""
 
 import re
 from xml.etree import ElementTree
@@ -12,7 +12,7 @@ import arena
 def test_the_guide_ends_with_a_verdict_a_table_and_a_figure(run_guide, tmp_path, monkeypatch):
     pytest.importorskip("stable_baselines3")
     monkeypatch.delenv("ARENA_DB", raising=False)
-    printed = run_guide("methods.md")
+    printed = run_guide("guides/methods.md")
     # Training magnifies each machine's rounding, so the margin may vary.
     assert re.search("Verdict: (PASS|INCONCLUSIVE)", printed)
     assert "5 runs of ppo, 5 runs of a2c" in " ".join(printed.split())
