@@ -26,12 +26,33 @@ POLICIES = {
     "fair-d1": lambda: expectimax(depth=1, leaf=fair()),
     "fair-d2": lambda: expectimax(depth=2, leaf=fair()),
 }
+# A loop over an empty or truncated file would pass, so each file's length is checked.
+LINES = {"games.jsonl": 60, "scripted_games.jsonl": 10, "leaves.jsonl": 500, "decisions.jsonl": 200}
+COHORT_GAMES = {
+    "fair-d1-64": 64,
+    "fair-d2-64": 64,
+    "fair-d2-k7-64": 64,
+    "fair-d3-64": 64,
+    "fair-d3-k7-64": 64,
+    "fair-d3-screen": 4,
+    "fair-d3-confirmation": 8,
+    "fair-d3-historical-pair": 2,
+    "fair-d3-7k-screen": 8,
+    "fair-d3-7k-confirmation": 16,
+    "fair-d4-confirmation": 8,
+    "phase-safety-d3-7k-screen": 8,
+    "fair+phase-0.25-d3-historical-pair": 2,
+    "fair+phase-0.5-d3-historical-pair": 2,
+    "fair+phase-1-d3-historical-pair": 2,
+}
 
 
 @pytest.fixture
 def vectors(shared):
     def read(name):
-        return [json.loads(line) for line in (shared / "drop7" / name).read_text().splitlines()]
+        lines = (shared / "drop7" / name).read_text().splitlines()
+        assert len(lines) == LINES[name], f"{name} is not whole"
+        return [json.loads(line) for line in lines]
 
     return read
 
@@ -88,6 +109,7 @@ def test_generated_rounds(vectors):
 
 def test_round_files(vectors, shared):
     paths = sorted((shared / "drop7" / "rounds").glob("*.json"))
+    assert len(paths) == 2
     game = drop7(rounds=paths)
     for seed, path in enumerate(paths):
         games = [each for each in vectors("scripted_games.jsonl") if each["round"] == path.stem]
@@ -150,29 +172,11 @@ def affordable(games):
     return chosen
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "fair-d1-64",
-        "fair-d2-64",
-        "fair-d2-k7-64",
-        "fair-d3-64",
-        "fair-d3-k7-64",
-        "fair-d3-screen",
-        "fair-d3-confirmation",
-        "fair-d3-historical-pair",
-        "fair-d3-7k-screen",
-        "fair-d3-7k-confirmation",
-        "fair-d4-confirmation",
-        "phase-safety-d3-7k-screen",
-        "fair+phase-0.25-d3-historical-pair",
-        "fair+phase-0.5-d3-historical-pair",
-        "fair+phase-1-d3-historical-pair",
-    ],
-)
+@pytest.mark.parametrize("name", COHORT_GAMES)
 def test_cohorts(shared, name):
     cohorts = json.loads((shared / "drop7" / "cohorts.json").read_text())["cohorts"]
     (cohort,) = [each for each in cohorts if each["name"] == name]
+    assert len(cohort["games"]) == COHORT_GAMES[name]
     config = cohort["config"]
     game, policy = drop7(rise_bonus=config["level_bonus"]), search_of(config)
     policy.reset(arena.Seat(rules=Rules(config["level_bonus"])))

@@ -14,6 +14,7 @@ def test_the_reported_cases(shared, script):
     command = ["bash", shared / "cases" / script, Path(sys.executable).with_name("arena")]
     done = subprocess.run(command, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout
+    assert "Verdict" in done.stdout or "Error" in done.stdout  # an empty script also exits with 0
 
 
 @pytest.mark.slow
