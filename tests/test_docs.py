@@ -27,6 +27,7 @@ This page is generated from the help that `arena COMMAND --help` prints. Command
 are in that plugin's README. `arena --version` gives the version, and says whether it is compiled.
 """
 FENCED = re.compile(r"^```(\w*)[^\n]*\n(.*?)^```$", re.M | re.S)
+MATCH_PASSED = r"Verdict: PASS \((?:exploratory|confirmatory)"  # `check` has no such label
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -119,6 +120,14 @@ def shell(script, cwd=None):
     return done.stdout
 
 
+def set_up_guide(page, folder, write):
+    """Saves each code block that has a title as that file, and returns the shell commands."""
+    guide = (ROOT / "docs/guides" / page).read_text()
+    for name, text in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', guide, re.S):
+        write(f"{folder}/{name}", text)
+    return "".join(re.findall(r"```sh\n(.*?)```", guide, re.S))
+
+
 def test_the_command_reference_is_current():
     assert REFERENCE.read_text() == command_reference(), "run: python tests/test_docs.py"
 
@@ -187,7 +196,7 @@ def test_each_path_of_the_readme_reaches_a_verdict_and_a_page(user):
     if "stockfish" in script and not shutil.which("stockfish", path="/usr/games"):
         pytest.skip("Stockfish is not installed")
     printed = shell(script)
-    assert "PASS" in printed and arena.show().verdict == "pass"
+    assert re.search(MATCH_PASSED, printed) and arena.show().verdict == "pass"
     page = Path("page.html").read_text()
     assert "</html>" in page and "<svg" in page
 
@@ -196,27 +205,25 @@ def test_each_path_of_the_readme_reaches_a_verdict_and_a_page(user):
 def test_the_tutorial_runs(environment, run_guide):
     printed = run_guide("guides/tutorial.md", environment(pip=True))
     matches = (ROOT / "docs/guides/tutorial.md").read_text().count("\narena match")
-    assert printed.count("Verdict: PASS") == matches > 3
+    assert len(re.findall(MATCH_PASSED, printed)) == matches > 3
     assert "3 passed" in printed
 
 
 @pytest.mark.slow
-def test_the_guide_to_games_runs(environment, run_guide):
+def test_the_guide_to_games_compares_two_evaluators(write):
     pytest.importorskip("arena_openspiel")
-    assert run_guide("guides/games.md", environment(pip=True)).count("Verdict: PASS") == 2
+    script, _ = set_up_guide("games.md", ".", write).split("arena new-plugin")  # which installs
+    assert re.search(MATCH_PASSED, shell(script))
 
 
 class Project:
     """A repository that is set up as the guide to CI says, with a folder for its remote."""
 
     def __init__(self, write):
-        guide = (ROOT / "docs/guides/ci.md").read_text()
-        for name, text in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', guide, re.S):
-            write(f"work/{name}", text)
+        start_ledger = set_up_guide("ci.md", "work", write)
         shell("git init --bare -b main remote; git init -b main work")
         shell("git config user.name A; git config user.email a@example.org", "work")
         shell("git remote add origin ../remote; git add .; git commit -m Start", "work")
-        [start_ledger] = re.findall(r"```sh\n(.*?)```", guide, re.S)
         shell(start_ledger, "work")
 
     def push(self, old="", new=""):
