@@ -201,6 +201,12 @@ def _width(_context: click.Context, _option: click.Parameter, width: int) -> int
     f"[default: {_DEFAULT_GAMES:,}]",
 )
 @click.option(
+    "--start-from",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Go on from these weights, of the same head, width and target.  [default: random ones]",
+)
+@click.option(
     "--workers",
     type=_COUNT,
     metavar="N",
@@ -214,6 +220,7 @@ def nnue(
     target: Literal["score", "moves"],
     rate: float,
     anneal_games: int,
+    start_from: Path | None,
     workers: int | None,
     seed: int,
     **options: Any,
@@ -225,7 +232,10 @@ def nnue(
     from builtin_policies.learned.nnue.network import Recipe
     from builtin_policies.learned.nnue.trainee import Trainee
 
-    _run(Trainee(Recipe(head, width, target, rate, anneal_games, seed), workers), **options)
+    _run(
+        Trainee(Recipe(head, width, target, rate, anneal_games, seed), workers, start_from),
+        **options,
+    )
 
 
 @group.command()

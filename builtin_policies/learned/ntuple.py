@@ -98,6 +98,7 @@ class Trainee:
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
+        self.trained_before: list[tuple[int, int]] = []
         self._notes = COHERENCE_NOTES if recipe.method == "td" else 0
         self._bias = _OPTIMISM / _POINTS[recipe.target] if recipe.method == "td" else 0.0
         lines = recipe.layout == "lines"

@@ -28,6 +28,7 @@ class Trainee(Protocol):
     """A model in training. What it learns depends on nothing but its recipe and its games."""
 
     model: str
+    trained_before: list[tuple[int, int]]  # the first seed and count of each run that it builds on
 
     @property
     def recipe(self) -> Any:
@@ -141,7 +142,7 @@ class Run:
         count = min(self.games, SEEDS)
         ahead = min(count, SEEDS - self._start)
         spans = [(FIRST_SEED + self._start, ahead), (FIRST_SEED, count - ahead)]
-        return [span for span in spans if span[1]]
+        return [*self._trainee.trained_before, *(span for span in spans if span[1])]
 
     def _save(self, drafts: Path) -> None:
         """The checkpoint goes first: the weights can be made again from it."""
@@ -183,9 +184,9 @@ class Run:
     def _require_same_recipe(self, file: SavedFile) -> None:
         theirs = msgspec.to_builtins(file.recipe(type(self._trainee.recipe)))
         options = [
-            f"--{name.replace('_', '-')} {theirs.get(name)} (not {value})"
-            for name, value in self._recipe.items()
-            if theirs.get(name) != value
+            f"--{name.replace('_', '-')} {theirs.get(name)} (not {self._recipe.get(name)})"
+            for name in self._recipe | theirs
+            if theirs.get(name) != self._recipe.get(name)
         ]
         if options:
             raise InputError(

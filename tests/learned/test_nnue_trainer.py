@@ -142,3 +142,18 @@ def test_a_checkpoint_with_an_impossible_board_is_refused(train, tmp_path, plane
     save_file(tensors, checkpoint, metadata)
     with pytest.raises(arena.InputError, match=r"w\.checkpoint is damaged"):
         train(tmp_path / "w", *SMALL, "--games", 5, model="nnue")
+
+
+def test_training_goes_on_from_other_weights_and_inherits_their_seeds(train, tmp_path):
+    champion = ("--head", "deep", "--width", 256, "--start-from", BUNDLED_NNUE, "--seed", 1)
+    whole, resumed = tmp_path / "whole", tmp_path / "resumed"
+    report = train(whole, *champion, "--games", 60, model="nnue")
+    assert report["curve"][0]["mean_score"] > 250_000  # random weights make under 100,000
+    assert report["trained_on"] == [[0x1D70_0000, 1_600_000], [0x1D70_0000 + 0x9E_3779, 60]]
+    for games in (30, 60):
+        train(resumed, *champion, "--games", games, model="nnue")
+    assert resumed.read_bytes() == whole.read_bytes()
+    with pytest.raises(arena.InputError, match=r"was trained with --start-from \w{64} "):
+        train(whole, *champion[:4], "--seed", 1, model="nnue")
+    with pytest.raises(arena.InputError, match="give --head deep --width 256 as it has"):
+        train(tmp_path / "other", *champion[4:], model="nnue")

@@ -19,13 +19,14 @@ DISCOUNT = 0.997
 ENDLESS = 1 / (1 - DISCOUNT)  # the value, in moves, of a game that never ends
 
 
-class Recipe(Struct, frozen=True):
+class Recipe(Struct, frozen=True, omit_defaults=True):
     head: Head
     width: Annotated[int, Meta(ge=64, le=1024, multiple_of=64)]
     target: Target
     rate: float
     anneal_games: int
     seed: int
+    start_from: str | None = None  # the SHA-256 of the weights that it went on from
 
 
 class Weights:

@@ -1,12 +1,24 @@
 """A network in training: it plays greedily, and learns from every few games."""
 
-import numpy as np
+import hashlib
+from pathlib import Path
 
+import numpy as np
+from msgspec.structs import replace
+
+from arena import InputError
 from builtin_policies.learned.files import SavedFile, Tensors
 from builtin_policies.learned.nnue.descent import Descent
 from builtin_policies.learned.nnue.features import are_afterstates
 from builtin_policies.learned.nnue.inference import routes
-from builtin_policies.learned.nnue.network import DISCOUNT, ENDLESS, MODEL, MOVE_POINTS, Recipe
+from builtin_policies.learned.nnue.network import (
+    DISCOUNT,
+    ENDLESS,
+    MODEL,
+    MOVE_POINTS,
+    Recipe,
+    Weights,
+)
 from builtin_policies.learned.nnue.selfplay import (
     TARGET,
     WORDS,
@@ -33,15 +45,23 @@ class Trainee:
 
     model = MODEL
 
-    def __init__(self, recipe: Recipe, workers: int | None = None) -> None:
+    def __init__(
+        self, recipe: Recipe, workers: int | None = None, start: Path | None = None
+    ) -> None:
+        """It starts from the weights in `start`, or else from random ones."""
+        earlier = None if start is None else _fitting(Weights(start), recipe)
+        if start:
+            recipe = replace(recipe, start_from=hashlib.sha256(start.read_bytes()).hexdigest())
         self.recipe = recipe
+        self.trained_before = earlier.file.record.trained_on if earlier else []
         self._forms = forms_of(recipe.head, recipe.width)
         self._route = routes()[0]
         # The reference holds the GIL, so more threads would only play more games in vain.
         self._threads = Threads(1 if self._route == "reference" else workers or usable_cores())
         self._waiting: list[Examples] = []  # not yet learned from
         self._ahead: dict[int, Game] = {}  # by seed, played with the present weights
-        self._start_from(_first_floats(self._forms, recipe.seed))
+        floats = earlier.tensors("float") if earlier else _first_floats(self._forms, recipe.seed)
+        self._start_from({name: each.astype(np.float32) for name, each in floats.items()})
 
     def _start_from(self, floats: Tensors) -> None:
         self._descent = Descent(floats, self._forms, self._route, self._threads)
@@ -87,6 +107,13 @@ class Trainee:
             if waiting >= _BATCH or not are_afterstates(examples[:, :TARGET]):
                 raise checkpoint.fault("is damaged")
             self._waiting = [examples]
+
+
+def _fitting(weights: Weights, recipe: Recipe) -> Weights:
+    theirs = {name: getattr(weights.recipe, name) for name in ("head", "width", "target")}
+    if wrong := [f"--{name} {it}" for name, it in theirs.items() if it != getattr(recipe, name)]:
+        raise InputError(f"To start from {weights.file.path}, give {' '.join(wrong)} as it has.")
+    return weights
 
 
 def _named(side: str, tensors: Tensors) -> Tensors:
