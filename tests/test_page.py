@@ -1,5 +1,6 @@
 """The HTML page, in a real browser."""
 
+import re
 import shutil
 
 import pytest
@@ -49,10 +50,11 @@ def test_the_page_sorts_replays_and_fits_a_phone(page):
     pane, counter = page.locator(".pane"), page.locator("output")
     opening = pane.locator(".board").inner_html()
     page.get_by_role("button", name="Next move").click()
-    expect(pane).to_contain_text(f"Move 1: played {best['actions'][0]}")
+    expect(pane).to_contain_text(f"in column {best['actions'][0]}")
     assert pane.locator(".board").inner_html() != opening
+    expect(pane.locator(".last-move")).to_have_count(1)
     page.locator(".panes").press("End")
-    expect(pane).to_contain_text(f"Score {best['score']:,}")
+    expect(pane).to_contain_text(f"fair_d1 scored {best['score']:,} after {best['moves']} moves")
 
     page.get_by_label("Beside it").select_option(label=NAME)
     expect(pane.locator("b")).to_have_text(["fair_d1", NAME])
@@ -79,3 +81,51 @@ def test_marks_gridlines_and_ticks_share_one_scale(page, policy):
         parts = (".track", ".backdrop", ".ticks")
         boxes = [plot.locator(part).first.bounding_box() for part in parts]
         assert len({(round(box["x"]), round(box["width"])) for box in boxes}) == 1
+
+
+def test_the_replay_menus_keep_the_chosen_game_and_agree_with_it_after_back(page):
+    policy, game, other = (page.locator(f"[name={it}]") for it in ("policy", "game", "other"))
+
+    def assert_agreed():
+        name, chosen = (each.locator("option:checked").inner_text() for each in (policy, game))
+        page.locator(".panes").press("End")
+        score = re.search(r"([\d,]+) on seed", chosen)[1]
+        expect(page.locator(".pane").first).to_contain_text(f"{name} scored {score} after")
+
+    policy.select_option(label="centre")
+    seen = set()
+    for index in range(game.locator("option").count()):
+        other.select_option(label="Nobody")
+        game.select_option(index=index)
+        other.select_option(label="fair_d1")
+        expect(game).to_have_value(str(index))
+        assert_agreed()
+        seen.add((page.locator(".pane").count(), page.locator(".missing").count()))
+    assert seen == {(2, 0), (1, 1)}
+    page.goto("about:blank")
+    page.go_back()
+    assert_agreed()
+
+
+def test_a_phone_keeps_names_in_view_and_shows_intervals_and_terms(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    table = page.get_by_role("region", name="Standings")
+    table.evaluate("(it) => { it.scrollLeft = it.scrollWidth; }")
+    assert table.evaluate("(it) => it.scrollLeft") > 300
+    expect(table.locator(".name").first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".matrix small").first).to_be_visible()
+    expect(page.locator(".matrix small").first).to_contain_text(" to ")
+    terms = set(page.locator("#terms dt").all_inner_texts())
+    assert {"exploratory", "unmetered", "work", "fingerprint"} < terms and "nElo" not in terms
+    assert page.title() == "drop7 · Leaderboard"
+
+
+def test_a_match_has_a_page_with_its_verdict_its_test_and_its_replays(page):
+    arena.match("fair_d1", NAME, sprt=(0, 50_000), seeds=range(200), output="board.html")
+    page.reload()
+    assert page.title() == f"PASS · fair_d1 against {NAME}"
+    expect(page.locator(".lead")).to_contain_text(f"more than {NAME} over")
+    expect(page.locator("figcaption").first).to_have_text("Sequential test")
+    expect(page.locator(".board")).to_be_visible()
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -1,5 +1,6 @@
 """Third-party plugins: found, listed, installed and kept from harming one another."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -55,7 +56,8 @@ def test_two_plugins_claiming_one_name_is_an_error_naming_both(install, cli):
 def test_a_signature_and_a_docstring_are_parameters_and_help(install, cli):
     install("mine", POLICY.format(hook="arena_policies", name="mine"))
     listing = cli("list", "policies").stdout
-    assert "mine(skill: integer = 3)\n      Plays the first column." in listing
+    assert re.search(r"\n  mine +policy +Plays the first column.\n", listing)
+    assert "skill: integer = 3" in cli("list", "mine").stdout
     assert "Did you mean 'evaluators'" in cli("list", "evaluaters", status=2).stderr
 
 

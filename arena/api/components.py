@@ -13,7 +13,7 @@ from arena.errors import InputError, suggest
 from arena.experiments import checking
 from arena.experiments.entrants import Asked
 from arena.plugin.registry import PLURALS, Kind
-from arena.report.document import Block, Code, Grid, Heading, Line, counted
+from arena.report.document import Block, Code, Grid, Heading, Lead, Line, counted
 from arena.report.results import Printable
 from arena.running import freeze as freezing
 from arena.running.events import Caution
@@ -63,6 +63,12 @@ def freeze(name: str, spec: Any, *, kind: Kind | None = None, db: PathLike | Non
 
 class CheckResult(checking.CheckReport, Printable, frozen=True):
     def _blocks(self) -> Iterator[Block]:
+        failed = counted(sum(each.status == "failed" for each in self.checks), "check")
+        yield (
+            Lead("pass", "Every check passed.")
+            if self.passed
+            else Lead("fail", f"{failed} failed.")
+        )
         yield Heading(self.spec)
         yield Line(
             f"{self.kind} {self.fingerprint[:12]} · checked in {self.game} (see --game)", "quiet"
@@ -76,9 +82,6 @@ class CheckResult(checking.CheckReport, Printable, frozen=True):
             if more := each.detail.partition("\n")[2]:
                 yield from [Line(each.component, "warning")] * (self.kind == "roster")
                 yield Code(more)
-        yield (
-            Line("Every check passed.", "pass") if self.passed else Line("A check failed.", "fail")
-        )
 
 
 def check(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from arena.api.opening import open_workspace
 from arena.errors import InputError
 from arena.experiments.verify import Verification, Verifier
-from arena.report.document import Block, Facts, Grid, Line, counted
+from arena.report.document import Block, Facts, Grid, Lead, counted
 from arena.report.results import Printable
 from arena.running.execution import Execution
 from arena.running.workspace import PathLike
@@ -17,6 +17,12 @@ _SHOWN_PROBLEMS = 50
 
 class VerifyResult(Verification, Printable, frozen=True):
     def _blocks(self) -> Iterator[Block]:
+        again = f", {self.played_again:,} of them played again" if self.played_again else ""
+        scope = f"{counted(self.runs, 'run')} and {counted(self.games, 'game')}{again}"
+        if self.passed:
+            yield Lead("pass", f"Verified {scope}: nothing has been altered.")
+        else:
+            yield Lead("fail", f"Found {counted(len(self.problems), 'problem')} in {scope}.")
         if self.problems:
             rows = [
                 [each.table, each.row, each.problem] for each in self.problems[:_SHOWN_PROBLEMS]
@@ -26,12 +32,6 @@ class VerifyResult(Verification, Printable, frozen=True):
             yield Facts([("Not checked", each) for each in self.skipped])
         if self.outdated:
             yield Facts([("Outdated", each) for each in self.outdated])
-        again = f", {self.played_again:,} of them played again" if self.played_again else ""
-        scope = f"{counted(self.runs, 'run')} and {counted(self.games, 'game')}{again}"
-        if self.passed:
-            yield Line(f"Verified {scope}: nothing has been altered.", "pass")
-        else:
-            yield Line(f"Found {counted(len(self.problems), 'problem')} in {scope}.", "fail")
 
 
 def verify(

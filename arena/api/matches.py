@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from arena.api.opening import open_workspace
 from arena.api.publishing import Publisher
+from arena.api.reports import format_of, report_text
 from arena.api.watching import Watcher
 from arena.errors import InputError
 from arena.experiments.comparing import compare, is_comparison
@@ -32,6 +33,7 @@ from arena.running.sides import Odds
 from arena.running.workspace import PathLike, Workspace
 from arena.seeds.files import SeedsLike
 from arena.store.runs import RunRow
+from arena.textfile import write_text
 
 Policy = Any  # a spec, an object in memory, or a name and either
 
@@ -45,6 +47,7 @@ def match(
     model: str | None = None,
     alpha: float | None = None,
     beta: float | None = None,
+    output: PathLike | None = None,
     roster: PathLike | None = None,
     game: str | None = None,
     field: str | Sequence[str] = (),
@@ -80,16 +83,26 @@ def match(
     raises `InputError` before any game is played. A side is a spec, a policy in memory, or a name
     and one of those. Returns a `MatchResult`, or for groups or a suite a `ComparisonResult`.
     """
-    asked = Asked.of(Options.among(locals()), roster)
+    # A roster's own `output` is its leaderboard, which a match must not replace.
+    asked = Asked.of(Options.among(locals() | {"output": None}), roster)
+    format = format_of(output)
     with _opened(asked.options) as workspace:
-        texts = texts_of(workspace, [candidate, baseline])
-        if is_comparison(asked, texts):
-            return comparison_result(workspace, compare(workspace, asked, "match", texts))
-        entrants = Entrants(workspace, asked)
-        sides = entrants.sides(texts, ["candidate", "baseline"])
-        proposal = propose_match(workspace, entrants, sides)
-        run = play_proposal(workspace, proposal, asked.options.fresh)
-        return MatchResult._of(match_summary(workspace.store, run))
+        result = _play_match(workspace, asked, texts_of(workspace, [candidate, baseline]))
+        if output is not None:
+            write_text(output, [report_text(workspace, result, format)])
+            workspace.emit(Notice(f"Wrote {output}"))
+        return result
+
+
+def _play_match(
+    workspace: Workspace, asked: Asked, texts: list[str]
+) -> MatchResult | ComparisonResult:
+    if is_comparison(asked, texts):
+        return comparison_result(workspace, compare(workspace, asked, "match", texts))
+    entrants = Entrants(workspace, asked)
+    proposal = propose_match(workspace, entrants, entrants.sides(texts, ["candidate", "baseline"]))
+    run = play_proposal(workspace, proposal, asked.options.fresh)
+    return MatchResult._of(match_summary(workspace.store, run))
 
 
 def tournament(

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-import inspect
 import shlex
 import shutil
 import subprocess
 import sys
-import textwrap
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
 from msgspec import Struct
 
-from arena.api.opening import open_workspace
 from arena.errors import InputError, suggest
 from arena.plugin.names import fold
-from arena.plugin.registry import PLURALS, Component, Registry, clash
-from arena.report.document import Block, Code, Grid, Heading, Line
+from arena.plugin.registry import PLURALS, Registry, clash
+from arena.report.document import Block, Grid, Line
 from arena.report.progress import ProgressDisplay
 from arena.report.results import Printable
 from arena.running.events import Caution
-from arena.running.workspace import PathLike
-from arena.specs.parameters import parameters_of
 from arena.specs.sources import is_file
 
 DISTRIBUTION = "probe-arena"
@@ -72,61 +67,6 @@ def plugins() -> PluginList:
         registry.claims(kind, each.name) for kind in PLURALS for each in registry.components(kind)
     )
     return PluginList(lines, list(dict.fromkeys(clash(each) for each in claims if len(each) > 1)))
-
-
-class ComponentLine(Struct, frozen=True):
-    kind: str
-    name: str
-    plugin: str | None  # None for a frozen name
-    parameters: list[str]
-    help: str
-
-
-class ComponentList(Struct, Printable, frozen=True):
-    components: list[ComponentLine]
-
-    def _blocks(self) -> Iterator[Block]:
-        for kind, plural in PLURALS.items():
-            entries = []
-            for each in (each for each in self.components if each.kind == kind):
-                # Non-breaking spaces keep each parameter on one line.
-                parameters = ", ".join(
-                    parameter.replace(" ", "\xa0") for parameter in each.parameters
-                )
-                call = f"{each.name}({parameters})" if parameters else each.name
-                lines = textwrap.wrap(call, 96, subsequent_indent=" " * 8, break_long_words=False)
-                text = each.help if len(self.components) <= 2 else each.help.partition("\n\n")[0]
-                entries += ["\n".join(lines).replace("\xa0", " "), textwrap.indent(text, "    ")]
-            if entries:
-                yield Heading(plural.capitalize())
-                yield Code("\n".join(filter(None, entries)))
-
-
-def components(topic: str | None = None, *, db: PathLike | None = None) -> ComponentList:
-    """All components and frozen names; or those of one kind, or of one name."""
-    with open_workspace(db) as workspace:
-        lines = [_line(each) for kind in PLURALS for each in workspace.registry.components(kind)]
-        for row in workspace.store.frozen():
-            text = f"Frozen as {row.spec} ({row.fingerprint[:12]})."
-            lines.append(ComponentLine(row.kind, row.name, None, [], text))
-    if topic is None:
-        return ComponentList(lines)
-    kinds = [kind for kind, plural in PLURALS.items() if fold(topic) in (kind, plural)]
-    found = [each for each in lines if each.kind in kinds or fold(each.name) == fold(topic)]
-    if not (found or kinds):
-        hint = suggest(topic, [*PLURALS.values(), *(each.name for each in lines)])
-        raise InputError(f"No kind or component {topic!r}. {hint}")
-    return ComponentList(found)
-
-
-def _line(component: Component) -> ComponentLine:
-    factory, plugin = component.factory, component.plugin.name
-    if isinstance(factory, str):
-        return ComponentLine(component.kind, component.name, plugin, [], f"Short for {factory}")
-    parameters = [str(each) for each in parameters_of(factory).values()]
-    return ComponentLine(
-        component.kind, component.name, plugin, parameters, inspect.getdoc(factory) or ""
-    )
 
 
 def install(packages: Sequence[str], editable: Sequence[str], upgrade: bool) -> None:

@@ -34,8 +34,7 @@ class Publisher:
         self._recipe = workspace.resolver.resolve("exporter", format or _format(workspace, output))
         self._exporter = workspace.build(self._recipe).component
         self._due = 0.0
-        if output is not None and not Path(output).absolute().parent.is_dir():
-            raise InputError(f"Cannot write {output}: its folder does not exist. Create it first.")
+        require_folder(output)
 
     def publish(self, runs: Sequence[Run | Comparison], live: bool = False) -> Leaderboard:
         members = read_members(ExporterMembers, self._exporter)
@@ -74,6 +73,11 @@ class Publisher:
             self.publish([run], live=True)
             seconds = time.monotonic() - started
             self._due = started + max(_SHORTEST_PAUSE, _PAUSE_FOR_EACH_SECOND * seconds)
+
+
+def require_folder(output: PathLike | None) -> None:
+    if output is not None and not Path(output).absolute().parent.is_dir():
+        raise InputError(f"Cannot write {output}: its folder does not exist. Create it first.")
 
 
 def _format(workspace: Workspace, output: PathLike | None) -> str:

@@ -20,7 +20,7 @@ from arena.experiments.study_design import Study
 from arena.experiments.study_summary import summarise
 from arena.play.records import Fault
 from arena.plugin.drawing import Tile
-from arena.report.document import Block, Facts, Grid, Heading, Line
+from arena.report.document import Block, Facts, Grid, Heading, Lead, Line
 from arena.report.interim import CAVEAT, interim_facts
 from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
 from arena.results import history, replays
@@ -85,6 +85,7 @@ class Unfinished(history.RunLine, Printable, frozen=True):
     interim: Interim | None = None
 
     def _blocks(self) -> Iterator[Block]:
+        yield Lead("unfinished", "No gate is judged yet: repeat the run's command to carry it on.")
         yield Heading(self.title)
         facts = [
             ("Run", self.run),
@@ -101,7 +102,6 @@ class Unfinished(history.RunLine, Printable, frozen=True):
         if self.interim:
             yield Facts(interim_facts(self.interim))
             yield Line(CAVEAT, "quiet")
-        yield Line("This run is unfinished. Repeat its command to carry it on.", "warning")
 
 
 def show(run: str | None = None, *, db: PathLike | None = None) -> Any:

@@ -9,10 +9,11 @@ from arena.cli.output import Output
 @options.db
 @options.json
 def command(topic: str | None, db: str | None, as_json: bool) -> None:
-    """List components, with their parameters and help.
+    """List games, policies and other components, or explain one.
 
-    A kind is games, policies, evaluators, objectives or exporters. A name gives its whole help.
+    A kind is games, policies, evaluators, objectives or exporters. A name gives that component's
+    parameters and its whole help.
     """
-    from arena.api.plugins import components
+    from arena.api.catalogue import components
 
     Output().report(components(topic, db=db), as_json)

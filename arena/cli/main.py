@@ -20,30 +20,13 @@ from arena.cli.output import outlast_readers
 from arena.errors import InputError, Interrupted, suggest
 from arena.plugin.registry import Registry
 
-COMMANDS = (
-    "match",
-    "tournament",
-    "study",
-    "ladder",
-    "tune",
-    "plan",
-    "leaderboard",
-    "runs",
-    "show",
-    "export",
-    "replay",
-    "verify",
-    "cohorts",
-    "sprt",
-    "freeze",
-    "check",
-    "list",
-    "plugins",
-    "install",
-    "uninstall",
-    "new-plugin",
-    "new-bot",
-)
+_GROUPS = {
+    "Play": ("match", "tournament", "study", "ladder", "tune"),
+    "Read results": ("show", "leaderboard", "replay", "runs", "export", "verify"),
+    "Prepare": ("check", "freeze", "plan", "cohorts", "sprt", "new-bot"),
+    "Extend": ("list", "plugins", "install", "uninstall", "new-plugin"),
+}
+COMMANDS = tuple(name for names in _GROUPS.values() for name in names)
 _YIELDING = ("new-bot",)  # newer than the first release, so a plugin may have had the name first
 BAD_INPUT, BUG, INTERRUPTED = 2, 70, 130
 
@@ -61,6 +44,20 @@ class _Arena(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*COMMANDS, *sorted(self._added.keys() - COMMANDS)]
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        added = self.list_commands(ctx)[len(COMMANDS) :]
+        longest = max(map(len, self.list_commands(ctx)))
+        for title, names in (_GROUPS | {"From plugins": added}).items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [
+                (name.ljust(longest), each.get_short_help_str(formatter.width - longest - 4))
+                for name, each in commands.items()
+                if each and not each.hidden
+            ]
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in COMMANDS and not (cmd_name in _YIELDING and cmd_name in self._added):

@@ -25,6 +25,7 @@ from arena.cli.output import Output
 )
 @click.option("--model", type=options.MODELS, help="The Elo model of --sprt. [default: normalized]")
 @options.rates
+@click.option("-o", "--output", metavar="PATH", help="Also write the report: .html, .md or .json.")
 @options.roster
 @options.cohort
 @options.field

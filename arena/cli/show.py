@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import click
 
 import arena
@@ -20,18 +18,23 @@ from arena.cli.output import Output
 def command(
     run: str | None, format: str | None, output: str | None, db: str | None, as_json: bool
 ) -> None:
-    """Print the report of a run: the latest, or one named by the start of its hash."""
-    from arena.report.files import SUFFIXES, refuse_foreign_suffix
-    from arena.report.render import render
+    """Print the report of a run, or write it as a page.
 
-    refuse_foreign_suffix(None if format else output, ["txt", "md", "json", "html"])
-    stdout = Output()
+    RUN is the start of its hash, or `latest`, which is the default.
+    """
+    from arena.api.opening import open_workspace
+    from arena.api.reports import format_of, report_text
+
+    chosen, stdout = format_of(output, format), Output()
     result = arena.show(run, db=db)
-    if output is not None:
-        suffix = Path(output).suffix[1:].lower()
-        arena.write_text(output, [render(result, format or SUFFIXES.get(suffix, suffix))])
-        click.echo(f"Wrote {output}", err=True)
-    if as_json or (output is None and format in (None, "table")):
+    is_plain = as_json or (output is None and format in (None, "table"))
+    if output is not None or not is_plain:
+        with open_workspace(db) as workspace:
+            text = report_text(workspace, result, chosen)
+        if output is None:
+            stdout.write([text])
+        else:
+            arena.write_text(output, [text])
+            click.echo(f"Wrote {output}", err=True)
+    if is_plain:
         stdout.report(result, as_json)
-    elif output is None and format:
-        stdout.write([render(result, format)])

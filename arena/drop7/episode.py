@@ -8,7 +8,7 @@ from mypy_extensions import i64, u64
 
 from arena import Drawing, IllegalAction
 from arena.drop7.lowlevel import engine
-from arena.drop7.lowlevel.bits import count, occupied
+from arena.drop7.lowlevel.bits import count, landing, matching, occupied, put
 from arena.drop7.lowlevel.deals import Deal, ScriptedDeal
 from arena.drop7.position import Position, pack, rows_of
 from arena.drop7.rounds import Round, round_of
@@ -45,6 +45,7 @@ class Episode:
         self._reveals: u64 = 0
         self._longest_chain: u64 = 0
         self._occupied: u64 = 0
+        self._dropped = (self._board, self._disc, u64(0))  # on which board, what, and where
 
     def observe(self) -> Position:
         return pack(self._board, self._disc, self._rise)
@@ -56,6 +57,7 @@ class Episode:
         board, points, end, (chain_points, waves, clears, reveals, emptied) = engine.play(
             self._board, self._disc, self._rise, column, self._deal, self.rules.rise_bonus
         )
+        self._dropped = (self._board, self._disc, column)
         self._board = board
         self._moves += 1
         self._disc = self._deal.disc(self._moves + 1)
@@ -90,8 +92,20 @@ class Episode:
         deal = self._deal
         return round_of(deal.script) if isinstance(deal, ScriptedDeal) else None
 
+    def action_text(self, seat: int, action: object) -> str:
+        return f"a {self._disc} in column {action}"
+
     def draw(self) -> Drawing:
         rows = [row.replace("0", ".") for row in rows_of(self.observe())]
-        if self.end is not None:
-            return Drawing(rows, caption=f"game over: {self.end.replace('_', ' ')}")
-        return Drawing(rows, caption=f"next {self._disc}, rise in {self._rise}")
+        caption = "" if self.end else f"next disc {self._disc}, rise in {self._rise}"
+        marks = [self._new_disc(rows)] if self._moves else []
+        return Drawing(rows, caption, marks, column_labels="0123456")
+
+    def _new_disc(self, rows: list[str]) -> tuple[int, int]:
+        """The top of its column; or, if it has been cleared, the empty cell above that."""
+        before, disc, column = self._dropped
+        cell = landing(before, column)
+        cells = "".join(row[int(column)] for row in rows)
+        top = cells.count(".")
+        stayed = not matching(put(before, cell, disc)) & cell and cells[top:].startswith(str(disc))
+        return top if stayed else max(top - 1, 0), int(column)

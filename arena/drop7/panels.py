@@ -27,6 +27,7 @@ TILES = {
     "9": Tile("×", "#aab1bc", ink="#30353d"),
 }
 
+_MOST_LISTED = 6
 _SOURCES = {"rises": "rise_points", "chains": "chain_points", "board clears": "board_clear_points"}
 
 
@@ -91,4 +92,10 @@ def _flow(results: Results, metric: str, needed: float, added: str) -> Bars:
 
 
 def _listed(figures: Mapping[str, str]) -> str:
+    if len(figures) > _MOST_LISTED:
+        return f"{min(figures.values(), key=_number)} to {max(figures.values(), key=_number)}"
     return "; ".join(f"{policy} {figure}" for policy, figure in figures.items())
+
+
+def _number(figure: str) -> float:
+    return float(figure.rstrip("%"))

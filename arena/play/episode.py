@@ -207,7 +207,13 @@ class LiveEpisode:
 
     def drawing(self) -> Drawing:
         drawing: Any = self.episode.draw() if hasattr(self.episode, "draw") else None
-        return Drawing(list(drawing.rows), drawing.caption) if drawing else Drawing([])
+        if isinstance(drawing, Drawing):
+            return drawing
+        return Drawing(drawing.rows, drawing.caption) if drawing else Drawing([])
+
+    def action_text(self, seat: int, action: Any) -> str:
+        words = getattr(self.episode, "action_text", None)
+        return str(words(seat, action) if words else action)
 
     def close(self) -> None:
         if hasattr(self.episode, "close"):

@@ -30,6 +30,8 @@ class FullEpisode(Protocol):
         can_win(seat): False if that seat could never win from here. In a game of outcomes, a loss
             on time is a draw if no other seat can win.
         draw(): the board as a `Drawing`, for replays.
+        action_text(seat, action): a stored action that is about to be replayed, in words that can
+            follow "played".
         close(): called when the episode is over.
     """
 
@@ -120,6 +122,7 @@ class Game(Protocol):
 
     Optional:
         seats: how many policies play (1 without it).
+        seat_names: what replays call the seats, such as White and Black.
         scoring: `"points"`, or `"outcome"` if every score is 1, 0.5 or 0 for a win, a draw or a
             loss. Without it, a game of two seats is scored by outcome and any other by points.
         score_range: the lowest and the highest score that a seat can end with.

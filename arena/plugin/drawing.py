@@ -9,11 +9,15 @@ from typing import Literal
 class Drawing:
     """A board as rows of characters, top first, one character a cell.
 
-    A caption with a line break in it is shown as it is, in letters of one width.
+    A caption with a line break in it is shown as it is, in letters of one width. `marks` are
+    the (row, column) of the last move's cells: without them, the cells that it changed, if few.
     """
 
     rows: Sequence[str]
     caption: str = ""
+    marks: Sequence[tuple[int, int]] | None = None
+    row_labels: Sequence[str] = ()
+    column_labels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

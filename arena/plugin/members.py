@@ -16,7 +16,7 @@ Members = TypeVar("Members", bound=Struct)
 
 EPISODE_MEMBERS = (
     *("end", "observe", "play", "scores", "to_act", "score", "seat"),
-    *("metrics", "rules", "hidden", "opening", "can_win", "draw", "close"),
+    *("metrics", "rules", "hidden", "opening", "can_win", "draw", "action_text", "close"),
 )
 _SIMILARITY = 0.85  # one slip in a word of seven letters
 
@@ -65,6 +65,7 @@ class ExporterMembers(Struct, frozen=True, kw_only=True):
 class GameMembers(Struct, frozen=True, kw_only=True):
     start: Callable[[int], Any]
     seats: int = 1
+    seat_names: Sequence[str] = ()
     scoring: object = None
     score_range: Any = None
     perfect_information: object = None

@@ -11,6 +11,19 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Lead:
+    """What a report starts with."""
+
+    verdict: str
+    sentence: str
+    evidence: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"Verdict: {self.verdict.upper()}{f' ({self.evidence})' if self.evidence else ''}"
+
+
+@dataclass(frozen=True)
 class Heading:
     text: str
     level: int = 1
@@ -18,7 +31,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Line:
-    """`tone` is a verdict, `warning` or `quiet`."""
+    """`tone` is `warning` or `quiet`, if anything."""
 
     text: str
     tone: str = ""
@@ -37,6 +50,11 @@ class Grid:
     rows: Sequence[Sequence[str]]
     align: str
     spare: Sequence[str] = ()
+
+    @property
+    def filled(self) -> list[int]:
+        """The places of the columns that have anything in them."""
+        return [at for at in range(len(self.columns)) if any(row[at] for row in self.rows)]
 
 
 @dataclass(frozen=True)
@@ -60,7 +78,7 @@ class Intervals:
     rows: Sequence[Interval]
 
 
-Block = Heading | Line | Facts | Grid | Code | Intervals
+Block = Lead | Heading | Line | Facts | Grid | Code | Intervals
 
 
 def number(value: float | None, signed: bool = False) -> str:
@@ -75,6 +93,10 @@ def number(value: float | None, signed: bool = False) -> str:
     if value == round(value, 2) and abs(value) <= 1:  # such as a drawn game
         return f"{value:{sign}g}"
     return f"{value:{sign}.{min(4, 3 - math.floor(math.log10(abs(value))))}f}"
+
+
+def milliseconds(value: float | None) -> str:
+    return "<0.0001" if value and value < 1e-4 else number(value)
 
 
 def span(lower: float | None, upper: float | None, signed: bool = False) -> str:

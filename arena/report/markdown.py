@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 
-from arena.report.document import Block, Code, Facts, Grid, Heading, Line, sketch, visible
+from arena.report.document import Block, Code, Facts, Grid, Heading, Lead, Line, sketch, visible
 
 # An underscore inside a word is no emphasis, so names such as fair_d3 stay readable.
 _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
@@ -22,11 +22,12 @@ def escape(text: str) -> str:
 
 
 def _block(block: Block) -> str:
+    if isinstance(block, Lead):
+        return f"**{block.title}**\n\n{_block(Line(block.sentence))}"
     if isinstance(block, Heading):
         return f"{'#' * block.level} {escape(block.text)}"
     if isinstance(block, Line):
-        text = _BLOCK_START.sub(r"\1\\\2", escape(block.text).strip())
-        return text if block.tone in ("", "quiet", "warning") else f"**{text}**"
+        return _BLOCK_START.sub(r"\1\\\2", escape(block.text).strip())
     if isinstance(block, Facts):
         return "\n".join(
             f"- **{escape(key)}:** {escape(value)}" if key else f"  - {escape(value)}"

@@ -7,7 +7,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from arena.play.games import ADJUSTED
-from arena.report.document import Block, Code, Facts, Grid, Heading, Line, counted, number, span
+from arena.report.document import (
+    Block,
+    Code,
+    Facts,
+    Grid,
+    Heading,
+    Line,
+    counted,
+    milliseconds,
+    number,
+    span,
+)
 from arena.report.interim import results_text
 from arena.results.ranges import assumption_text
 from arena.results.rows import Standing
@@ -24,19 +35,13 @@ from arena.running.gates import Assumed, GateResult
 from arena.seeds.ranges import spell
 from arena.stats.elo import Elo
 
-_VERDICTS = {
-    "pass": "every gate holds",
-    "fail": "a gate does not hold",
-    "inconclusive": "no gate failed, but the games cannot tell yet",
-    "invalid": "a failure is never turned into a score; --retry plays it again",
-    "complete": "there were no gates",
-}
 ADJUSTED_WORDS = "less luck"  # how reports mark a figure of adjusted scores
 _MISHAPS = {"Lost on time": "time_losses", "Forfeits": "forfeits", "Retries": "retries"}
 _SHOWN_DETAIL_LINES = 20
 
 
 def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> Iterator[Block]:
+    """All but its lead."""
     yield Heading(f"{match.candidate.label} against {match.baseline.label}", level)
     yield Line(
         f"{setting_text(match.setting)} · run {match.run}{reused_text(match.reused_games)}", "quiet"
@@ -53,15 +58,6 @@ def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> It
     yield from failure_blocks(match.failures)
     if match.warnings:
         yield Facts([("Warning", warning) for warning in match.warnings])
-    if match.verdict == "inconclusive" and match.sprt and match.sprt.accepted is None:
-        reason = "budget spent; the sequential test ran out of games before reaching a bound"
-        yield verdict_line(match.verdict, reason)
-    else:
-        yield verdict_line(match.verdict)
-
-
-def verdict_line(verdict: str, reason: str | None = None) -> Line:
-    return Line(f"Verdict: {verdict.upper()} ({reason or _VERDICTS[verdict]})", verdict)
 
 
 def setting_parts(setting: Setting) -> list[str]:
@@ -177,7 +173,7 @@ def _sides(match: MatchSummary) -> Grid:
                 (side.mean_score, side.median_score, side.sd_score, side.mean_moves, side.capped),
             ),
             work_text(side.metered, side.work_per_move),
-            number(side.ms_per_move),
+            milliseconds(side.ms_per_move),
         ]
 
     columns = ["", "mean", "median", "sd", "moves", "capped", "work/move", "ms/move"]
@@ -187,9 +183,18 @@ def _sides(match: MatchSummary) -> Grid:
         if match.adjusted_delta:
             mean, sd = number(side.mean_adjusted_score), number(side.sd_adjusted_score)
             rows.append(
-                [f"  {ADJUSTED_WORDS}", mean, "", sd, "", "", "", number(side.luck_ms_per_move)]
+                [
+                    f"  {ADJUSTED_WORDS}",
+                    mean,
+                    "",
+                    sd,
+                    "",
+                    "",
+                    "",
+                    milliseconds(side.luck_ms_per_move),
+                ]
             )
-    return Grid(columns, rows, "lrrrrrrr")
+    return Grid(columns, rows, "lrrrrrrr", spare=("median", "capped", "work/move"))
 
 
 def bounded_text(delta: Delta) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,10 +10,21 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena.report import svg
 from arena.report.axes import short
-from arena.report.board import played_text, scores_text
-from arena.report.document import Block, Heading, Intervals, counted, interval, number, span
+from arena.report.document import (
+    Block,
+    Heading,
+    Intervals,
+    Lead,
+    counted,
+    interval,
+    milliseconds,
+    number,
+)
+from arena.report.glossary import meaning_of, terms_in
+from arena.report.leads import ranking_text
 from arena.report.match import legend_of, measured_text, setting_parts, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
+from arena.report.replay_data import replay_data
 from arena.report.results import Leaderboard
 from arena.report.standings import (
     cross_grid,
@@ -29,15 +39,14 @@ from arena.report.standings import (
     shows_worst,
 )
 from arena.report.suites import suite_grids
-from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, Highlight, top_of
+from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, top_of
 from arena.results.rows import Standings
-from arena.seeds.ranges import spell
 
 
 @dataclass(frozen=True)
 class _Cell:
     text: str
-    tip: str
+    interval: str
     tone: str
 
 
@@ -51,7 +60,9 @@ class LeaderboardPage:
         tables = list(zip(leaderboard.tables, leaderboard.exhibits, strict=True))
         return _render(
             "leaderboard.html",
-            title=self._title,
+            heading=self._title,
+            title=f"{', '.join(dict.fromkeys(it.setting.game for it in leaderboard.tables))}"
+            f" · {self._title}",
             sections=[_section(*each) for each in tables[-SHOWN_TABLES:]],
             older=len(tables[:-SHOWN_TABLES]),
             most=SHOWN_ROWS,
@@ -70,16 +81,26 @@ def _section(table: Standings, exhibits: Exhibits) -> dict[str, object]:
         "method": method_text(table),
         "cross": cross_grid(table, SHOWN_ROWS),
         "matrix": _matrix(top),
-        "replays": _replays(top, exhibits),
+        "replays": replay_data(
+            {it.id: it.label for it in top.policies}, exhibits, top.setting.scoring
+        ),
     }
 
 
-def report_page(blocks: Sequence[Block], plots: Sequence[Plot] = ()) -> str:
-    title = next((block.text for block in blocks if isinstance(block, Heading)), "Report")
-    shown = [_plot(block) if isinstance(block, Intervals) else block for block in blocks]
-    shown += plots
+def report_page(blocks: Sequence[Block], plots: Sequence[Plot], replays: object = None) -> str:
+    """The first heading moves to the top."""
+    heading = next(block for block in blocks if isinstance(block, Heading))
+    lead = next(block for block in blocks if isinstance(block, Lead))
+    rest = [it for it in blocks if it is not heading and it is not lead]
+    shown = [_plot(block) if isinstance(block, Intervals) else block for block in rest]
     return _render(
-        "report.html", title=title, blocks=[(type(each).__name__, each) for each in shown]
+        "report.html",
+        heading=heading.text,
+        title=f"{lead.verdict.upper()} · {heading.text}",
+        lead=lead,
+        blocks=[(type(each).__name__, each) for each in shown],
+        plots=plots,
+        replays=replays,
     )
 
 
@@ -109,6 +130,10 @@ def _render(template: str, **context: object) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     helpers = (
         counted,
+        meaning_of,
+        milliseconds,
+        terms_in,
+        ranking_text,
         legend_of,
         measured_text,
         setting_parts,
@@ -123,9 +148,8 @@ def _render(template: str, **context: object) -> str:
         score_text,
         work_text,
     )
-    return environment.get_template(template).render(
-        **{each.__name__: each for each in helpers}, **context
-    )
+    environment.globals |= {each.__name__: each for each in helpers}
+    return environment.get_template(template).render(**context)
 
 
 def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
@@ -137,43 +161,11 @@ def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:
             (-1, (pair.other_id, pair.id)),
         ):
             ends = sorted(sign * end for end in (pair.lower, pair.upper) if end is not None)
-            tip = span(ends[0], ends[1], signed=True) if ends else "unbounded"
+            between = " to ".join(map(_signed, ends)) or "unbounded"
             tone = "" if not pair.significant else "better" if sign > 0 else "worse"
-            difference = sign * pair.difference
-            cells[key] = _Cell(f"{'+' if difference > 0 else ''}{short(difference)}", tip, tone)
+            cells[key] = _Cell(_signed(sign * pair.difference), between, tone)
     return cells
 
 
-def _replays(table: Standings, exhibits: Exhibits) -> dict[str, object] | None:
-    labels = {row.id: row.label for row in table.policies}
-    policies = [
-        {
-            "label": label,
-            "games": [_game(each) for each in exhibits.highlights if each.id == key],
-        }
-        for key, label in labels.items()
-    ]
-    tiles = {character: dataclasses.asdict(tile) for character, tile in exhibits.tiles.items()}
-    return (
-        {"policies": [each for each in policies if each["games"]], "tiles": tiles}
-        if exhibits.highlights
-        else None
-    )
-
-
-def _game(game: Highlight) -> dict[str, object]:
-    return {
-        "tags": game.tags,
-        "seed": spell(game.seed),  # as text: JavaScript's numbers are too narrow
-        "opponent": ", ".join(game.seats[1:]),
-        "score": number(game.score),
-        "result": scores_text(game.scores),
-        "moves": game.moves,
-        "end": game.end,
-        "boards": [
-            "/".join(row.replace("/", "\u2215") for row in frame.rows) for frame in game.frames
-        ],
-        "captions": [frame.caption for frame in game.frames],
-        "actions": [played_text(frame)[:120] for frame in game.frames],
-        "scores": [scores_text(frame.scores) for frame in game.frames],
-    }
+def _signed(value: float) -> str:
+    return f"{'+' if value > 0 else ''}{short(value)}"

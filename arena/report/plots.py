@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.plugin.drawing import Bars, Scatter
 from arena.report.axes import Axis
-from arena.report.document import Interval, number, span
+from arena.report.document import Interval, milliseconds, number, span
 from arena.report.suites import AGGREGATE_NAMES
 from arena.results.exhibits import Exhibits
 from arena.results.rows import Standing, Standings
 from arena.results.suites import Estimate, Suite
-from arena.results.summary import Setting
+from arena.results.summary import MatchSummary, Setting, block_noun
 from arena.stats.elo import PAIR_SCORES
+from arena.stats.sequential import MIN_PAIRS
 
 Array = NDArray[np.float64]
+Key = TypeVar("Key")
+Item = TypeVar("Item")
 _BINS = 40
 _CURVE_STEPS = 150
+_PATH_STEPS = 600
 _SCATTER_POINTS = 3_000
+_COLOURS = 10
 
 
 @dataclass(frozen=True)
@@ -57,8 +62,7 @@ class Plot:
 
 def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
     """Without exhibits, only those that the table's own figures give."""
-    rows = {series: row for series, row in enumerate(table.policies) if row.value is not None}
-    if not rows:
+    if not (rows := _valued(table)):
         return
     estimates = {
         series: Interval(row.label, row.value or 0, row.lower, row.upper)
@@ -73,14 +77,56 @@ def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
     )
     if table.suite:
         yield from _suite_plots(rows, table.suite, table.by)
-    if table.suite or exhibits is None:
-        return
+    elif exhibits:
+        yield _cost(rows, table.by)
+        yield from game_plots(table, exhibits)
+
+
+def game_plots(table: Standings, exhibits: Exhibits) -> Iterator[Plot]:
+    """Those that are drawn from the games themselves."""
+    rows = {at: row for at, row in enumerate(table.policies) if row.id in exhibits.scores}
     yield _distributions(rows, exhibits, table.setting)
-    yield _survival(rows, exhibits)
-    yield _cost(rows, table.by)
+    if np.ptp(np.concatenate([exhibits.moves[row.id] for row in rows.values()])):
+        yield _survival(rows, exhibits)
     series = {row.label: index for index, row in enumerate(table.policies)}
     for panel in exhibits.panels:
         yield _bars(panel, series) if isinstance(panel, Bars) else _scatter(panel, series)
+
+
+def _valued(table: Standings) -> dict[int, Standing]:
+    return {series: row for series, row in enumerate(table.policies) if row.value is not None}
+
+
+def _uncrowded(items: Mapping[Key, Item]) -> tuple[dict[Key, Item], str]:
+    """The leaders, as many as there are colours, and a note if that leaves some out."""
+    note = f" The top {_COLOURS} of {len(items)} are shown." * (len(items) > _COLOURS)
+    return dict(list(items.items())[:_COLOURS]), note
+
+
+def sprt_plot(title: str, match: MatchSummary, path: Sequence[tuple[float, float, float]]) -> Plot:
+    """`path` has the LLR and the two thresholds after each block."""
+    assert match.sprt
+    steps = np.unique(np.linspace(1, len(path), _PATH_STEPS).round().astype(int))
+    llr, lower, upper = np.array(path)[steps - 1].T
+    is_points = match.sprt.model == "points"
+    # The first few blocks can give any LLR at all, and would flatten the rest.
+    settled = llr[steps >= min(MIN_PAIRS * is_points, len(path))]
+    x, y = Axis.linear([0, len(path)]), Axis.linear(map(float, [*settled, *lower, *upper]))
+
+    def line(series: int, label: str, first: float, values: Array) -> Mark:
+        rest = (f"H{x.at(at):g}V{100 - y.at(it):.2f}" for at, it in zip(steps, values, strict=True))
+        return Mark(series, label, path=f"M0 {100 - y.at(first):.2f}{''.join(rest)}")
+
+    low, high = (number(each, signed=True) for each in match.sprt.bounds)
+    marks = [
+        line(0, "LLR", 0, llr),
+        line(2, f"accept H1: {high}", upper[0], upper),
+        line(7, f"accept H0: {low}", lower[0], lower),
+    ]
+    noun = f"{block_noun(match.block_games)}s"
+    note = "The test stops when the LLR reaches a threshold"
+    note += f", but not before {MIN_PAIRS} {noun}." if is_points else "."
+    return Plot("curves", title, note, marks, x, y, noun, "LLR")
 
 
 def interval_plot(title: str, note: str, rows: Mapping[int, Interval], zero: bool) -> Plot:
@@ -119,6 +165,7 @@ def _suite_plots(rows: dict[int, Standing], suite: Suite, by: str) -> Iterator[P
 
 
 def _profiles(rows: dict[int, Standing], suite: Suite) -> Plot:
+    rows, crowded = _uncrowded(rows)
     x, y, marks = Axis.linear(suite.thresholds), Axis.linear([0, 100]), []
     for series, row in rows.items():
         heights = [100 - y.at(100 * share) for share in suite.profiles[row.id]]
@@ -129,7 +176,9 @@ def _profiles(rows: dict[int, Standing], suite: Suite) -> Plot:
         marks.append(Mark(series, row.label, path=start + "".join(steps)))
     note = "The share of members' means, in every game, that are above a score. Higher is better."
     score = "normalised score" if suite.normalised else "score"
-    return Plot("curves", "Performance profiles", note, marks, x, y, score, "% of runs above it")
+    return Plot(
+        "curves", "Performance profiles", note + crowded, marks, x, y, score, "% of runs above it"
+    )
 
 
 def _distributions(rows: dict[int, Standing], exhibits: Exhibits, setting: Setting) -> Plot:
@@ -164,6 +213,7 @@ def _distributions(rows: dict[int, Standing], exhibits: Exhibits, setting: Setti
 
 
 def _survival(rows: dict[int, Standing], exhibits: Exhibits) -> Plot:
+    rows, crowded = _uncrowded(rows)
     lengths = {series: exhibits.moves[row.id] for series, row in rows.items()}
     x = Axis.linear([0, *(float(np.quantile(each, 0.995)) for each in lengths.values())])
     y = Axis.linear([0, 100])
@@ -177,7 +227,9 @@ def _survival(rows: dict[int, Standing], exhibits: Exhibits) -> Plot:
             for at, height in zip(grid, heights, strict=True)
         )
         marks.append(Mark(series, rows[series].label, path=f"M0 0{steps}"))
-    note = "A game stopped by the cap counts as still going."
+    if len(marks) > 1 and len({mark.path for mark in marks}) == 1:  # as when two sides meet
+        marks = [replace(marks[0], label="every side")]
+    note = f"A game stopped by the cap counts as still going.{crowded}"
     return Plot("curves", "Survival", note, marks, x, y, "moves", "% of games still going")
 
 
@@ -196,12 +248,12 @@ def _cost(rows: dict[int, Standing], by: str) -> Plot:
         at, value = x.at(times[series]), row.value or 0
         low, high = (value if end is None else end for end in (row.lower, row.upper))
         path = f"M{at:g} {100 - y.at(low):g}V{100 - y.at(high):g}"
-        tip = f"{number(value)} at {number(row.ms_per_move)} ms a move"
+        tip = f"{number(value)} at {milliseconds(row.ms_per_move)} ms a move"
         marks.append(Mark(series, row.label, tip, path, at, y.at(value), text=str(row.rank or "")))
     return Plot(
         "dots",
         "Strength against time",
-        "Dots carry ranks.",
+        "Each dot has its side's rank.",
         marks,
         x,
         y,
@@ -211,10 +263,11 @@ def _cost(rows: dict[int, Standing], by: str) -> Plot:
 
 
 def _bars(panel: Bars, series: dict[str, int]) -> Plot:
-    parts = list(dict.fromkeys(part for values in panel.values.values() for part in values))
+    shown, crowded = _uncrowded(panel.values)
+    parts = list(dict.fromkeys(part for values in shown.values() for part in values))
     edges = {
         policy: np.cumsum([0.0, *(values.get(part, 0.0) for part in parts)]).round(12)
-        for policy, values in panel.values.items()
+        for policy, values in shown.items()
     }
     axis = Axis.linear(
         [0, *panel.marks.values(), *(float(edge) for each in edges.values() for edge in each)]
@@ -226,19 +279,24 @@ def _bars(panel: Bars, series: dict[str, int]) -> Plot:
             ", ".join(f"{part}: {number(value)}" for part, value in values.items()),
             spans=[_stretch(axis, *sorted(edges[policy][i : i + 2])) for i in range(len(parts))],
         )
-        for policy, values in panel.values.items()
+        for policy, values in shown.items()
     ]
     lines = [(axis.at(value), label) for label, value in panel.marks.items()]
     return Plot(
-        "bars", panel.title, panel.note, marks, axis, lines=lines, parts=parts if parts[1:] else []
+        "bars",
+        panel.title,
+        panel.note + crowded,
+        marks,
+        axis,
+        lines=lines,
+        parts=parts if parts[1:] else [],
     )
 
 
 def _scatter(panel: Scatter, series: dict[str, int]) -> Plot:
-    most = _SCATTER_POINTS // max(len(panel.points), 1)
-    points = {
-        policy: (_thin(xs, most), _thin(ys, most)) for policy, (xs, ys) in panel.points.items()
-    }
+    shown, crowded = _uncrowded(panel.points)
+    most = _SCATTER_POINTS // max(len(shown), 1)
+    points = {policy: (_thin(xs, most), _thin(ys, most)) for policy, (xs, ys) in shown.items()}
     x, y = (Axis.linear(value for both in points.values() for value in both[i]) for i in (0, 1))
     marks = [
         Mark(
@@ -250,13 +308,9 @@ def _scatter(panel: Scatter, series: dict[str, int]) -> Plot:
         )
         for policy, (xs, ys) in points.items()
     ]
-    thinned = any(len(xs) > most for xs, _ in panel.points.values())
-    note = (
-        f"{panel.note} The first {most:,} games of each policy are shown."
-        if thinned
-        else panel.note
-    )
-    return Plot("scatter", panel.title, note, marks, x, y, panel.x_label, panel.y_label)
+    thinned = any(len(xs) > most for xs, _ in shown.values())
+    note = panel.note + f" The first {most:,} games of each policy are shown." * thinned
+    return Plot("scatter", panel.title, note + crowded, marks, x, y, panel.x_label, panel.y_label)
 
 
 def _thin(values: Sequence[float], most: int) -> list[float]:

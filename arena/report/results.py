@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
@@ -10,8 +11,9 @@ from msgspec import Struct
 
 from arena.experiments.study_summary import StudySummary
 from arena.experiments.tuning import TuningSummary
-from arena.report.document import Block, Interval, Line, counted
-from arena.report.match import failure_blocks, match_blocks, reused_text
+from arena.report.document import Block, Interval, Lead, Line, counted
+from arena.report.leads import comparison_lead, invalid_lead, match_lead, ranking_text
+from arena.report.match import ADJUSTED_WORDS, failure_blocks, match_blocks, reused_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.standings import standings_blocks
 from arena.report.study import study_blocks
@@ -72,13 +74,19 @@ def plots_in(result: Printable) -> list[Plot]:
 
 class MatchResult(MatchSummary, Printable, frozen=True, kw_only=True):
     def _blocks(self) -> Iterable[Block]:
-        return match_blocks(self)
+        return [match_lead(self), *match_blocks(self)]
 
     def _plots(self) -> Iterator[Plot]:
-        if (delta := self.adjusted_delta or self.delta).mean is not None:
-            label = f"{self.candidate.label} − {self.baseline.label}"
-            row = Interval(label, delta.mean, delta.lower, delta.upper)
-            yield interval_plot("Difference, with one-sided 95% bounds", "", {0: row}, zero=True)
+        return _difference_plots(self)
+
+
+def _difference_plots(match: MatchSummary | None) -> Iterator[Plot]:
+    if match and (delta := match.adjusted_delta or match.delta).mean is not None:
+        label = f"{match.candidate.label} − {match.baseline.label}"
+        adjusted = f" {ADJUSTED_WORDS}" * bool(match.adjusted_delta)
+        title = f"Difference{adjusted}, with one-sided 95% bounds"
+        row = Interval(label, delta.mean, delta.lower, delta.upper)
+        yield interval_plot(title, "", {0: row}, zero=True)
 
 
 class ComparisonResult(ComparisonSummary, Printable, frozen=True, kw_only=True):
@@ -87,9 +95,10 @@ class ComparisonResult(ComparisonSummary, Printable, frozen=True, kw_only=True):
     standings: Standings | None
 
     def _blocks(self) -> Iterable[Block]:
+        lead = comparison_lead(self, self.standings)
         if self.gates or not self.standings:
-            return comparison_blocks(self, self.standings)
-        return [*standings_blocks([self.standings]), *failure_blocks(self.failures)]
+            return [lead, *comparison_blocks(self, self.standings)]
+        return [lead, *standings_blocks(self.standings), *failure_blocks(self.failures)]
 
     def _plots(self) -> Iterable[Plot]:
         return plots_of(self.standings, None) if self.standings else ()
@@ -102,21 +111,27 @@ class TournamentResult(TournamentSummary, Printable, frozen=True, kw_only=True):
         return plots_of(top_of(self.standings), None)
 
     def _blocks(self) -> Iterator[Block]:
-        yield from standings_blocks([self.standings])
+        if self.verdict == "invalid":
+            yield invalid_lead(self.failures)
+        else:
+            yield Lead(self.verdict, ranking_text(self.standings), self.evidence)
+        yield from standings_blocks(self.standings)
         if self.reused_games is not None:
             yield Line(f"{counted(self.games, 'game')}{reused_text(self.reused_games)}", "quiet")
         yield from failure_blocks(self.failures)
-        if self.verdict == "invalid":
-            yield Line(
-                "Verdict: INVALID (policies with failures are not ranked; --retry plays them"
-                " again)",
-                "invalid",
-            )
 
 
 class StudyResult(StudySummary, Printable, frozen=True, kw_only=True):
     def _blocks(self) -> Iterable[Block]:
         return study_blocks(self)
+
+    def _plots(self) -> Iterator[Plot]:
+        for stage in self.stages:
+            if stage.standings:
+                plots = plots_of(top_of(stage.standings), None)
+            else:
+                plots = _difference_plots(stage.match if stage.registered_gates else None)
+            yield from (dataclasses.replace(it, title=f"{stage.name}: {it.title}") for it in plots)
 
 
 class TuningResult(TuningSummary, Printable, frozen=True, kw_only=True):
@@ -132,8 +147,10 @@ class Leaderboard(Struct, Printable, frozen=True):
     text: str = ""  # in the format that was asked for
     live: bool = False  # whether its file will be written again, so that a page should reload
 
-    def _blocks(self) -> Iterable[Block]:
-        return standings_blocks(self.tables)
+    def _blocks(self) -> Iterator[Block]:
+        for table in self.tables:
+            heading, *rest = standings_blocks(table)
+            yield from (heading, Line(ranking_text(table)), *rest)
 
     def _plots(self) -> Iterable[Plot]:
         return (

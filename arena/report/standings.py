@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
 from arena.play.games import ADJUSTED
 from arena.report import suites
-from arena.report.document import Block, Code, Grid, Heading, Line, counted, interval, number
+from arena.report.document import (
+    Block,
+    Code,
+    Grid,
+    Heading,
+    Line,
+    counted,
+    interval,
+    milliseconds,
+    number,
+)
 from arena.report.match import legend_blocks, measured_text, setting_text, work_text
 from arena.report.suites import about_text, suite_grids
 from arena.results.rows import Standing, Standings
@@ -35,71 +45,64 @@ METHOD = (
 
 
 def standings_blocks(
-    tables: Sequence[Standings], level: int = 2, legend: bool = True
+    table: Standings, level: int = 2, legend: bool = True, roles: Mapping[str, str] = {}
 ) -> Iterator[Block]:
-    for table in tables:
-        yield Heading(setting_text(table.setting), level)
-        if table.provisional:
-            yield Line(provisional_text(table), "warning")
-        raw = ["mean(score)"] if shows_raw_score(table) else []
-        results = ["won", "drawn", "lost", "score"] if shows_results(table) else []
-        worst = ["worst", "against"] if shows_worst(table) else []
-        yield Grid(
-            [
-                "#",
-                "range",
-                "policy",
-                table.by,
-                "95% interval",
-                *raw,
-                *results,
-                *worst,
-                "games",
-                "work/move",
-                "ms/move",
-                "fingerprint",
-                "evidence",
-                "notes",
-            ],
-            [_cells(row, bool(raw), bool(results), bool(worst)) for row in table.policies],
-            f"rrlrr{'r' * len(raw + results)}{'rl' * bool(worst)}rrrlll",
-            spare=(
-                "fingerprint",
-                "work/move",
-                "games",
-                "ms/move",
-                "evidence",
-                *worst[::-1],
-                *results[:3],
-            ),
-        )
-        if table.dropped:
-            yield dropped_grid(table)
-        if table.absent:
-            yield Heading("Could not be built or loaded", 3)
-        for side in table.absent:
-            yield Line(side.name, "warning")
-            yield Code("\n".join(side.error.splitlines()[:_SHOWN_ERROR_LINES]))
-        if legend:
-            yield from legend_blocks(table.policies)
-        if table.suite:
-            yield from suite_grids(table, table.suite)
-        if cross := cross_grid(table, _CROSS_TABLE_UP_TO):
-            yield cross
-        if table.head_to_head:
-            yield _head_to_head(table)
-        gates = [(run, gate) for run in table.runs for gate in run.gates]
-        if gates:
-            rows = [
-                [run.run, " vs ".join(run.labels), gate.gate, measured_text(gate), gate.verdict]
-                for run, gate in gates
-            ]
-            yield Grid(["run", "match", "gate", "measured", "result"], rows, "lllll")
-        runs = ", ".join(f"{run.run} ({run.evidence})" for run in table.runs)
-        yield Line(f"{method_text(table)} Runs: {runs}.", "quiet")
-        yield from (Line(warning, "warning") for warning in table.warnings)
-        if any(run.trust_work for run in table.runs):
-            yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
+    """`roles` go by fingerprint, and are shown beside the labels."""
+    yield Heading(setting_text(table.setting), level)
+    if table.provisional:
+        yield Line(provisional_text(table), "warning")
+    yield _ranking(table, roles)
+    if table.dropped:
+        yield dropped_grid(table)
+    if table.absent:
+        yield Heading("Could not be built or loaded", 3)
+    for side in table.absent:
+        yield Line(side.name, "warning")
+        yield Code("\n".join(side.error.splitlines()[:_SHOWN_ERROR_LINES]))
+    if legend:
+        yield from legend_blocks(table.policies)
+    if table.suite:
+        yield from suite_grids(table, table.suite)
+    if cross := cross_grid(table, _CROSS_TABLE_UP_TO):
+        yield cross
+    if table.head_to_head:
+        yield _head_to_head(table)
+    if gates := [(run, gate) for run in table.runs for gate in run.gates]:
+        rows = [
+            [run.run, " vs ".join(run.labels), gate.gate, measured_text(gate), gate.verdict]
+            for run, gate in gates
+        ]
+        yield Grid(["run", "match", "gate", "measured", "result"], rows, "lllll")
+    runs = ", ".join(f"{run.run} ({run.evidence})" for run in table.runs)
+    yield Line(f"{method_text(table)} Runs: {runs}.", "quiet")
+    yield from (Line(warning, "warning") for warning in table.warnings)
+    if any(run.trust_work for run in table.runs):
+        yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
+
+
+def _ranking(table: Standings, roles: Mapping[str, str]) -> Grid:
+    raw = ["mean(score)"] if shows_raw_score(table) else []
+    results = ["won", "drawn", "lost", "score"] if shows_results(table) else []
+    worst = ["worst", "against"] if shows_worst(table) else []
+    costs = ["games", "work/move", "ms/move"]
+    columns = ["#", "range", "policy", table.by, "95% interval", *raw, *results, *worst, *costs]
+    rows = [_cells(row, bool(raw), bool(results), bool(worst)) for row in table.policies]
+    for cells, row in zip(rows, table.policies, strict=True):
+        cells[2] += f" ({roles[row.fingerprint]})" if row.fingerprint in roles else ""
+    return Grid(
+        [*columns, "fingerprint", "evidence", "notes"],
+        rows,
+        f"rrlrr{'r' * len(raw + results)}{'rl' * bool(worst)}rrrlll",
+        spare=(
+            "fingerprint",
+            "evidence",
+            "work/move",
+            "games",
+            "ms/move",
+            *worst[::-1],
+            *results[:3],
+        ),
+    )
 
 
 def method_text(table: Standings) -> str:
@@ -200,7 +203,7 @@ def _cells(row: Standing, raw: bool, results: bool, worst: bool) -> list[str]:
         *([number(row.worst_score), row.worst_opponent or ""] if worst else []),
         number(row.games),
         work_text(row.metered, row.work_per_move),
-        number(row.ms_per_move),
+        milliseconds(row.ms_per_move),
         row.fingerprint[:12],
         row.evidence,
         "; ".join(notes_of(row)),

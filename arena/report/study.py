@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from arena.experiments.study_summary import StageSummary, StudySummary
 from arena.report.document import (
     Block,
@@ -13,15 +15,17 @@ from arena.report.document import (
     Interval,
     Intervals,
     Line,
-    counted,
+    milliseconds,
     number,
     span,
 )
+from arena.report.leads import study_lead
 from arena.report.match import (
     ADJUSTED_WORDS,
     failure_blocks,
-    legend_blocks,
+    legend_of,
     match_blocks,
+    reused_text,
     setting_parts,
     work_text,
 )
@@ -30,25 +34,10 @@ from arena.results.summary import MatchSummary, block_noun
 
 
 def study_blocks(study: StudySummary) -> Iterator[Block]:
+    rungs = _rungs(study)
+    yield study_lead(study, rungs)
     yield Heading(study.name)
-    facts = [
-        ("Hypothesis", study.hypothesis),
-        ("Registered", f"{study.registered}, as run {study.run}"),
-        ("Hash", study.registration),
-        *([("Follows", f"run {study.predecessor}")] if study.predecessor else []),
-        ("Game", study.game),
-        *([("Luck model", study.luck_model)] if study.luck_model else []),
-        ("Baseline", study.baseline.label),
-        *(("" if index else "Menu", each.label) for index, each in enumerate(study.candidates)),
-    ]
-    yield Facts(facts)
-    yield from legend_blocks([*study.candidates, study.baseline])
-    rungs = [
-        stage.match
-        for stage in study.stages
-        if stage.purpose == "measure" and stage.match and stage.match.pairs
-    ]
-    rungs = rungs if len({rung.setting.budget for rung in rungs}) > 1 else []
+    yield Facts(list(_facts(study)))
     if len(rungs) < len(study.stages):
         yield Grid(
             ["stage", "cohort", "cap", "budget", "registered to", "evidence", "result"],
@@ -56,17 +45,52 @@ def study_blocks(study: StudySummary) -> Iterator[Block]:
             "llrllll",
             spare=("cap", "budget", "evidence"),
         )
+    roles = {study.winner.fingerprint: "winner"} if study.winner else {}
+    roles.setdefault(study.baseline.fingerprint, "baseline")
     for stage in study.stages:
         if stage.standings or (stage.match and stage.match not in rungs):
             yield Heading(f"Stage: {stage.name}", 2)
         if stage.standings:
-            yield from standings_blocks([stage.standings], 3, legend=False)
+            yield from standings_blocks(stage.standings, 3, legend=False, roles=roles)
             yield from failure_blocks(stage.failures)
         elif stage.match and stage.match not in rungs:
-            yield from match_blocks(stage.match, 3, legend=False)
+            yield from match_blocks(replace(stage.match, warnings=[]), 3, legend=False)
     if rungs:
         yield from _ladder(rungs)
-    yield from _outcome(study)
+    if legend := legend_of([*study.candidates, study.baseline]):
+        yield Heading("Whole specs", 2)
+        yield Facts(legend)
+
+
+def _rungs(study: StudySummary) -> list[MatchSummary]:
+    matches = (stage.match for stage in study.stages if stage.purpose == "measure")
+    rungs = [each for each in matches if each and each.pairs]
+    return rungs if len({rung.setting.budget for rung in rungs}) > 1 else []
+
+
+def _facts(study: StudySummary) -> Iterator[tuple[str, str]]:
+    yield "Hypothesis", " ".join(study.hypothesis.split())
+    yield "Game", study.game
+    if study.luck_model:
+        yield "Luck model", study.luck_model
+    yield "Baseline", study.baseline.label
+    labels = [each.label for each in study.candidates]
+    yield "Candidates" if labels[1:] else "Candidate", "; ".join(labels)
+    if winner := study.winner:
+        tuning, held_out = number(winner.tuning_score), number(winner.held_out_score)
+        yield "Winner", winner.label
+        yield "Mean score", f"{tuning} when tuning, which flatters it; {held_out} held out"
+    yield "Registered", f"{study.registered}, as run {study.run}{reused_text(study.reused_games)}"
+    yield "Hash", study.registration
+    if study.predecessor:
+        yield "Follows", f"run {study.predecessor}"
+    # Each is said once, with the stages that it is about.
+    stages: dict[str, list[str]] = {each: [] for each in study.warnings}
+    for stage in study.stages:
+        for warning in stage.match.warnings if stage.match else ():
+            stages.setdefault(warning, []).append(stage.name)
+    for warning, names in stages.items():
+        yield "Warning", warning + (f" ({', '.join(names)})" if names and study.stages[1:] else "")
 
 
 def _registered(stage: StageSummary) -> list[str]:
@@ -104,7 +128,7 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
                 work_text(side.metered, side.work_per_move)
                 for side in (rung.candidate, rung.baseline)
             ),
-            " / ".join(number(side.ms_per_move) for side in (rung.candidate, rung.baseline)),
+            " / ".join(milliseconds(side.ms_per_move) for side in (rung.candidate, rung.baseline)),
         ]
         for rung, interval in zip(rungs, intervals, strict=True)
     ]
@@ -137,8 +161,6 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
     )
     failures = [failure for rung in rungs for failure in rung.failures]
     yield from failure_blocks(failures)
-    if warnings := dict.fromkeys(warning for rung in rungs for warning in rung.warnings):
-        yield Facts([("Warning", warning) for warning in warnings])
 
 
 def _has_elo(rung: MatchSummary) -> bool:
@@ -153,25 +175,3 @@ def _interval(rung: MatchSummary, rated: bool) -> Interval:
         )
     delta = rung.adjusted_delta or rung.delta
     return Interval(rung.setting.budget, delta.mean or 0.0, delta.lower, delta.upper)
-
-
-def _outcome(study: StudySummary) -> Iterator[Block]:
-    yield Heading("Outcome", 2)
-    facts = [("Warning", warning) for warning in study.warnings]
-    if winner := study.winner:
-        tuning, held_out = number(winner.tuning_score), number(winner.held_out_score)
-        scores = f"{tuning} when tuning, which flatters it; {held_out} held out"
-        facts += [
-            ("Winner", f"{winner.label}, from {counted(len(study.candidates), 'candidate')}"),
-            ("Mean score", scores),
-        ]
-    yield Facts(
-        [*facts, ("Evidence", study.evidence), ("Reused", counted(study.reused_games, "game"))]
-    )
-    if study.verdict == "unfinished":
-        yield Line(
-            "The study is registered and unfinished. `arena study run FILE` carries it on.",
-            "warning",
-        )
-    else:
-        yield Line(f"Study verdict: {study.verdict.upper()}", study.verdict)

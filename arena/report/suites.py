@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
-from arena.report.match import failure_blocks, gates_grid, reused_text, setting_text, verdict_line
+from arena.report.match import failure_blocks, gates_grid, reused_text, setting_text
 from arena.results.comparisons import ComparisonSummary
 from arena.results.rows import Standing, Standings
 from arena.results.suites import Estimate, Suite
@@ -38,7 +38,6 @@ def comparison_blocks(summary: ComparisonSummary, table: Standings | None) -> It
         yield Facts([*facts, *(("Warning", each) for each in table.warnings)])
         yield gates_grid(summary.gates)
     yield from failure_blocks(summary.failures)
-    yield verdict_line(summary.verdict)
 
 
 def _mishaps(row: Standing) -> str:

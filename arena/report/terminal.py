@@ -1,90 +1,139 @@
-"""Renders blocks for a terminal."""
+"""Renders blocks for a terminal or a log."""
 
 from __future__ import annotations
 
-import io
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 
-from rich.console import Console, RenderableType
-from rich.table import Table
-from rich.text import Text
+import click
 
-from arena.report.document import Block, Code, Facts, Grid, Heading, Line, sketch, visible
+from arena.report.document import Block, Code, Facts, Grid, Heading, Lead, Line, sketch, visible
 
-_STYLES = {
-    "pass": "bold green",
-    "ok": "green",
-    "fail": "bold red",
-    "failed": "bold red",
-    "invalid": "bold magenta",
-    "inconclusive": "bold yellow",
-    "warning": "yellow",
-    "quiet": "dim",
+WIDTH = 100
+_COLOURS = {
+    **dict.fromkeys(("pass", "ok"), "green"),
+    **dict.fromkeys(("fail", "failed"), "red"),
+    **dict.fromkeys(("inconclusive", "unfinished", "warning"), "yellow"),
+    "invalid": "magenta",
 }
-_UNLIMITED = 10_000
-_WRAPS_AT = 30
+_GAP = 2
+_ROOMY, _TIGHT = 30, 14  # the widths to which text wraps before spare columns go, and at least
 
 
-def render(blocks: Iterable[Block], width: int | None = None, colour: bool = False) -> str:
-    """With no `width`, nothing is wrapped, and so the text is the same everywhere."""
-    output = io.StringIO()
-    console = Console(
-        file=output,
-        width=width or _UNLIMITED,
-        force_terminal=colour,
-        force_jupyter=False,
-        color_system="standard" if colour else None,
-    )
+def render(blocks: Iterable[Block], width: int = WIDTH, colour: bool = False) -> str:
+    """Only tables spread beyond WIDTH on a wider screen. Code is never wrapped, to be copied."""
+    lines: list[str] = []
     previous: Block | None = None
     for block in blocks:
         follows_on = isinstance(previous, Heading | Line) and isinstance(block, Line | Code)
         if previous is not None and not follows_on:
-            console.print()
-        # A command must stay on one line to be copied.
-        console.print(_renderable(block, console.width), soft_wrap=isinstance(block, Code))
+            lines.append("")
+        lines += (
+            _grid(block, width) if isinstance(block, Grid) else _prose(block, min(width, WIDTH))
+        )
         previous = block
-    return "".join(f"{line.rstrip()}\n" for line in output.getvalue().split("\n")[:-1])
+    return "".join(f"{(line if colour else click.unstyle(line)).rstrip()}\n" for line in lines)
 
 
-def _renderable(block: Block, width: int) -> RenderableType:
+def _prose(block: Block, width: int) -> list[str]:
+    if isinstance(block, Lead):
+        title = click.style(block.title, _COLOURS.get(block.verdict), bold=True)
+        return [title, *_wrapped(block.sentence, width)]
     if isinstance(block, Heading):
-        return Text(visible(block.text), "bold")
+        return [_styled(line, "bold") for line in _wrapped(block.text, width)]
     if isinstance(block, Line):
-        return Text(visible(block.text), _STYLES.get(block.tone, ""))
+        return [_styled(line, block.tone) for line in _wrapped(block.text, width)]
     if isinstance(block, Code):
-        return Text(
-            "\n".join(f"  {visible(line)}" for line in block.text.expandtabs().splitlines())
-        )
+        return [f"  {visible(line)}" for line in block.text.expandtabs().splitlines()]
     if isinstance(block, Facts):
-        table = Table(box=None, show_header=False, pad_edge=False)
-        table.add_column(style="bold", no_wrap=True)
-        table.add_column(overflow="fold")
-        for row in block.rows:
-            table.add_row(*(Text(visible(cell)) for cell in row))
-        return table
-    if isinstance(block, Grid):
-        return _table(block, width)
-    return Text("\n".join([block.title, *sketch(block)]))
+        keys, values = ([visible(row[at]) for row in block.rows] for at in (0, 1))
+        left = min(max(map(_length, keys), default=0), width // 3)
+        columns = [_Column(keys, left, tone="bold"), _Column(values, width - left - _GAP)]
+        return list(_rows(columns))
+    assert not isinstance(block, Grid)
+    return [*_wrapped(block.title, width), *sketch(block)]
 
 
-def _table(grid: Grid, width: int) -> Table:
-    """Figures never wrap. Names and sentences do, once the spare columns have gone."""
-    cells = [
-        [visible(cell) for cell in column] for column in zip(grid.columns, *grid.rows, strict=True)
-    ]
-    widths = {index: max(map(len, column)) for index, column in enumerate(cells) if any(column[1:])}
+@dataclass
+class _Column:
+    cells: Sequence[str]
+    width: int
+    figures: bool = False  # which stand to the right, and never wrap
+    tone: str = ""
+
+
+def _grid(grid: Grid, width: int) -> Iterator[str]:
+    """Spare columns go first, then text wraps. What is still too wide goes on below."""
+    columns = {}
+    for at in grid.filled:
+        cells = [visible(row[at]) for row in (grid.columns, *grid.rows)]
+        columns[at] = _Column(cells, max(map(_length, cells)), grid.align[at] == "r")
     for name in grid.spare:
-        if sum(min(each, _WRAPS_AT) + 2 for each in widths.values()) - 2 > width:
-            widths.pop(grid.columns.index(name), None)
-    table = Table(box=None, pad_edge=False, header_style="dim")
-    for index, natural in widths.items():
-        figures = grid.align[index] == "r"
-        table.add_column(
-            Text(cells[index][0]),
-            justify="right" if figures else "left",
-            overflow="fold",
-            no_wrap=figures or natural <= _WRAPS_AT // 2,
-        )
-    for row in list(zip(*(cells[index] for index in widths), strict=True))[1:]:
-        table.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
-    return table
+        if _span(columns.values(), _ROOMY) > width:
+            columns.pop(grid.columns.index(name), None)
+    for index, part in enumerate(_parts(list(columns.values()), width)):
+        most = next((n for n in range(width, _TIGHT, -1) if _span(part, n) <= width), _TIGHT)
+        fitted = [_Column(it.cells, _span([it], most), it.figures) for it in part]
+        yield from [""] * bool(index)
+        yield from _rows(fitted, headed=True)
+
+
+def _span(columns: Iterable[_Column], most: int) -> int:
+    """Their width, with text wrapped to `most`."""
+    widths = (it.width if it.figures else min(it.width, most) for it in columns)
+    return sum(each + _GAP for each in widths) - _GAP
+
+
+def _parts(columns: list[_Column], width: int) -> Iterator[list[_Column]]:
+    """Each part repeats the first column of text, which names the rows."""
+    names = [it for it in columns if not it.figures][:1]
+    part: list[_Column] = []
+    for column in columns:
+        if len(part) > 1 and _span([*part, column], _TIGHT) > width:
+            yield part
+            part = [it for it in names if it is not column]
+        part.append(column)
+    yield part
+
+
+def _rows(columns: list[_Column], headed: bool = False) -> Iterator[str]:
+    for index, row in enumerate(zip(*(it.cells for it in columns), strict=True)):
+        cells = [_wrapped(cell, it.width) for cell, it in zip(row, columns, strict=True)]
+        for pieces in zip_longest(*cells, fillvalue=""):
+            yield (
+                (" " * _GAP)
+                .join(
+                    _cell(piece, it, "quiet" if headed and not index else it.tone)
+                    for piece, it in zip(pieces, columns, strict=True)
+                )
+                .rstrip()
+            )
+
+
+def _cell(text: str, column: _Column, tone: str) -> str:
+    padding, styled = " " * (column.width - _length(text)), _styled(text, tone or text)
+    return padding + styled if column.figures else styled + padding
+
+
+def _styled(text: str, tone: str) -> str:
+    if not (text and (tone in _COLOURS or tone in ("bold", "quiet"))):
+        return text
+    return click.style(text, _COLOURS.get(tone), bold=tone == "bold", dim=tone == "quiet")
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    if _length(text := visible(text)) <= width:
+        return [text]
+    # textwrap counts characters, and some take two columns.
+    attempts = (textwrap.wrap(text, n, break_on_hyphens=False) for n in range(max(width, 1), 0, -1))
+    return next((it for it in attempts if all(_length(line) <= width for line in it)), [text])
+
+
+def _length(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from arena.experiments.tuning import TuningSummary
-from arena.report.document import Block, Facts, Grid, Heading, Line, number
+from arena.report.document import Block, Facts, Grid, Heading, Lead, Line, number
+from arena.report.leads import finding
 from arena.report.match import ADJUSTED_WORDS, bounded_text, failure_blocks, gates_grid, reused_text
 
 _SHOWN_FAILURES = 3
 
 
 def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
+    yield _lead(tuning)
     yield Heading(f"Tuning {tuning.start.label} for {tuning.objective}")
     yield Line(f"run {tuning.run}{reused_text(tuning.reused_games)}", "quiet")
     if tuning.generations:
@@ -47,7 +51,6 @@ def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
         [*tuning.failures[:_SHOWN_FAILURES], *(match.failures if match else [])]
     )
     if tuning.verdict == "invalid" or match is None:
-        yield Line("Verdict: INVALID (too few candidates finished their games)", "invalid")
         return
     deltas = {"Score": match.delta, ADJUSTED_WORDS.capitalize(): match.adjusted_delta}
     against = (
@@ -67,7 +70,14 @@ def tuning_blocks(tuning: TuningSummary) -> Iterator[Block]:
     )
     if tuning.constraints:
         yield gates_grid(tuning.constraints)
-    if tuning.verdict == "fail":
-        yield Line("Verdict: FAIL (a constraint does not hold on the held-out seeds)", "fail")
-    else:
+    if tuning.verdict != "fail":
         yield Line("This is exploratory. Confirm it with a match on --cohort validation:COUNT.")
+
+
+def _lead(tuning: TuningSummary) -> Lead:
+    if tuning.verdict == "invalid" or tuning.held_out is None:
+        return Lead("invalid", "Too few candidates finished their games.")
+    broken = ", but a constraint does not hold there" * (tuning.verdict == "fail")
+    match = replace(tuning.held_out, baseline=replace(tuning.held_out.baseline, label="the start"))
+    sentence = f"On seeds that were held out, {tuning.name} {finding(match)}{broken}."
+    return Lead(tuning.verdict, sentence, "exploratory")

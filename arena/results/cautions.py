@@ -103,13 +103,14 @@ def match_cautions(
         both = (columns_of(store, run, slot, summary.pairs + summary.repeats) for slot in (0, 1))
         one, other = (fitted(it.seats[0]["score"], it.shared["adjustment"]) for it in both)
         yield from fit_would_help([differences], [one - other])
-    labels = ["the candidate", "the baseline", *(it.label for it in details.components[2:])]
-    for each, label in zip(details.components, labels, strict=True):
-        if details.evidence.label == "confirmatory" and not each.traits.training_known:
-            yield (
-                f"The training seeds of {label} are unknown, so the ledger cannot rule out"
-                " an overlap."
-            )
+    # An overlap could only flatter the side that had it, so it matters if that side has won.
+    favoured = {"pass": 0, "fail": 1}.get(summary.verdict)
+    confirms = details.evidence.label == "confirmatory"
+    if confirms and favoured is not None and not details.sides[favoured].traits.training_known:
+        yield (
+            f"The training seeds of the {details.sides[favoured].role} are unknown, so the ledger"
+            " cannot rule out that it learned from these. It can list them in `trained_on`."
+        )
 
 
 def _breaks_range(store: Store, run: Run, limits: tuple[float, float]) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -14,7 +16,7 @@ from arena.play.episode import LiveGame
 from arena.play.games import CORE_METRICS
 from arena.plugin.drawing import Bars, Scatter, Tile
 from arena.results.outcomes import columns_of
-from arena.results.replays import Frame, frames_of
+from arena.results.replays import Frame, frames_of, seat_names_of
 from arena.results.rows import Standing, Standings
 from arena.results.tables import Source, Table, pooled
 from arena.running.events import Caution
@@ -22,6 +24,7 @@ from arena.running.runs import Run
 from arena.running.workspace import Workspace
 from arena.store.store import Store
 
+Array = NDArray[np.float64]
 # A page draws this much, and so stays readable and within a few megabytes.
 SHOWN_TABLES = 20  # the newest
 SHOWN_ROWS = 50  # from the top of a table
@@ -36,6 +39,7 @@ class Highlight:
     fingerprint: str
     opponent: str | None  # the fingerprint in seat 1
     seats: list[str]  # the label of each
+    seat_names: list[str]
     tags: list[str]
     seed: int
     score: float
@@ -47,11 +51,14 @@ class Highlight:
 
 @dataclass(frozen=True, kw_only=True)
 class Exhibits:
-    """The dicts of arrays go by the ids of the table's rows."""
+    """The dicts of arrays go by the ids of the table's rows.
 
-    scores: dict[str, NDArray[np.float64]]
-    moves: dict[str, NDArray[np.float64]]
-    capped: dict[str, NDArray[np.float64]]
+    `scores` have an item for each block, and `moves` and `capped` one for each game.
+    """
+
+    scores: dict[str, Array]
+    moves: dict[str, Array]
+    capped: dict[str, Array]
     panels: list[Bars | Scatter] = field(default_factory=list)
     tiles: dict[str, Tile] = field(default_factory=dict)
     highlights: list[Highlight] = field(default_factory=list)
@@ -76,11 +83,11 @@ def exhibits_of(
     """Only a table that is `drawn` has panels and highlights, and only for its top rows."""
     shown = [row for row in standings.policies if row.mean_score is not None]
     outcomes, entry = pooled(sources), table.runs[-1].details.game
-    totals = {row.id: outcomes[row.id].totals for row in shown}
+    games = _games(workspace.store, sources)
     exhibits = Exhibits(
         scores={row.id: outcomes[row.id]["score"] for row in shown},
-        moves={row.id: outcomes[row.id]["moves"] for row in shown},
-        capped={id: each["capped"] / each["games"] for id, each in totals.items()},
+        moves={row.id: np.concatenate([it[0] for it in games[row.id]]) for row in shown},
+        capped={row.id: np.concatenate([it[1] for it in games[row.id]]) for row in shown},
     )
     if not drawn:
         return exhibits
@@ -95,6 +102,25 @@ def exhibits_of(
         workspace.emit(Caution(f"{entry.label} is shown without its replays and panels. {error}"))
         return exhibits
     return replace(exhibits, panels=panels, tiles=dict(game.members.tiles), highlights=highlights)
+
+
+def _games(store: Store, sources: list[Source]) -> dict[str, list[tuple[Array, Array]]]:
+    """For each row and each seating that counts for it: its games' moves, and which were capped."""
+    found: dict[str, list[tuple[Array, Array]]] = defaultdict(list)
+    for source in sources:
+        read = functools.cache(functools.partial(columns_of, store, source.run))
+        for (id, own), seats in zip(
+            source.outcomes.items(), source.meeting.seats.values(), strict=True
+        ):
+            slots = dict.fromkeys(slot for slot, _ in seats)
+            if len(slots) == 1:  # which is read already
+                games = [{"moves": own["moves"], "capped": own.totals["capped"]}]
+            else:
+                games = [read(slot, len(source.played)).shared for slot in slots]
+            found[id] += [
+                (it["moves"][source.counted], it["capped"][source.counted]) for it in games
+            ]
+    return found
 
 
 def _picks(
@@ -127,7 +153,7 @@ def _first_seats(sources: list[Source]) -> dict[str, list[tuple[Source, int]]]:
     return found
 
 
-def _scores(store: Store, id: str, source: Source, slot: int) -> NDArray[np.float64]:
+def _scores(store: Store, id: str, source: Source, slot: int) -> Array:
     if all(seats == ((slot, 0),) for seats in source.meeting.seats.values()):
         return source.outcomes[id]["score"]  # which is of this one game, and is read already
     return columns_of(store, source.run, slot, len(source.played)).seats[0]["score"]
@@ -150,6 +176,7 @@ def _highlights(
             seats=[
                 side.title if side.role == "field" else labels[table.id_of(side)] for side in seated
             ],
+            seat_names=seat_names_of(game),
             tags=picks[pick],
             seed=record.seed,
             score=record.score,

@@ -35,6 +35,6 @@ def assumption_text(metric: str, assumed: Assumed) -> str:
         "seen": f"from zero to the values seen.{advice}",
     }[assumed.source]
     return (
-        f"Most results tied, so bounds on {metric} are Gaffke's. They assume that it lies in"
+        f"Most seeds gave one result, so bounds on {metric} are Gaffke's. They assume it lies in"
         f" {assumed.low:,.6g} to {assumed.high:,.6g}, {source}"
     )

@@ -13,6 +13,7 @@ from arena.errors import InputError
 from arena.play.episode import LiveGame
 from arena.play.records import Fault, Record
 from arena.play.replay import episode_apart
+from arena.plugin.drawing import Drawing
 from arena.results.history import sides_named
 from arena.running.runs import Run, adjust_task, longest_budget, play_task
 from arena.running.workspace import Workspace
@@ -20,6 +21,8 @@ from arena.seeds.ranges import Seeds, spell
 from arena.specs.entries import Entry
 from arena.store.runs import Lineup
 from arena.store.store import Store
+
+_MOST_CHANGES = 4  # to mark as a move: as many as castling makes
 
 
 class Frame(Struct, frozen=True, kw_only=True):
@@ -29,6 +32,10 @@ class Frame(Struct, frozen=True, kw_only=True):
     caption: str
     actions: dict[int, Any]  # the same move, by seat
     scores: list[float]
+    action_texts: dict[int, str]
+    marks: list[tuple[int, int]]  # the row and the column of each cell of the move
+    row_labels: list[str]
+    column_labels: list[str]
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -39,36 +46,61 @@ class Replay(Struct, frozen=True, kw_only=True):
     end: str
     frames: list[Frame]
     scores: list[float]
+    seat_names: list[str]
+    scoring: str
 
 
 def frames_of(game: LiveGame, record: Record, most: int | None = None) -> list[Frame]:
     """The start and each move after it, or only the last `most` of them."""
     moves = record.decoded_actions()
     first = 0 if most is None else len(moves) + 1 - most
-    frames = []
+    frames: list[Frame] = []
     try:
         with episode_apart(game, record.seed) as episode:
             for number, move in enumerate([None, *moves]):
-                actions = episode.actions_of(move) if number else {}
+                actions = episode.actions_of(move) if number and number >= first else {}
+                texts = {seat: episode.action_text(seat, it) for seat, it in actions.items()}
                 if number:
                     episode.replay(move)
-                if number >= first:
-                    drawing, scores = episode.drawing(), episode.scores()
-                    frames.append(
-                        Frame(
-                            action=move,
-                            actions=actions,
-                            score=scores[0],
-                            scores=scores,
-                            rows=list(drawing.rows),
-                            caption=drawing.caption,
-                        )
+                if number < first:
+                    continue
+                drawing, scores = episode.drawing(), episode.scores()
+                frames.append(
+                    Frame(
+                        action=move,
+                        actions=actions,
+                        action_texts=texts,
+                        score=scores[0],
+                        scores=scores,
+                        rows=list(drawing.rows),
+                        caption=drawing.caption,
+                        marks=_marks(drawing, frames[-1].rows if frames else []),
+                        row_labels=list(map(str, drawing.row_labels)),
+                        column_labels=list(map(str, drawing.column_labels)),
                     )
+                )
     except Exception as error:
         raise InputError(
             f"Seed {spell(record.seed)} does not replay: {error}. Run `arena verify`."
         ) from None
     return frames
+
+
+def _marks(drawing: Drawing, before: Sequence[str]) -> list[tuple[int, int]]:
+    if drawing.marks is not None:
+        return [(int(row), int(column)) for row, column in drawing.marks]
+    changed = [
+        (row, column)
+        for row, (old, new) in enumerate(zip(before, drawing.rows, strict=False))
+        for column, cells in enumerate(zip(old, new, strict=False))
+        if cells[0] != cells[1]
+    ]
+    return changed if len(changed) <= _MOST_CHANGES else []
+
+
+def seat_names_of(game: LiveGame) -> list[str]:
+    names = list(map(str, game.members.seat_names))
+    return names if len(names) == game.seats else [f"Seat {seat}" for seat in range(game.seats)]
 
 
 def find_lineup(
@@ -141,6 +173,7 @@ def replay_of(workspace: Workspace, run: Run, lineup: Lineup, record: Record) ->
             f"{run.details.game.label} has no moves to replay. On seed {spell(record.seed)} the"
             f" scores were {scores}; `arena export` lists every game."
         )
+    game = workspace.game(run.details.game)
     return Replay(
         run=run.row.name,
         policies=[side.title for side in run.seated(lineup)],
@@ -148,5 +181,7 @@ def replay_of(workspace: Workspace, run: Run, lineup: Lineup, record: Record) ->
         score=record.score,
         scores=list(record.scores(len(lineup.policies))),
         end=record.end,
-        frames=frames_of(workspace.game(run.details.game), record),
+        frames=frames_of(game, record),
+        seat_names=seat_names_of(game),
+        scoring=run.details.game.scoring or "points",
     )

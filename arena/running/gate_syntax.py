@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import NoReturn
 
 import numpy as np
 
@@ -31,6 +32,7 @@ MAX_TERMS = 100
 Metrics = Sequence[str] | Mapping[str, Sequence[str]]
 
 _BOUNDS = ("lower", "upper")
+_RATINGS = ("elo", "nelo", "los", "llr")  # which reports show, and gates do not have
 _OF_THE_MEAN = ("mean", *_BOUNDS)
 _METRIC_FIRST = re.compile(r"[^\W\d][\w.-]*+(?!\s*=)")
 _NO_SAMPLE_FIRST = re.compile(r"(?=\s*(?:[-(\d.]|[^\W\d]\w*\s*\())")
@@ -126,7 +128,8 @@ class _GateParser(Parser):
         if name.split(".")[0] in SIDES:
             self.fail(f"{name} is a sample; take an objective of it, such as mean({name})")
         if self._sided:
-            self.expect("(", f", as in {name}(delta.score)")
+            if not self.take("("):
+                self._refuse_bare(name)
             if name in _BOUNDS and self.scan(_NO_SAMPLE_FIRST) is not None:
                 return self._bound(name)
             subject = self.name("a metric, such as delta.score")
@@ -143,6 +146,14 @@ class _GateParser(Parser):
             return self._measure(Call(name, self.arguments()), self._score_for(name))
         measure = self._measure(self._rest_of_call(name), subject)
         return self._of_members(measure) if self._games and self._sided else measure
+
+    def _refuse_bare(self, name: str) -> NoReturn:
+        """Offers only what would parse."""
+        if name in map(fold, self._metrics):
+            self.fail(f"{name} is a metric; take an objective of it, such as mean(delta.{name})")
+        _refuse_rating(name)
+        self._resolver.registry.find("objective", name)
+        self.fail(f"expected '(', as in {name}(delta.score)")
 
     def _rest_of_call(self, name: str) -> Call:
         if self.take(","):
@@ -198,6 +209,7 @@ class _GateParser(Parser):
         if metric is None and name == ADJUSTED:
             raise InputError(f"Only a run with --luck has the metric {ADJUSTED}.")
         if metric is None:
+            _refuse_rating(name)
             raise InputError(f"Unknown metric {name!r}. {suggest(name, metrics)}")
         recipe = self._resolver.call("objective", call)
         if metric == ADJUSTED and recipe.name not in _OF_THE_MEAN:
@@ -222,6 +234,15 @@ class _GateParser(Parser):
         for name in (each for each in self._games if fold(each) == game):
             return side, name
         raise InputError(f"Unknown game {game!r}. {suggest(game, self._games)}")
+
+
+def _refuse_rating(name: str) -> None:
+    if name in _RATINGS:
+        raise InputError(
+            f"Gates are written in scores, and not in {name}. To test in Elo, use a sequential"
+            " test, such as --sprt -10,0. On a fixed cohort, the gate for no more than 10 Elo"
+            " worse is lower(delta.score) > -0.029."
+        )
 
 
 def _arguments(call: Call) -> str:

@@ -62,6 +62,7 @@ class Tally:
         known = None if run.details.adjuster else run.details.known_range
         self.test = SequentialTest(sprt, len(self.slots), known, bet=method > 1) if sprt else None
         self.counted: list[bool] = []
+        self.path: list[tuple[float, float, float]] = []  # after each block: LLR and thresholds
         self._sides = [seats for meeting in meetings for seats in meeting.seats.values()]
         self._guesses, self._method = guesses_repeats(run), method
         self._seen: set[tuple[int, ...]] = set()
@@ -105,6 +106,7 @@ class Tally:
                 for seats in self._sides
             )
             self.test.add(candidate, baseline)
+            self.path.append((self.test.llr, *self.test.thresholds))
 
 
 def guesses_repeats(run: Run) -> bool:
@@ -139,3 +141,10 @@ def tally_of(
             break
         tally.add({slot: trace for slot, (_, trace) in zip(tally.slots, games, strict=True)})
     return tally
+
+
+def sprt_path(store: Store, run: Run) -> list[tuple[float, float, float]]:
+    """That of a finished match, by the method that judged it."""
+    verdict = store.runs.verdict(run.row.id)
+    sprt, method = run.registration.sprt, verdict.method if verdict else METHOD
+    return tally_of(store, run, run.format.meetings, len(run.seeds), sprt, method).path

@@ -116,14 +116,14 @@ class Runs:
         return str(self._file.rows("SELECT request FROM runs WHERE id = ?", run)[0]["request"])
 
     def find(self, text: str | None) -> RunRow:
-        """By name, or by the start of a hash for its last attempt. None means the latest run."""
+        """By name, or by the start of a hash for its last attempt. None is `latest` too."""
         runs = self.all()
         if not runs:
             raise InputError(
                 f"{self._file.path} holds no runs. Play one first: arena match CANDIDATE BASELINE, "
                 "or arena tournament POLICY..."
             )
-        if text is None:
+        if text is None or text.lower() == "latest":
             return [run for run in runs if run.parent is None][-1]
         start, _, attempt = text.lower().partition(".")
         found = [
@@ -132,7 +132,7 @@ class Runs:
             if start and r.hash.startswith(start) and attempt in ("", str(r.attempt))
         ]
         if not found:
-            hint = suggest(text, [run.name for run in runs[-8:]])
+            hint = suggest(text, ["latest", *(run.name for run in runs[-8:])])
             raise InputError(f"No run {text!r} in {self._file.path}. {hint}")
         if len({run.hash for run in found}) > 1:
             raise InputError(f"{text!r} could be {' or '.join(run.name for run in found[-8:])}.")

@@ -2,6 +2,7 @@
 
 import arena
 
+COLOURS = ("White", "Black")
 _LIGHT = ".PNBRQKpnbrqk"
 _DARK = ":♙♘♗♖♕♔♟♞♝♜♛♚"
 _INK = "#111111"
@@ -27,4 +28,4 @@ def drawing_of(squares: str, caption: str) -> arena.Drawing:
         for square, letter in enumerate(squares)
     )
     rows = [cells[first : first + 8] for first in range(56, -1, -8)]
-    return arena.Drawing(rows, caption)
+    return arena.Drawing(rows, caption, row_labels="87654321", column_labels="abcdefgh")

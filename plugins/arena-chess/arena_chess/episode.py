@@ -8,7 +8,7 @@ import chess
 import arena
 from arena_chess.adjudication import Adjudication, Adjudicator
 from arena_chess.castling import names_files, rights_of
-from arena_chess.drawing import drawing_of
+from arena_chess.drawing import COLOURS, drawing_of
 from arena_chess.position import Position, State, board_of
 from arena_chess.shortcut import after, can_move, moved, square_at
 from arena_chess.squares import EMPTY, squares_of
@@ -57,9 +57,11 @@ class Episode:
         return not board_of(self._state).has_insufficient_material(seat == 0)
 
     def draw(self) -> arena.Drawing:
-        turn = f"{('White', 'Black')[self.seat]} to move"
-        result = ("Black wins", "Draw", "White wins")[int(2 * self.score)]
-        return drawing_of(self._state[0], result if self.end else turn)
+        return drawing_of(self._state[0], "" if self.end else f"{COLOURS[self.seat]} to move")
+
+    def action_text(self, seat: int, action: object) -> str:
+        board = board_of(self._state)
+        return board.san(board.parse_uci(action if type(action) is str else _split(action)[0]))
 
     def play(self, action: object) -> str | tuple[str, int]:
         """Take a move, or a move and its evaluation. That is stored only if a replay needs it."""

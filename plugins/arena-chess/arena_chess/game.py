@@ -9,7 +9,7 @@ import arena
 from arena_chess import chess960, seeded
 from arena_chess.adjudication import Rules
 from arena_chess.book import read_book
-from arena_chess.drawing import TILES
+from arena_chess.drawing import COLOURS, TILES
 from arena_chess.episode import Episode
 from arena_chess.tablebase import Tablebase
 
@@ -18,6 +18,7 @@ class Chess(ABC):
     seats = 2
     max_moves = 1000  # half-moves; the fifty-move rule ends nearly every game long before
     perfect_information = True
+    seat_names = COLOURS
     tiles = TILES
     program = "uci"
 

@@ -47,7 +47,9 @@ class Rounds:
         return {"cooperation": [moves.count("C") / max(len(moves), 1) for moves in self._moves]}
 
     def draw(self) -> arena.Drawing:
-        return arena.Drawing([moves[-10:].ljust(10) for moves in self._moves], "the last 10 rounds")
+        rows = [moves[-10:].ljust(10) for moves in self._moves]
+        marks = [(seat, len(moves[-10:]) - 1) for seat, moves in enumerate(self._moves) if moves]
+        return arena.Drawing(rows, "the last 10 rounds", marks, row_labels=["Seat 0", "Seat 1"])
 
 
 class Dilemma:

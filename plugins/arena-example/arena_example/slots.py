@@ -43,7 +43,7 @@ class Visit:
         self._pulls += 1
 
     def draw(self) -> arena.Drawing:
-        return arena.Drawing([("o" * min(self._coins, 12)).ljust(12)], f"coins: {self._coins}")
+        return arena.Drawing([("o" * min(self._coins, 12)).ljust(12)], f"coins: {self._coins}", [])
 
 
 class Slots:

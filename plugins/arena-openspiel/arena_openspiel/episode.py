@@ -11,6 +11,7 @@ from arena_openspiel.timeline import SIMULTANEOUS, Timeline
 from arena_openspiel.views import OpenView, SearchableView, View
 
 _COLOUR: Final = re.compile(r"\x1b\[[0-9;]*m")
+_CELLS: Final = re.compile(r"[.a-zA-Z]{3,20}")
 # A text that is longer than any board is a log of the game, and only its end is news.
 _LONGEST_BOARD: Final = 60
 _END_OF_LOG: Final = 10
@@ -65,9 +66,14 @@ class Episode:
     def hidden(self) -> Timeline:
         return self._timeline
 
+    def action_text(self, seat: int, action: int) -> str:
+        return str(self._timeline.state.action_to_string(seat, action))
+
     def draw(self) -> arena.Drawing:
         """OpenSpiel's own text, which shows every card. No policy sees a drawing."""
         lines = _COLOUR.sub("", str(self._timeline.state)).expandtabs().rstrip().splitlines()
+        if len(lines) > 1 and len(set(map(len, lines))) == 1 and all(map(_CELLS.fullmatch, lines)):
+            return arena.Drawing(lines)  # a plain grid, on which replays can mark each move
         if len(lines) > _LONGEST_BOARD:
             lines = ["...", *lines[-_END_OF_LOG:]]
         return arena.Drawing([], "\n".join(lines) + "\n")

@@ -147,7 +147,7 @@ def test_an_action_that_openspiel_would_accept_is_refused(write):
 def test_plies_vary_the_opening_and_scoring_can_be_chosen():
     game = arena.load("game", 'openspiel(game="tic_tac_toe", plies=9)')
     episodes = [game.start(seed) for seed in range(20)]
-    assert len({each.draw().caption for each in episodes}) > 15
+    assert len({tuple(each.draw().rows) for each in episodes}) > 15
     assert not any(each.end for each in episodes)
     episode = arena.load("game", 'openspiel(game="matrix_pd", scoring="outcome")').start(0)
     episode.play({0: 0, 1: 1})
@@ -170,9 +170,11 @@ def test_a_bad_game_is_refused_with_the_fix(text, error):
         load(text)
 
 
-def test_a_replay_is_openspiel_s_own_text():
+def test_a_replay_is_openspiel_s_own_text_with_the_move_marked():
     arena.match("random", "random", game="openspiel:tic_tac_toe", seeds=[0], workers=1)
-    assert re.search(r"^[xo.]{3}\n[xo.]{3}\n[xo.]{3}\nEnd: finished", cli("replay").stdout, re.M)
+    _, played, *rows = cli("replay", "--move", "1").stdout.strip().split("\n")[1:]
+    row, column = map(int, re.search(r"Seat 0 played x\((\d),(\d)\)", played).groups())
+    assert rows[row].index("[x]") == 3 * column
 
 
 @pytest.mark.slow
@@ -198,7 +200,7 @@ def test_every_game_plays_stores_replays_and_verifies_or_the_readme_says_why_not
         copy = pickle.loads(pickle.dumps(view))
         for member in (*game.rules.fields, *["state"] * game.perfect_information):
             assert str(getattr(copy, member)) == str(getattr(view, member)), (name, member)
-        assert episode.draw().caption.strip(), name
+        assert episode.draw().caption.strip() or episode.draw().rows, name
         assert list(episode.scores) == [seat["score"] for seat in rows[0]["seats"]], name
     assert arena.verify(sample=1).passed
     print(len(names), sorted(refused))

@@ -35,6 +35,7 @@ class Game:
         )
         self._spaces = copy.deepcopy(self._rules.action_spaces)
         self.seats, self.family = len(agents), f"pettingzoo:{make.id}"
+        self.seat_names = [str(agent) for agent in agents]
         name = make.id.rpartition("-v")[0]
         won_or_lost, self._narrow = name in _WON_OR_LOST, name in _SEEDED_BY_A_C_INT
         self.scoring = scoring or ("outcome" if won_or_lost else "points")

@@ -1,0 +1,144 @@
+"""The verdict, and the one plain sentence, with which each report starts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from arena.experiments.study_summary import StudySummary
+from arena.report.document import Lead, counted, number
+from arena.results.comparisons import ComparisonSummary
+from arena.results.rows import Standings
+from arena.results.summary import Failure, MatchSummary, SprtResult, block_noun
+from arena.running.gates import GateResult
+
+_BETTER = ("lower(delta.score) > 0", "lower(delta.adjusted_score) > 0")  # the default gates
+
+
+def match_lead(match: MatchSummary) -> Lead:
+    if match.verdict == "invalid":
+        return invalid_lead(match.failures)
+    sentence = f"{match.candidate.label} {finding(match)}{_judgement(match)}."
+    return Lead(match.verdict, sentence, match.evidence)
+
+
+def invalid_lead(failures: Sequence[Failure]) -> Lead:
+    names = list(dict.fromkeys(it.policy or "The game" for it in failures if it.stands))
+    return Lead(
+        "invalid",
+        f"{_listed(names) or 'A game'} failed, and a failure is never turned into a score: fix it,"
+        " or add --retry to play it again.",
+    )
+
+
+def finding(match: MatchSummary) -> str:
+    """What the candidate did, to follow its name."""
+    baseline = match.baseline.label
+    mean = (match.adjusted_delta or match.delta).mean or 0.0
+    unit = "game" if match.setting.format == "one seat" else block_noun(match.block_games)
+    sample = counted(match.pairs, unit) + " each" * (unit == "game")
+    if match.elo and match.elo.elo:
+        way = "above" if match.elo.elo > 0 else "below"
+        return f"played {number(round(abs(match.elo.elo)))} Elo {way} {baseline} over {sample}"
+    if match.elo and mean:
+        return f"scored {match.elo.score:.0%} against {baseline} over {sample}"
+    amount = f"{number(abs(mean))} {'more' if mean > 0 else 'less'} than" if mean else "the same as"
+    luck = ", with luck taken out" * bool(match.adjusted_delta)
+    return f"averaged {amount} {baseline} over {sample}{luck}"
+
+
+def _judgement(match: MatchSummary) -> str:
+    gates = match.gates
+    if match.sprt and gates[0].verdict == match.verdict:
+        others = ", and every other gate holds" * (len(gates) > 1 and match.verdict == "pass")
+        return _test_text(match.sprt) + others
+    if len(gates) == 1 and gates[0].gate in _BETTER:
+        if not (match.adjusted_delta or match.delta).mean:
+            return ", so nothing shows that it is better"
+        if match.verdict == "inconclusive":
+            return ", but chance could explain that"
+        return ", which is more than chance would explain"
+    return _gates_text(match.verdict, gates)
+
+
+def _test_text(test: SprtResult) -> str:
+    unit = "points" if test.model == "points" else f"{test.model} Elo"
+    low, high = (number(each, signed=True) for each in test.bounds)
+    if test.accepted is None:
+        return f", and the games ran out before the test chose between {low} and {high} {unit}"
+    chosen, other = (high, low) if test.accepted == "H1" else (low, high)
+    return f", and the sequential test chose a difference of {chosen} {unit} over one of {other}"
+
+
+def _gates_text(verdict: str, gates: Sequence[GateResult]) -> str:
+    deciding = next((it.gate for it in gates if it.verdict == verdict), None)
+    if deciding is None:
+        return ""
+    if verdict == "pass":
+        return ", and every gate holds" if gates[1:] else f", and the gate {deciding} holds"
+    if verdict == "fail":
+        return f", and the gate {deciding} does not hold"
+    return f", and these games cannot tell whether {deciding}"
+
+
+def ranking_text(table: Standings) -> str:
+    ranked = [row for row in table.policies if row.rank]
+    if len(ranked) < 2:
+        return f"Only {ranked[0].label} is ranked." if ranked else "No side is ranked."
+    first = f"{ranked[0].label} ranks first of {len(ranked) + len(table.dropped)}"
+    first += " so far" * table.provisional
+    if rivals := [row.label for row in ranked[1:] if row.best_rank == 1]:
+        return f"{first}, but these games cannot tell it from {_listed(rivals)}."
+    return (
+        f"{first}, and is clear of the {'others in the last round' if table.dropped else 'rest'}."
+    )
+
+
+def comparison_lead(summary: ComparisonSummary, table: Standings | None) -> Lead:
+    if table is None:
+        return invalid_lead(summary.failures)
+    if not summary.gates:
+        return Lead(summary.verdict, ranking_text(table), summary.evidence)
+    values = {row.label: number(row.value) for row in table.policies}
+    candidate, baseline = summary.sides
+    score = "normalised score" if table.suite and table.suite.normalised else "score"
+    return Lead(
+        summary.verdict,
+        f"{candidate} has a mean {score} of {values[candidate]} against {values[baseline]} for"
+        f" {baseline}{_gates_text(summary.verdict, summary.gates)}.",
+        summary.evidence,
+    )
+
+
+def study_lead(study: StudySummary, rungs: Sequence[MatchSummary]) -> Lead:
+    """`rungs` are those of its ladder, if it has one."""
+    if study.verdict == "unfinished":
+        return Lead(study.verdict, "The study is registered: `arena study run FILE` carries it on.")
+    if study.verdict == "invalid":
+        return invalid_lead([each for stage in study.stages for each in stage.failures])
+    matches = [stage.match for stage in study.stages if stage.match]
+    tests = [each for each in matches if each.gates]
+    subject = (study.winner or study.candidates[0]).label
+    if study.winner:
+        subject += f" was chosen from {counted(len(study.candidates), 'candidate')}"
+    if tests or (matches and not rungs):
+        last = (tests or matches)[-1]
+        sentence = f"{subject}{', and then' * bool(study.winner)} {finding(last)}{_judgement(last)}"
+    elif rungs:
+        deltas = [each.adjusted_delta or each.delta for each in rungs]
+        ahead, behind = (
+            sum((it.lower or 0) > 0 for it in deltas),
+            sum((it.upper or 0) < 0 for it in deltas),
+        )
+        sentence = (
+            f"{rungs[0].candidate.label} is clearly ahead of {study.baseline.label} at {ahead} of"
+            f" {len(rungs)} budgets, and clearly behind at {behind}"
+        )
+    else:
+        sentence = subject
+    return Lead(study.verdict, f"{sentence}.", study.evidence)
+
+
+def _listed(names: Sequence[str]) -> str:
+    if len(names) > 3:
+        return f"{', '.join(names[:2])} and {len(names) - 2} others"
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
