@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from arena.stats.rare import Range, is_mostly_tied, limit_bound
+from arena.stats.student import t_quantile
 
 Sample = NDArray[np.float64]
 _RESAMPLES = 9_999
@@ -24,7 +24,7 @@ def student_bound(sample: Sample, quantile: float) -> float:
     if len(sample) < 2:
         return math.nan
     error = spread(sample) / math.sqrt(len(sample))
-    return float(sample.mean() + scipy.special.stdtrit(len(sample) - 1, quantile) * error)
+    return float(sample.mean() + t_quantile(len(sample) - 1, quantile) * error)
 
 
 def mean_bound(sample: Sample, quantile: float, limits: Range | None) -> float:

@@ -89,7 +89,7 @@ def elo_of(counts: Counts) -> Elo:
         elo_lower=lower,
         elo_upper=upper,
         elo95=(upper - lower) / 2,
-        los=float(scipy.special.ndtr((mean - 0.5) / error)),
+        los=math.erfc((0.5 - mean) / error / math.sqrt(2)) / 2,
         nelo=_NELO * ratio / math.sqrt(games),
         nelo95=_NELO * _Z * math.sqrt(variance),
     )
