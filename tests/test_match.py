@@ -216,5 +216,5 @@ def test_help_imports_nothing_heavy(cli, monkeypatch):
     imported = {line.split("|")[-1].strip() for line in cli("--help").stderr.splitlines()}
     assert "click" in imported
     assert imported.isdisjoint(
-        {"numpy", "scipy", "rich", "jinja2", "sqlite_utils", "chess", "gymnasium"}
+        {"numpy", "scipy", "rich", "jinja2", "chess", "gymnasium"}
     )

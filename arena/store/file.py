@@ -13,8 +13,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlite_utils import Database
-
 from arena.errors import InputError
 from arena.store.migrations import APPLICATION_ID, MIGRATIONS, NewColumn, NewTable
 
@@ -45,6 +43,13 @@ def _checked(name: str | os.PathLike[str]) -> Path:
     return path
 
 
+def _connect(address: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(address, timeout=1.0, isolation_level=None, uri=True)
+    # Without this, a REPLACE would get past the triggers that forbid deleting a row.
+    connection.execute("PRAGMA recursive_triggers = ON")
+    return connection
+
+
 class StoreFile:
     """A store that does not exist reads as an empty one, and is created by the first write.
 
@@ -60,9 +65,7 @@ class StoreFile:
         if self.path.exists() and self.path.stat().st_size:
             self._open()
         else:
-            self.db = Database(
-                sqlite3.connect(":memory:", isolation_level=None), execute_plugins=False
-            )
+            self.db = _connect(":memory:")
             with self._transaction("BEGIN"):
                 self._migrate()
 
@@ -70,11 +73,13 @@ class StoreFile:
         self.db.close()
 
     def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
-        return list(self.db.query(sql, parameters))
+        cursor = self.db.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor]
 
-    def insert(self, table: str, **row: object) -> int:
-        assert self.db.conn.in_transaction
-        return int(self.db.table(table).insert(row).last_rowid or 0)
+    def insert(self, table: str, **row: object) -> None:
+        assert self.db.in_transaction
+        self.insert_many(table, list(row), [list(row.values())])
 
     def insert_many(self, table: str, columns: Sequence[str], rows: Rows, only: str = "") -> None:
         """`only` is a condition on each row, whose values are ?1, ?2 and so on."""
@@ -82,7 +87,7 @@ class StoreFile:
         marks = ", ".join(f"?{number}" for number in range(1, len(columns) + 1))
         source = f"SELECT {marks} WHERE {only}" if only else f"VALUES ({marks})"
         if rows:
-            self.db.conn.executemany(f"INSERT INTO {table} ({names}) {source}", rows)
+            self.db.executemany(f"INSERT INTO {table} ({names}) {source}", rows)
 
     def insert_missing(
         self, table: str, columns: Sequence[str], key: Sequence[str], rows: Rows
@@ -98,7 +103,7 @@ class StoreFile:
 
     def flush(self) -> None:
         """Move what is committed into the main file, so that a copy of that file alone has it."""
-        self.db.conn.execute("PRAGMA wal_checkpoint(FULL)").fetchall()
+        self.db.execute("PRAGMA wal_checkpoint(FULL)").fetchall()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -142,26 +147,26 @@ class StoreFile:
 
     @contextlib.contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
-        if self.db.conn.in_transaction:
+        if self.db.in_transaction:
             yield
             return
         self._patiently(begin)
         outdated = self._outdated
         try:
             yield
-            self.db.conn.execute("COMMIT")
+            self.db.execute("COMMIT")
         except BaseException:
             self._outdated = outdated  # The rollback brings the temporary views back too.
             raise
         finally:
-            self.db.conn.rollback()
+            self.db.rollback()
 
     def _patiently(self, statement: str) -> None:
         """Wait for the lock in short steps, between which Ctrl-C is heard."""
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
-                self.db.conn.execute(statement).fetchall()
+                self.db.execute(statement).fetchall()
                 return
             except sqlite3.OperationalError as error:
                 if (
@@ -172,8 +177,7 @@ class StoreFile:
                 time.sleep(0.01)
 
     def _open(self) -> None:
-        connection = sqlite3.connect(self._address(), timeout=1.0, isolation_level=None, uri=True)
-        self.db = Database(connection, execute_plugins=False)
+        self.db = connection = _connect(self._address())
         try:
             if self._version() == 0:
                 self._patiently("PRAGMA journal_mode = WAL")
@@ -207,7 +211,7 @@ class StoreFile:
             "FROM pragma_application_id, pragma_user_version"
         )
         self._patiently(query)
-        owner, version, tables = self.db.conn.execute(query).fetchone()
+        owner, version, tables = self.db.execute(query).fetchone()
         if owner != APPLICATION_ID and (owner or version or tables):
             raise InputError(f"{self.path} is not an Arena store. Name another file with --db.")
         if version > len(MIGRATIONS):
@@ -222,25 +226,25 @@ class StoreFile:
         version = self._version()
         for step in MIGRATIONS[version:]:
             for statement in step:
-                self.db.conn.execute(str(statement))
-        self.db.conn.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+                self.db.execute(str(statement))
+        self.db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
         return version
 
     def _read_in_place(self, version: int) -> None:
         """Have temporary views and tables, which hide those of the same name, add what it lacks."""
         for kind, name in self._outdated:
-            self.db.conn.execute(f"DROP {kind} temp.{name}")
+            self.db.execute(f"DROP {kind} temp.{name}")
         later = [statement for step in MIGRATIONS[version:] for statement in step]
         added: dict[str, list[str]] = defaultdict(list)
         for column in (each for each in later if isinstance(each, NewColumn)):
             added[column.table].append(f"{column.default} AS {column.name}")
         for table, columns in added.items():
-            self.db.conn.execute(
+            self.db.execute(
                 f"CREATE TEMP VIEW {table} AS SELECT *, {', '.join(columns)} FROM main.{table}"
             )
         tables = [each for each in later if isinstance(each, NewTable)]
         for each in tables:
-            self.db.conn.execute(f"CREATE TEMP TABLE {each.name} {each.columns}")
+            self.db.execute(f"CREATE TEMP TABLE {each.name} {each.columns}")
         self._outdated = [*(("VIEW", it) for it in added), *(("TABLE", it.name) for it in tables)]
 
     def problems(self) -> list[str]:

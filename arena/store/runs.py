@@ -210,7 +210,7 @@ class Runs:
 
     def add_lineup(self, run: int, key: str, shared: bool) -> int:
         query = "INSERT INTO lineups (key, shared, run) VALUES (?, ?, ?)"
-        return self._file.db.conn.execute(query, (key, shared, run)).lastrowid or 0
+        return self._file.db.execute(query, (key, shared, run)).lastrowid or 0
 
     def add_seatings(self, run: int, seatings: Sequence[tuple[int, tuple[int, ...]]]) -> None:
         """Each is a lineup and its policies. Format 1 has a column for each of two seats."""
