@@ -9,7 +9,7 @@ import arena
 from arena.play.player import Player
 from arena.play.records import Limits
 from arena.plugin.members import PolicyMembers
-from arena.workers.pool import usable_cores
+from arena.workers.process import usable_cores
 
 pytestmark = pytest.mark.usefixtures("toys")
 SIDES = [("a", "bid(level=1)"), ("b", "bid(level=0.5)"), ("c", "bid")]

@@ -17,7 +17,7 @@ from arena.results.summary import block_noun
 from arena.running.comparisons import COMPARISON, Comparison
 from arena.running.execution import Execution
 from arena.running.workspace import PathLike
-from arena.workers.pool import usable_cores
+from arena.workers.process import usable_cores
 
 
 class PlanResult(planning.Sizing, Printable, frozen=True):

@@ -4,6 +4,7 @@ import click
 
 import arena
 from arena.cli import options
+from arena.cli.head_start import head_start
 from arena.cli.output import Output
 
 
@@ -40,4 +41,5 @@ def command(as_json: bool, **arguments: Any) -> int:
     Each is SPEC or NAME=SPEC. Exits with 0 for pass, 1 for fail, 3 for invalid and 4 for
     inconclusive. Repeating the command resumes its run, or reprints it.
     """
-    return Output().report(arena.match(**arguments), as_json)
+    with head_start(arguments["workers"]):
+        return Output().report(arena.match(**arguments), as_json)

@@ -4,6 +4,7 @@ import click
 
 import arena
 from arena.cli import options
+from arena.cli.head_start import head_start
 from arena.cli.output import Output
 
 
@@ -34,4 +35,5 @@ def command(policies: tuple[str, ...], as_json: bool, **arguments: Any) -> int:
     Each is SPEC or NAME=SPEC. Adding or changing one plays only the missing games. Exits with 3 if
     a policy failed, unless its faults forfeit.
     """
-    return Output().report(arena.tournament(*policies, **arguments), as_json)
+    with head_start(arguments["workers"]):
+        return Output().report(arena.tournament(*policies, **arguments), as_json)

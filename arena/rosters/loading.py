@@ -27,7 +27,7 @@ from arena.specs.labels import label_of
 from arena.specs.recipe import Files, Recipe
 from arena.specs.resolve import Resolver
 from arena.specs.sandbox import require_sandbox
-from arena.workers.pool import usable_cores
+from arena.workers.process import usable_cores
 
 _SHOWN_STRAYS = 8
 _LONGEST_ERROR = 2_000

@@ -36,7 +36,8 @@ from arena.specs.syntax import write
 from arena.store.documents import from_json
 from arena.store.file import explained
 from arena.store.store import Store
-from arena.workers.pool import Executor, LocalPool, run_all, usable_cores
+from arena.workers.pool import Executor, LocalPool, run_all
+from arena.workers.process import usable_cores
 
 DEFAULT_GAME = "drop7"
 _QUIET_SECONDS = 3.0

@@ -21,7 +21,7 @@ from arena.errors import InputError
 from arena.play.playing import Played
 from arena.play.records import Fault
 from arena.play.tasks import Task
-from arena.workers.process import WorkerProcess
+from arena.workers.process import WorkerProcess, new_worker
 
 _POLL_SECONDS = 0.05
 _MEMORY_POLL_SECONDS = 0.2
@@ -84,10 +84,6 @@ def run_all(executor: Executor, tasks: Sequence[Task], watchdog: Watchdog) -> li
             else:
                 results[id(task)] = result
     return [results[id(task)] for task in tasks]
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalPool:
@@ -179,7 +175,7 @@ class LocalPool:
 
     def _hire(self) -> WorkerProcess:
         lane = min(set(range(len(self._lanes))) - set(self._lane_of.values()), default=None)
-        worker = WorkerProcess([] if lane is None else sorted(self._lanes[lane]))
+        worker = new_worker([] if lane is None else sorted(self._lanes[lane]))
         self._workers.append(worker)
         if lane is not None:
             self._lane_of[worker] = lane

@@ -11,17 +11,24 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextvars import ContextVar
 from multiprocessing.connection import Pipe
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena.play.faults import fault_at
 from arena.play.guard import cause_of_death
 from arena.play.pulse import BEAT, PULSE_BYTES, RUNNING, SEED
 from arena.play.records import Fault, FaultKind
-from arena.play.tasks import Task
 
+if TYPE_CHECKING:
+    from arena.play.tasks import Task
+
+# What Arena imports is never garbage. Frozen, it costs the collector nothing, at exit or in a fork.
 _START = (
-    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from arena.workers.main import serve; serve(*map(int, sys.argv[2:]))"
+    "import gc; gc.disable(); import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "from arena.workers.main import serve; gc.freeze(); gc.enable(); serve(*map(int, sys.argv[2:]))"
 )
 # Workers fill the cores already; and the order of a set must not differ between them.
 _DEFAULT_ENVIRONMENT = {
@@ -31,6 +38,7 @@ _DEFAULT_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
 }
 _TAIL_BYTES = 4000
+_EARLY: ContextVar[list[WorkerProcess]] = ContextVar("early")
 
 
 class WorkerProcess:
@@ -38,6 +46,7 @@ class WorkerProcess:
 
     def __init__(self, cores: list[int]) -> None:
         """With no `cores`, it may use any."""
+        self.inherited = _inheritance()
         self.connection, far_end = Pipe()
         lifeline, self._lifeline = os.pipe()
         self.output, output = os.pipe()
@@ -114,6 +123,37 @@ class WorkerProcess:
         self.connection.close()
         os.close(self.output)
         os.close(self._lifeline)
+
+
+@contextlib.contextmanager
+def started_early(count: int) -> Iterator[None]:
+    """Has workers load while this process does. `new_worker` takes them, and any left over end."""
+    workers: list[WorkerProcess] = []
+    token = _EARLY.set(workers)
+    try:
+        workers.extend(WorkerProcess([]) for _ in range(count))
+        yield
+    finally:
+        _EARLY.reset(token)
+        for worker in workers:
+            worker.kill()
+
+
+def new_worker(cores: list[int]) -> WorkerProcess:
+    """One that was started early will do only if it is just like one started now."""
+    early = _EARLY.get([])
+    if early and not cores and early[0].inherited == _inheritance():
+        return early.pop(0)
+    return WorkerProcess(cores)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _inheritance() -> object:
+    """What a worker takes from this process, and a plugin could change as it loads."""
+    return sys.path[:], _DEFAULT_ENVIRONMENT | dict(os.environ), Path().stat().st_ino
 
 
 def _shared_memory() -> int:
