@@ -215,6 +215,4 @@ def test_help_imports_nothing_heavy(cli, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = {line.split("|")[-1].strip() for line in cli("--help").stderr.splitlines()}
     assert "click" in imported
-    assert imported.isdisjoint(
-        {"numpy", "scipy", "rich", "jinja2", "chess", "gymnasium"}
-    )
+    assert imported.isdisjoint({"numpy", "scipy", "rich", "jinja2", "chess", "gymnasium"})

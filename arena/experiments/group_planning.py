@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-import scipy
 from msgspec import Struct
 
 from arena.errors import InputError
@@ -18,6 +17,7 @@ from arena.results.groups import GroupResults
 from arena.running.comparisons import Comparison
 from arena.running.gate_syntax import parse_objective
 from arena.running.workspace import Workspace
+from arena.stats import lazy_scipy as scipy
 from arena.stats.groups import Draw
 
 _MOST_TIMES = 1_000

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Literal
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
 
 import pluggy
 
 from arena.errors import InputError, suggest
 from arena.plugin import hooks
 from arena.plugin.names import fold
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 Kind = Literal["game", "policy", "evaluator", "objective", "exporter"]
 PLURALS: dict[Kind, str] = {
@@ -58,6 +62,8 @@ class Registry:
     """The installed plugins. Each loads alone, so a broken one breaks only what needs it."""
 
     def __init__(self) -> None:
+        from importlib.metadata import entry_points  # which is slow to load, and no use to a worker
+
         points = sorted(entry_points(group=hooks.GROUP), key=lambda point: point.name)
         with stdout_to_stderr():
             self.plugins = [_load(point) for point in points]
@@ -117,7 +123,7 @@ def read_hooks(entry: str) -> tuple[dict[Kind, dict[str, Factory | str]], list[A
     """Import one plugin, and return its factories and its commands."""
     manager = pluggy.PluginManager(hooks.GROUP)
     manager.add_hookspecs(hooks)
-    manager.register(EntryPoint("plugin", entry, hooks.GROUP).load())
+    manager.register(_imported(entry))
     known = [name for name in vars(hooks) if name.startswith("arena_")]
     for name in vars(manager.hook).keys() - known:
         if any(not each.optionalhook for each in getattr(manager.hook, name).get_hookimpls()):
@@ -127,6 +133,12 @@ def read_hooks(entry: str) -> tuple[dict[Kind, dict[str, Factory | str]], list[A
         for kind, plural in PLURALS.items()
     }
     return factories, [each for found in manager.hook.arena_commands() for each in found]
+
+
+def _imported(entry: str) -> object:
+    """An entry point is written `module`, or `module:object`, and may end with `[extras]`."""
+    module, _, name = entry.partition("[")[0].partition(":")
+    return functools.reduce(getattr, name.replace(".", " ").split(), import_module(module.strip()))
 
 
 def _factories(answers: list[object], plural: str) -> dict[str, Factory | str]:
@@ -144,10 +156,8 @@ def _factories(answers: list[object], plural: str) -> dict[str, Factory | str]:
 
 
 def _load(point: EntryPoint) -> Plugin:
-    source = point.dist
-    plugin = Plugin(
-        point.name, point.value, *((source.name, source.version) if source else ("", ""))
-    )
+    about = point.dist.metadata if point.dist else {"Name": "", "Version": ""}  # parsed each time
+    plugin = Plugin(point.name, point.value, about["Name"], about["Version"])
     try:
         plugin.factories, plugin.commands = read_hooks(point.value)
     except (Exception, SystemExit) as error:

@@ -31,7 +31,7 @@ from arena.running.expressions import finite
 from arena.running.gates import Assumed, Gate, GateResult, GateVerdict
 from arena.running.runs import Run
 from arena.running.tally import METHOD, Tally, may_repeat, tally_of
-from arena.stats.bounds import Sample, mean_bound, spread
+from arena.stats.bounds import Sample, mean_bound, median, spread
 from arena.stats.elo import Elo, with_interval
 from arena.stats.power import pairs_needed
 from arena.stats.rare import Range, commonest_count, difference_range, is_mostly_tied, limit_bound
@@ -206,7 +206,7 @@ def _with_figures(side: SideResult, outcomes: Outcomes, run: Run) -> SideResult:
         forfeits=outcomes.count("forfeited"),
         metered=outcomes.metered,
         mean_score=float(outcomes["score"].mean()),
-        median_score=float(np.median(outcomes["score"])),
+        median_score=median(outcomes["score"]),
         sd_score=finite(spread(outcomes["score"])),
         mean_moves=float(outcomes["moves"].mean()),
         capped=outcomes.count("capped"),

@@ -14,8 +14,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-import psutil
-
 from arena.errors import InputError
 from arena.rosters.file import Language
 from arena.running.naming import MAX_NAME
@@ -144,6 +142,8 @@ def _unsettled(entries: set[Path]) -> set[Path]:
 
 def _open_for_writing() -> set[str]:
     """A slow upload may pause for longer than the quiet time."""
+    import psutil
+
     processes = psutil.process_iter(["open_files"], ad_value=None)
     files = (file for each in processes for file in each.info["open_files"] or ())
     return {file.path for file in files if getattr(file, "mode", "r") != "r"}

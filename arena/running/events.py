@@ -3,46 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(Struct, frozen=True):
     text: str
 
 
-@dataclass(frozen=True)
-class Caution:
+class Caution(Struct, frozen=True):
     """Something that may make a result mean less than it seems to."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class WorkerOutput:
+class WorkerOutput(Struct, frozen=True):
     """What a policy or a game printed."""
 
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class PlayStarted:
+class PlayStarted(Struct, frozen=True, kw_only=True):
     title: str  # the kind of run, or the name of a stage
     games: int
     stored: int  # of those games, the number that earlier commands played
 
 
-@dataclass(frozen=True, kw_only=True)
-class GamesStored:
+class GamesStored(Struct, frozen=True, kw_only=True):
     count: int
     llr: float | None = None  # of a sequential test, as it now stands
     thresholds: tuple[float, float] | None = None
 
 
-@dataclass(frozen=True)
-class PlayEnded:
+class PlayEnded(Struct, frozen=True):
     """Follows every PlayStarted, however play ends."""
 
 
@@ -70,22 +63,19 @@ class Interim(Struct, frozen=True, kw_only=True):
     time_losses: tuple[int, int] = (0, 0)
 
 
-@dataclass(frozen=True)
-class StillPlaying:
+class StillPlaying(Struct, frozen=True):
     """Comes a few times a second. The figures take time to work out, so they are on request."""
 
     figures: Callable[[], Interim | None]
 
 
-@dataclass(frozen=True)
-class Stopped:
+class Stopped(Struct, frozen=True):
     """Play has been interrupted."""
 
     figures: Callable[[], Interim | None]
 
 
-@dataclass(frozen=True)
-class Busy:
+class Busy(Struct, frozen=True):
     """What a step before play is doing, once it has taken a few seconds. From another thread."""
 
     text: str

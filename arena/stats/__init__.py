@@ -1,4 +1,4 @@
 """Pure functions on arrays: bounds, sequential tests, ratings and power.
 
-SciPy is reached as `scipy.special.name`, which loads it only for commands that use it.
+SciPy is reached through `lazy_scipy`, which loads it only for commands that use it.
 """

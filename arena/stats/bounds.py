@@ -19,6 +19,11 @@ def spread(sample: Sample) -> float:
     return float(sample.std(ddof=1)) if len(sample) > 1 else math.nan
 
 
+def median(sample: Sample) -> float:
+    """As `np.median` of finite values, which would import all of `numpy.ma` to look for a mask."""
+    return float(np.sort(sample)[(len(sample) - 1) // 2 : len(sample) // 2 + 1].mean())
+
+
 def student_bound(sample: Sample, quantile: float) -> float:
     """Below the mean for a `quantile` under a half, and above it otherwise."""
     if len(sample) < 2:

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Mapping
 
 import numpy as np
-import scipy
 
+from arena.stats import lazy_scipy as scipy
 from arena.stats.ranking import ALPHA, Array
 
 Wins = dict[str, dict[str, float]]  # for each side: those it beats, and the z of each result

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Literal, Self
 
-import scipy
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.stats import lazy_scipy as scipy
 
 Model = Literal["logistic", "normalized"]
 ELO_LIMITS: dict[Model, float] = {"logistic": 1000.0, "normalized": 225.0}

@@ -2,7 +2,7 @@
 
 import math
 
-import scipy
+from arena.stats import lazy_scipy as scipy
 
 _CONFIDENCE = 0.95
 

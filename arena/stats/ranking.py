@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
+from arena.stats import lazy_scipy as scipy
 from arena.stats.rare import Range, difference_range, is_mostly_tied, limit_bound, mostly_tied_rows
 
 Array = NDArray[np.float64]

@@ -8,8 +8,9 @@ import math
 from bisect import bisect_left
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
+
+from arena.stats import lazy_scipy as scipy
 
 Sample = NDArray[np.float64]
 Range = tuple[float, float]

@@ -13,8 +13,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
+
+from arena.stats import lazy_scipy as scipy
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.int64]  # a row for each resample

@@ -7,6 +7,8 @@ import functools
 import math
 from statistics import NormalDist
 
+from arena.stats import lazy_scipy as scipy
+
 _LEAST_TAIL = 0.001  # Further out, subtracting from 1 would lose too many digits.
 _EXPANSION_FREEDOM = 1_000  # From here on, the expansion alone is as precise.
 _SETTLED = 1e-9  # Each of Newton's steps squares the error, so the next would change nothing.
@@ -16,9 +18,7 @@ _SETTLED = 1e-9  # Each of Newton's steps squares the error, so the next would c
 def t_quantile(freedom: int, quantile: float) -> float:
     """What `scipy.special.stdtrit` gives, to twelve figures."""
     if not _LEAST_TAIL <= quantile <= 1 - _LEAST_TAIL:
-        from scipy.special import stdtrit
-
-        return float(stdtrit(freedom, quantile))
+        return float(scipy.special.stdtrit(freedom, quantile))
     t = _expansion(freedom, NormalDist().inv_cdf(quantile))
     step = 0.0 if freedom >= _EXPANSION_FREEDOM else math.inf
     while abs(step) > _SETTLED * abs(t):

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 import copy
 import itertools
 import os
-import subprocess
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -14,7 +12,6 @@ from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any, Protocol
 
-import psutil
 from msgspec.structs import replace
 
 from arena.errors import InputError
@@ -158,8 +155,9 @@ class LocalPool:
                 worker.send(None)
             deadline = time.monotonic() + 1
             for worker in self._workers:
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    worker.process.wait(max(0, deadline - time.monotonic()))
+                # `wait` would double its sleeps, and so take up to twice as long as the worker.
+                while worker.process.poll() is None and time.monotonic() < deadline:
+                    time.sleep(0.001)
                 self._show(worker.read_output())
         finally:
             for worker in self._workers[:]:
@@ -203,20 +201,9 @@ class LocalPool:
         return None
 
     def _excess_memory(self, worker: WorkerProcess, watchdog: Watchdog) -> int | None:
-        if watchdog.memory_mb is not None:
-            limit = watchdog.memory_mb << 20
-        else:
-            # With no limit given, act only when the machine is about to run out.
-            machine = psutil.virtual_memory()
-            if machine.available > machine.total // 10:
-                return None
-            limit = machine.total // (2 * self.slots)
-        try:
-            leader = psutil.Process(worker.process.pid)
-            used = sum(_own_memory(each) for each in (leader, *leader.children(recursive=True)))
-        except psutil.Error:
-            return None
-        return used if used > limit else None
+        from arena.workers.memory import excess_memory  # A short run ends before it needs psutil.
+
+        return excess_memory(worker.process.pid, watchdog.memory_mb, self.slots)
 
     def _dismiss(self, worker: WorkerProcess) -> None:
         self._workers.remove(worker)
@@ -231,12 +218,6 @@ class LocalPool:
         self._on_output(output.decode(errors="replace"))
         if self._shown > _SHOWN_OUTPUT_BYTES:
             self._on_output("\n(Further output from the workers is not shown.)\n")
-
-
-def _own_memory(process: psutil.Process) -> int:
-    """Without the libraries' code, which a worker's processes share."""
-    memory = process.memory_info()
-    return int(memory.rss - getattr(memory, "shared", 0))
 
 
 def _with_output(fault: Fault, tail: bytes) -> Fault:
