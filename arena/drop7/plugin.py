@@ -1,11 +1,15 @@
 """Drop7's entry point."""
 
-import click
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import arena
-from arena.drop7.commands import group
 from arena.drop7.d7p import d7p
 from arena.drop7.game import drop7
+
+if TYPE_CHECKING:
+    import click
 
 
 @arena.hookimpl
@@ -20,4 +24,6 @@ def arena_policies() -> arena.Factories:
 
 @arena.hookimpl
 def arena_commands() -> list[click.Command]:
+    from arena.drop7.commands import group  # A worker needs no commands, and so no click.
+
     return [group]

@@ -119,8 +119,8 @@ def clash(claims: list[Component]) -> str:
     )
 
 
-def read_hooks(entry: str) -> tuple[dict[Kind, dict[str, Factory | str]], list[Any]]:
-    """Import one plugin, and return its factories and its commands."""
+def read_hooks(entry: str) -> pluggy.HookRelay:
+    """Import one plugin, and return its hooks, ready to be called."""
     manager = pluggy.PluginManager(hooks.GROUP)
     manager.add_hookspecs(hooks)
     manager.register(_imported(entry))
@@ -128,11 +128,7 @@ def read_hooks(entry: str) -> tuple[dict[Kind, dict[str, Factory | str]], list[A
     for name in vars(manager.hook).keys() - known:
         if any(not each.optionalhook for each in getattr(manager.hook, name).get_hookimpls()):
             raise InputError(f"{name} is not a hook. {suggest(name, known)}")
-    factories = {
-        kind: _factories(getattr(manager.hook, f"arena_{plural}")(), plural)
-        for kind, plural in PLURALS.items()
-    }
-    return factories, [each for found in manager.hook.arena_commands() for each in found]
+    return manager.hook
 
 
 def _imported(entry: str) -> object:
@@ -141,9 +137,10 @@ def _imported(entry: str) -> object:
     return functools.reduce(getattr, name.replace(".", " ").split(), import_module(module.strip()))
 
 
-def _factories(answers: list[object], plural: str) -> dict[str, Factory | str]:
+def factories_of(relay: pluggy.HookRelay, kind: Kind) -> dict[str, Factory | str]:
+    plural = PLURALS[kind]
     factories: dict[str, Factory | str] = {}
-    for answer in answers:
+    for answer in getattr(relay, f"arena_{plural}")():
         if not isinstance(answer, Mapping):
             raise InputError(f"arena_{plural} must return a dict of names and factories")
         for name, factory in answer.items():
@@ -159,7 +156,10 @@ def _load(point: EntryPoint) -> Plugin:
     about = point.dist.metadata if point.dist else {"Name": "", "Version": ""}  # parsed each time
     plugin = Plugin(point.name, point.value, about["Name"], about["Version"])
     try:
-        plugin.factories, plugin.commands = read_hooks(point.value)
+        relay = read_hooks(point.value)
+        factories = {kind: factories_of(relay, kind) for kind in PLURALS}
+        plugin.commands = [each for found in relay.arena_commands() for each in found]
+        plugin.factories = factories
     except (Exception, SystemExit) as error:
         plugin.error = f"{type(error).__name__}: {error}"
     return plugin

@@ -19,7 +19,7 @@ from arena.plugin.contracts import revision_of
 from arena.plugin.members import PartMembers, PolicyMembers, read_members
 from arena.plugin.output_log import OutputLog
 from arena.plugin.program import Command
-from arena.plugin.registry import Factory, Kind, Registry, read_hooks
+from arena.plugin.registry import Factory, Kind, Registry, factories_of, read_hooks
 from arena.specs.isolation import Isolated, Isolation
 from arena.specs.parameters import parameters_of
 from arena.specs.recipe import Argv, Files, Items, Recipe, Table, Value
@@ -197,7 +197,7 @@ class Built:
 def _supplied(recipe: Recipe) -> Factory | str | None:
     """A revision outlives its plugin's layout, so one that has moved is looked up by its name."""
     try:
-        factory = read_hooks(recipe.entry)[0][recipe.kind].get(recipe.name)
+        factory = factories_of(read_hooks(recipe.entry), recipe.kind).get(recipe.name)
     except (ImportError, AttributeError):
         if not isinstance(recipe.code, int):
             raise

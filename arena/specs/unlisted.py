@@ -5,12 +5,15 @@ from __future__ import annotations
 import functools
 import os
 import platform
-from importlib import metadata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena.errors import InputError
 from arena.specs.recipe import File, Recipe
 from arena.specs.sources import locate
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 # Raise it with any change to Arena that can change how users' code plays. Stored games are then
 # played again, as after an upgrade of a library, before any is reused.
@@ -63,6 +66,8 @@ class Libraries:
         return self._versions[module]
 
     def _look_up(self, module: str) -> str:
+        from importlib import metadata  # which is slow to load, and no use to a worker
+
         try:
             return metadata.version(module)
         except (metadata.PackageNotFoundError, ValueError):
@@ -74,9 +79,11 @@ class Libraries:
         return version_of(str(file)) if file else "missing"
 
     @functools.cached_property
-    def _installed(self) -> list[tuple[metadata.Distribution, str]]:
+    def _installed(self) -> list[tuple[Distribution, str]]:
         """Each with the text of its list of files. To parse them all would slow every run."""
-        return [(it, f"\n{it.read_text('RECORD')}") for it in metadata.distributions()]
+        from importlib.metadata import distributions
+
+        return [(it, f"\n{it.read_text('RECORD')}") for it in distributions()]
 
 
 def _home_of(recipe: Recipe) -> Path:

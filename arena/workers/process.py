@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from multiprocessing.connection import Pipe
 from pathlib import Path
@@ -126,13 +126,12 @@ class WorkerProcess:
 
 
 @contextlib.contextmanager
-def started_early(count: int) -> Iterator[None]:
-    """Has workers load while this process does. `new_worker` takes them, and any left over end."""
+def starting_early() -> Iterator[Callable[[], None]]:
+    """Gives a function that starts a worker for `new_worker` to take. Any left over are killed."""
     workers: list[WorkerProcess] = []
     token = _EARLY.set(workers)
     try:
-        workers.extend(WorkerProcess([]) for _ in range(count))
-        yield
+        yield lambda: workers.append(WorkerProcess([]))
     finally:
         _EARLY.reset(token)
         for worker in workers:
