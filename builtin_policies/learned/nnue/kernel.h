@@ -148,7 +148,8 @@ INLINE int nearest(const Recent *recent, const uint64_t *board) {
     for (int place = 0; place < RECENT; place += AT_ONCE) {
         Rows cells = {0};
         for (int plane = 0; plane < 4; plane++)
-            cells |= (Rows)BYTES(recent->planes[plane] + place) ^ (board[plane] & ALL_CELLS);
+            cells |= (Rows)BYTES(recent->planes[plane] + place) ^
+                     (uint64_t)(board[plane] & ALL_CELLS);
         cells -= cells >> 1 & 0x5555555555555555;
         cells = (cells & 0x3333333333333333) + (cells >> 2 & 0x3333333333333333);
         cells = (cells + (cells >> 4)) & 0x0F0F0F0F0F0F0F0F;
