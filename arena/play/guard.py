@@ -90,9 +90,10 @@ class Guard:
 
     def spawn(self, serve: Serve) -> Child:
         ours, theirs = socket.socketpair()
-        with theirs:
+        with theirs:  # Open until the guard answers, or macOS may discard it on the way.
             socket.send_fds(self._control, [pickle.dumps(serve)], [theirs.fileno()])
-        return Child(self, pickle.loads(self._control.recv(256)), Channel(ours.detach()))
+            pid = pickle.loads(self._control.recv(256))
+        return Child(self, pid, Channel(ours.detach()))
 
     def status_of(self, pid: int) -> int | None:
         """As `subprocess` gives it. None if the process has not ended within a moment."""

@@ -29,6 +29,8 @@ _SYSTEM_FOLDERS = (
     "/lib64/",
     "/usr/lib/",
     "/usr/share/",
+    "/System/",  # These two are macOS's.
+    "/private/etc/",
 )
 _NEVER_READ = (".git", "__pycache__", ".DS_Store")
 
