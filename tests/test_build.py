@@ -58,24 +58,16 @@ def test_with_no_compiler_the_build_says_what_to_do():
 
 
 @pytest.mark.slow
-def test_a_wheel_built_from_the_sdist_plays_a_match(home):
+@pytest.mark.skipif(sys.platform != "linux", reason="auditwheel is for Linux")
+def test_a_repaired_wheel_from_the_sdist_does_the_main_jobs_with_no_compiler(home, monkeypatch):
     run("git", "clone", ROOT, "clone", check=True)
     built = run(sys.executable, "-m", "build", "--outdir", "dist", "clone")
     assert built.returncode == 0, built.stdout + built.stderr
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # for patchelf
+    repaired = run(sys.executable, "-m", "auditwheel", "repair", *home.glob("dist/*.whl"))
+    assert repaired.returncode == 0, repaired.stderr
+    [wheel] = home.glob("wheelhouse/*manylinux*.whl")
     venv.create("env", with_pip=True)
-    run("env/bin/pip", "install", *home.glob("dist/*.whl"), check=True)
-    assert "(compiled)" in run("env/bin/arena", "--version").stdout
-    for words in (
-        ("match", "expectimax(depth=1, leaf=ntuple)", "lowest"),
-        ("match", "afterstate(depth=1)", "lowest", "--luck"),
-        ("drop7", "inspect", "--games", "2"),
-        ("leaderboard", "-o", "board.html"),
-        ("new-plugin", "mine"),
-        ("install", "./mine"),
-        ("check", "mine"),
-        ("match", "mine", "random"),
-        ("uninstall", "mine"),
-    ):
-        done = run("env/bin/arena", *words)
-        assert done.returncode == 0, done.stdout + done.stderr
-        assert words[1] != "inspect" or "portable" in done.stdout
+    run("env/bin/pip", "install", wheel, check=True)
+    done = run(home / "env/bin/python", ROOT / "tests/smoke.py")
+    assert done.returncode == 0, done.stderr
