@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from operator import itemgetter
 from types import SimpleNamespace
 from typing import Any
 
 import msgspec
 import numpy as np
-from msgspec.structs import astuple
+from msgspec import Struct
+from msgspec.structs import asdict, astuple
 from numpy.typing import NDArray
 
 from arena.play.records import SEATS_DECODER, Adjustment, Record, short_form_seats
@@ -50,8 +50,7 @@ _SEAT_NUMBERS = ("score", "turns", "work", "seconds", "lost_on_time", "forfeited
 _CHUNK = 20_000
 
 
-@dataclass(frozen=True, kw_only=True)
-class Selection:
+class Selection(Struct, frozen=True, kw_only=True):
     """The games of one lineup, on the first `used` seeds of a run's cohort.
 
     With a `model`, they are only those that have that model's adjustment, which comes with them.
@@ -63,8 +62,7 @@ class Selection:
     model: str | None = None
 
 
-@dataclass(frozen=True)
-class GameColumns:
+class GameColumns(Struct, frozen=True):
     """The numbers of some games. Work that was not reported is NaN."""
 
     shared: Columns  # position, moves and capped; and adjustment and adjustment_seconds, if any
@@ -150,7 +148,7 @@ class Games:
 
     def _select(self, columns: str, selection: Selection) -> sqlite3.Cursor:
         source = _OF_RUN.format(adjustment=_WITH_ADJUSTMENT if selection.model else "")
-        return self._file.db.execute(f"SELECT {columns} {source}", vars(selection))
+        return self._file.db.execute(f"SELECT {columns} {source}", asdict(selection))
 
 
 def _fields(model: str | None) -> str:

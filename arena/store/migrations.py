@@ -1,7 +1,8 @@
 """The schema, as numbered steps. A released step is never edited: add another."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 APPLICATION_ID = int.from_bytes(b"ARNA")
 
@@ -245,8 +246,7 @@ WHERE seeds_used IS NULL OR position + seed - first < seeds_used
 """
 
 
-@dataclass(frozen=True)
-class NewColumn:
+class NewColumn(Struct, frozen=True):
     """Rows from before it read as `default`, whether or not their file has been upgraded."""
 
     table: str
@@ -259,8 +259,7 @@ class NewColumn:
         return f"ALTER TABLE main.{self.table} ADD COLUMN {column}"
 
 
-@dataclass(frozen=True)
-class NewTable:
+class NewTable(Struct, frozen=True):
     """It reads as empty in a file that has not been upgraded."""
 
     name: str

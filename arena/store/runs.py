@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from importlib.metadata import version
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from arena.errors import InputError, suggest
 from arena.specs.recipe import digest
@@ -20,8 +21,7 @@ FROM runs JOIN registrations ON hash = registration
 """
 
 
-@dataclass(frozen=True)
-class RunRow:
+class RunRow(Struct, frozen=True):
     id: int
     name: str
     hash: str
@@ -38,8 +38,7 @@ class RunRow:
         return _seal(self.name, self.hash, self.family, self.parent, self.details, self.created)
 
 
-@dataclass(frozen=True)
-class Lineup:
+class Lineup(Struct, frozen=True):
     """Policies in their seats. `policies` index the run's own list."""
 
     id: int
@@ -49,8 +48,7 @@ class Lineup:
     first_run: int  # the run that it was made for
 
 
-@dataclass(frozen=True, kw_only=True)
-class FailureRow:
+class FailureRow(Struct, frozen=True, kw_only=True):
     lineup: int | None = None  # None before play, in the audit
     policy: int | None  # None if the game is to blame
     seed: int | None = None
@@ -68,16 +66,14 @@ class FailureRow:
         return not (self.retried or self.forfeited)
 
 
-@dataclass(frozen=True, kw_only=True)
-class VerdictRow:
+class VerdictRow(Struct, frozen=True, kw_only=True):
     verdict: str
     seeds_used: int | None = None  # where a sequential test stopped
     document: str
     method: int  # the version of the method that gave it
 
 
-@dataclass(frozen=True)
-class SeedUse:
+class SeedUse(Struct, frozen=True):
     run: str
     purpose: str
     first: int
@@ -235,7 +231,7 @@ class Runs:
 
     def add_failure(self, run: int, failure: FailureRow) -> None:
         self._file.insert(
-            "failures", run=run, round=self._round(run), created=now(), **vars(failure)
+            "failures", run=run, round=self._round(run), created=now(), **asdict(failure)
         )
 
     def failures(self, run: int) -> list[FailureRow]:
@@ -268,7 +264,7 @@ class Runs:
             round=self._round(run),
             created=now(),
             arena_version=version("probe-arena"),
-            **vars(verdict),
+            **asdict(verdict),
         )
 
     def verdict(self, run: int) -> VerdictRow | None:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from arena.store.file import StoreFile, now
 from arena.store.games import Games
@@ -12,8 +14,7 @@ from arena.store.inputs import Inputs
 from arena.store.runs import Runs
 
 
-@dataclass(frozen=True)
-class FrozenRow:
+class FrozenRow(Struct, frozen=True):
     name: str
     kind: str
     fingerprint: str
@@ -21,8 +22,7 @@ class FrozenRow:
     recipe: str  # JSON
 
 
-@dataclass(frozen=True)
-class CohortRow:
+class CohortRow(Struct, frozen=True):
     family: str
     name: str
     role: str
@@ -41,11 +41,11 @@ class Store(StoreFile):
         return [FrozenRow(**row) for row in rows]
 
     def add_frozen(self, row: FrozenRow) -> None:
-        self.insert("frozen", created=now(), **vars(row))
+        self.insert("frozen", created=now(), **asdict(row))
 
     def cohorts(self, family: str) -> list[CohortRow]:
         query = "SELECT family, name, role, seeds FROM cohorts WHERE family = ? ORDER BY rowid"
         return [CohortRow(**row) for row in self.rows(query, family)]
 
     def add_cohort(self, row: CohortRow) -> None:
-        self.insert("cohorts", created=now(), **vars(row))
+        self.insert("cohorts", created=now(), **asdict(row))
