@@ -25,11 +25,11 @@ class Bot:
         self.doomed[seat.row] = seat.stream == {doomed}
     def act_batch(self, positions, budget):
         assert len(positions) == 4
-        budget.notes = dict(company=len(budget.active))
-        if any(self.doomed[row] for row in budget.active):
+        budget.notes = dict(company=len(budget.active_rows))
+        if any(self.doomed[row] for row in budget.active_rows):
             {fault}
         return [
-            row + self.generators[row].random() if row in budget.active else None
+            row + self.generators[row].random() if row in budget.active_rows else None
             for row in range(4)
         ]
 """
@@ -79,7 +79,9 @@ def test_a_batch_of_the_wrong_length_is_explained(write, returned, words):
 
 
 def test_rows_that_depend_on_one_another_are_refused(write):
-    write("bot.py", "def act_batch(rows, budget):\n    return [len(budget.active)] * len(rows)\n")
+    write(
+        "bot.py", "def act_batch(rows, budget):\n    return [len(budget.active_rows)] * len(rows)\n"
+    )
     with pytest.raises(arena.InputError, match="must not depend on the other rows"):
         arena.tournament("bot.py", game=GAME)
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
@@ -34,7 +35,7 @@ def test_rock_paper_and_scissors_form_a_cycle(hands, scoring, lost):
     for format in ("md", "html"):
         text = arena.leaderboard(format=format).text
         assert f"{first} beats {second}, which beats {third}, which beats {first}." in text
-        assert "worst" in text.partition("rock")[0].lower()
+        assert re.search(r"\| worst \||>Worst score<", text)
     header, *_ = csv.reader(io.StringIO(arena.leaderboard(format="csv").text))
     assert header.index("worst_score") > header.index("field")
 

@@ -106,5 +106,5 @@ def test_repeats_are_not_evidence(toys, game, pairs, warning):
     result = arena.match("bid(level=9, noise=0)", "bid(noise=0)", game=game, sprt=(0, 5))
     assert (result.verdict, result.pairs) == ("inconclusive", pairs)
     assert warning in " ".join(result.warnings)
-    assert "budget spent" in str(result)
+    assert "the games ran out" in " ".join(str(result).split())
     assert "nan" not in str(result).lower()

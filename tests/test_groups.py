@@ -243,8 +243,8 @@ def test_names_stay_text_in_latex_and_svg():
     table = arena.leaderboard(output="table.tex").text
     assert r"a\_b \& 50\% \#1" in table and r"\input" not in table
     assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {4}
-    with pytest.raises(arena.InputError, match="Did you mean 'survival'"):
-        arena.leaderboard(format="svg:survivl")
+    with pytest.raises(arena.InputError, match="Did you mean 'scores'"):
+        arena.leaderboard(format="svg:scors")
 
 
 @pytest.mark.slow

@@ -148,7 +148,8 @@ def test_a_narrow_terminal_drops_columns_and_never_breaks_a_figure():
     best = result.standings.policies[0]
     assert max(map(len, narrow.splitlines())) <= 80
     assert f"{best.lower:,.0f} to {best.upper:,.0f}" in narrow
-    assert (best.fingerprint[:12] in str(result), "fingerprint" in narrow) == (True, False)
+    wide = terminal.render(blocks_of(result), width=160)
+    assert (best.fingerprint[:12] in wide, "fingerprint" in narrow) == (True, False)
 
 
 def test_an_empty_store_says_what_to_run(cli):
@@ -178,7 +179,7 @@ def test_a_replay_in_the_terminal(cli):
     frames = cli.json("replay", "--policy", "centre", "--seed", 2)["frames"]
     assert [frame["action"] for frame in frames[1:]] == row["actions"]
     assert (
-        f"score {row['score']:,}"
+        f"centre scored {row['score']:,}"
         in cli("replay", "--policy", "centre", "--seed", 2, "--move", -1).stdout
     )
     assert "not in this run" in cli("replay", "--seed", 9, status=2).stderr
@@ -194,5 +195,19 @@ def test_a_page_draws_only_its_top_rows_and_newest_tables(monkeypatch):
     assert [len({game.id for game in each.highlights}) for each in board.exhibits] == [0, 50]
     assert len(board.tables[1].head_to_head) == 60 * 59 // 2
     assert "leaves out 1 older table" in board.text
-    assert board.text.count('<th scope="row" class="l policy"') == 60
-    assert board.text.count('<th scope="row" class="l" title') == 50
+    assert board.text.count('<th scope="row" class="l policy names"') == 60
+    assert board.text.count('<th scope="row" class="l names" title') == 50
+
+
+def test_tables_of_two_versions_of_a_game_say_so(install):
+    source = Path(__file__).with_name("toys.py").read_text()
+    warned = []
+    for revision in (1, 2):
+        install(
+            "toys", source.replace("revision(1)\nclass Dice", f"revision({revision})\nclass Dice")
+        )
+        arena.tournament("bid", "hill", game="dice", seeds=range(20))
+        warned.append(
+            ["Another table" in "".join(it.warnings) for it in arena.leaderboard().tables]
+        )
+    assert warned == [[False], [True, True]]

@@ -37,7 +37,7 @@ POLICY = """
 )
 def test_a_broken_plugin_breaks_only_what_needs_it(install, cli, source, error):
     install("broken", source)
-    assert error in cli("plugins").stdout
+    assert error in " ".join(cli("plugins").stdout.split())
     cli("--help")
     assert arena.match("lowest", "centre").verdict == "pass"
     with pytest.raises(arena.InputError, match=r"broken .* failed to load"):

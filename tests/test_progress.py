@@ -60,6 +60,8 @@ def test_a_slow_start_says_what_it_is_doing(bot, capfd):
     assert "Starting python(target=" in capfd.readouterr().err
 
 
-def test_a_report_of_two_seats_leads_with_elo_and_games():
+def test_a_report_of_two_seats_gives_elo_and_games_after_the_verdict():
     lines = str(arena.match("hill", "bid(level=1.8)", game="duel")).splitlines()
-    assert [line.split()[0] for line in lines[3:6]] == ["Elo", "Games", "Pentanomial"]
+    labels = [line.split()[0] for line in lines if line]
+    assert labels[0] == "Verdict:"
+    assert labels[labels.index("Elo") :][:3] == ["Elo", "Games", "Pentanomial"]

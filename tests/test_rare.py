@@ -145,7 +145,7 @@ def test_ties_alone_pass_nothing_until_they_outweigh_a_possible_fall(poles):
     stopped = arena.match(*sides, game="pole", seeds=range(44, 76), sprt=(-10, 0))
     assert (fixed.delta.ties, fixed.verdict, stopped.verdict) == (32, *["inconclusive"] * 2)
     assert (fixed.delta.method, fixed.delta.assumed.source) == ("gaffke", "seen")
-    assert "Gaffke's. They assume that it lies in 0 to 500" in str(fixed)
+    assert "Gaffke's. They assume it lies in 0 to 500" in " ".join(str(fixed).split())
     harmless = arena.match("wobbly(tag=1)", "wobbly", game="pole", sprt=(-10, 0))
     assert (harmless.verdict, harmless.sprt.method) == ("pass", "betting")
     assert 290 < harmless.pairs < 310

@@ -154,7 +154,7 @@ def test_a_drop7_replay_marks_the_new_disc_and_says_where_it_went(cli):
     frames = cli.json("replay", "latest")["frames"]
     shown = []
     for before, frame in itertools.pairwise(frames):
-        disc = re.match(r"next disc (\d)", before["caption"])[1]
+        disc = re.match(r"next (\d)", before["caption"])[1]
         [(row, column)] = frame["marks"]
         assert frame["action_texts"] == {"0": f"a {disc} in column {frame['action']}"}
         assert column == frame["action"]

@@ -157,7 +157,7 @@ def test_a_replay_shows_every_seat(cli):
     replay = cli.json(*words)
     assert replay["policies"] == ["old", "new", "old"]
     assert replay["scores"] == pytest.approx([-2 / 3, 4 / 3, -2 / 3])
-    assert "seat 0 played 0, seat 1 played 2, seat 2 played 0" in cli(*words).stdout
+    assert "Seat 0 played 0, Seat 1 played 2, Seat 2 played 0" in cli(*words).stdout
 
 
 def test_a_fault_in_the_last_seat_is_blamed_on_it_and_reproduces(cli):

@@ -19,7 +19,7 @@ def test_a_name_is_in_every_report_and_export_and_no_part_of_a_fingerprint(sql):
     assert named.candidate.fingerprint == plain.candidate.fingerprint
     assert (named.candidate.name, named.candidate.spec) == ("New <b>", "steady(level=2)")
     assert sql("SELECT count(*) FROM games") == [(6,)]
-    assert str(named).startswith("New <b> against old")
+    assert "\nNew <b> against old" in str(named)
     assert {row["policy"] for row in arena.export()} == {"New <b>", "old"}
     assert sql("SELECT DISTINCT policy FROM run_games WHERE run = ?", named.run)[0] == ("New <b>",)
     assert arena.runs().runs[-1].title == "New <b> vs old"

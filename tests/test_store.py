@@ -102,7 +102,7 @@ def test_a_second_runner_of_one_run_is_refused(cli, bot, until):
     first = cli.start(*words)
     until(Path("started").exists)
     assert "already being played" in cli(*words, status=2).stderr
-    assert "unfinished" in cli("show").stdout
+    assert "Verdict: UNFINISHED" in cli("show").stdout
     Path("go").touch()
     first.communicate()
     assert first.returncode == 1

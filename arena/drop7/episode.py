@@ -97,7 +97,10 @@ class Episode:
 
     def draw(self) -> Drawing:
         rows = [row.replace("0", ".") for row in rows_of(self.observe())]
-        caption = "" if self.end else f"next disc {self._disc}, rise in {self._rise}"
+        if self.end is None:
+            caption = f"next {self._disc}, rise in {self._rise}"
+        else:
+            caption = f"game over: {self.end.replace('_', ' ')}"
         marks = [self._new_disc(rows)] if self._moves else []
         return Drawing(rows, caption, marks, column_labels="0123456")
 

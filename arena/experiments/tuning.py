@@ -81,7 +81,8 @@ class _Document(Registered, frozen=True, kw_only=True, omit_defaults=True):
 
     kind: str
     method: int  # raise it with any change to the candidates that are tried
-    knobs: list[tuple[str, float | None, float | None, float]]  # name, limits and first spread
+    # The name, limits and first spread of each. The field's name is hashed into released runs.
+    knobs: list[tuple[str, float | None, float | None, float]]
     objective: str
     constraints: list[str]
     objectives: list[str]

@@ -25,7 +25,7 @@ class Batcher:
         self.rows = rows
 
     def act(self, observations: list[Any], active: list[int], budget: Budget) -> Any:
-        budget.active = list(active)
+        budget.active_rows = list(active)
         actions = self._act_batch(self._batch(observations), budget)
         try:
             count = len(actions)

@@ -28,7 +28,7 @@ class Budget:
         self.moves_to_go = moves_to_go  # until the clock is topped up, this move included
         self.spent: int | None = None
         self.notes: Any = None  # a policy may set a dict of figures, to be stored with its move
-        self.active: list[int] = []  # in `act_batch`, the rows that hold a game
+        self.active_rows: list[int] = []  # in `act_batch`, the rows that hold a game
 
     def spend(self, work: object) -> None:
         """Report work done on this move. Calls add up."""
@@ -40,13 +40,13 @@ class Budget:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy for another process has the limits, and nothing that the policy reported."""
         clocks = self.clock_ms, self.opponent_clock_ms, self.increment_ms, self.moves_to_go
-        return budget_of, (self.work, self.time_ms, clocks, self.active)
+        return budget_of, (self.work, self.time_ms, clocks, self.active_rows)
 
 
 def budget_of(work: int | None, time_ms: float | None, clocks: Any, active: list[int]) -> Budget:
     budget = Budget(work=work, time_ms=time_ms)
     budget.clock_ms, budget.opponent_clock_ms, budget.increment_ms, budget.moves_to_go = clocks
-    budget.active = active
+    budget.active_rows = active
     return budget
 
 

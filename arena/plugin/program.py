@@ -46,7 +46,7 @@ class Program:
     """
 
     def __init__(self, command: Command) -> None:
-        self.name = command.name or shlex.join(command.argv)
+        self._name = command.name or shlex.join(command.argv)
         environment = None
         if command.python_path:
             environment = dict(os.environ)
@@ -63,7 +63,7 @@ class Program:
             )
         except OSError as error:
             raise ValueError(
-                f"cannot start {self.name}: {error.strerror}. "
+                f"cannot start {self._name}: {error.strerror}. "
                 "It must be a program for this machine, or a script with a #! line"
             ) from None
         assert self._process.stdin and self._process.stdout
@@ -90,23 +90,10 @@ class Program:
         if not line:
             raise self._ended()
         if len(line) == MAX_LINE_BYTES:
-            raise ValueError(f"{self.name} wrote a line over the limit of {MAX_LINE_BYTES} bytes")
+            raise ValueError(f"{self._name} wrote a line over the limit of {MAX_LINE_BYTES} bytes")
         return line.decode(errors="replace").strip()
 
-    def answers_within(self, seconds: float) -> bool:
-        """Whether it writes, or ends, that soon. It must have no line waiting to be received."""
-        poll = select.poll()
-        poll.register(self._output, select.POLLIN)
-        return bool(poll.poll(seconds * 1000))
-
-    def log(self, line: str) -> None:
-        """Keep a line that is no part of the protocol, with the program's stderr."""
-        if self._log is None:
-            sys.stderr.write(f"{line}\n")
-        else:
-            self._log.write(f"{line}\n".encode())
-
-    def hang_up(self, farewell: str) -> None:
+    def _hang_up(self, farewell: str) -> None:
         """Send a last line, unless it is empty, and close its input."""
         with contextlib.suppress(EOFError, ValueError, BlockingIOError):
             os.set_blocking(self._input.fileno(), False)  # It may have stopped reading.
@@ -116,7 +103,7 @@ class Program:
 
     def close(self, farewell: str = "quit") -> None:
         """Ask the program to end. If it lingers, kill it and whatever it has started."""
-        self.hang_up(farewell)
+        self._hang_up(farewell)
         if self._wait() is None:
             kill_with_descendants(self._process.pid)
             self._process.wait()
@@ -132,12 +119,36 @@ class Program:
     def _ended(self) -> EOFError:
         status = self._wait()
         if status is None:
-            return EOFError(f"{self.name} closed its pipes")
+            return EOFError(f"{self._name} closed its pipes")
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        error = EOFError(f"{self.name} {how}")
+        error = EOFError(f"{self._name} {how}")
         if self._log is not None and self._log.tail:
             error.add_note(self._log.tail.decode(errors="replace").strip())
         return error
+
+
+class BotProgram(Program):
+    """What Arena's own protocol needs beyond the public `Program`."""
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def answers_within(self, seconds: float) -> bool:
+        """Whether it writes, or ends, that soon. It must have no line waiting to be received."""
+        poll = select.poll()
+        poll.register(self._output, select.POLLIN)
+        return bool(poll.poll(seconds * 1000))
+
+    def log(self, line: str) -> None:
+        """Keep a line that is no part of the protocol, with the program's stderr."""
+        if self._log is None:
+            sys.stderr.write(f"{line}\n")
+        else:
+            self._log.write(f"{line}\n".encode())
+
+    def hang_up(self, farewell: str) -> None:
+        self._hang_up(farewell)
 
 
 def kill_with_descendants(pid: int) -> None:

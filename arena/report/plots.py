@@ -68,7 +68,7 @@ def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
         series: Interval(row.label, row.value or 0, row.lower, row.upper)
         for series, row in rows.items()
     }
-    note = "Overlapping intervals do not settle a comparison: see the head-to-head table."
+    note = "Two sides can differ even if their intervals overlap."
     yield interval_plot(
         f"{table.by}, with 95% intervals",
         note,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
+from arena.report.glossary import TERMS
 from arena.report.match import failure_blocks, gates_grid, reused_text, setting_text
 from arena.results.comparisons import ComparisonSummary
 from arena.results.rows import Standing, Standings
@@ -34,6 +35,10 @@ def comparison_blocks(summary: ComparisonSummary, table: Standings | None) -> It
             ("About", about_text(table)),
             ("Evidence", f"{summary.evidence}: {summary.evidence_reason}"),
         ]
+        if any(
+            it.lower is None for each in table.suite.aggregates.values() for it in each.values()
+        ):
+            facts.append(("Unbounded", TERMS["unbounded"]))
         facts += [(row.label, text) for row in table.policies if (text := _mishaps(row))]
         yield Facts([*facts, *(("Warning", each) for each in table.warnings)])
         yield gates_grid(summary.gates)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+from collections import Counter
 from collections.abc import Sequence
 
 from arena.errors import InputError, suggest
@@ -118,7 +119,24 @@ def rank_runs(
         if not view.policies:
             standings = comparison_standings(workspace.store, workspace.resolver, each, view.by)
             tables.append((standings, nothing))
+    _mark_versions([standings for standings, _ in tables])
     return tables
+
+
+def _mark_versions(tables: Sequence[Standings]) -> None:
+    """Tables of a game whose code or files changed would otherwise look like repeats."""
+    versions = Counter(game for game, _ in {_version(each) for each in tables})
+    for table in tables:
+        game, fingerprint = _version(table)
+        if versions[game] > 1:
+            table.warnings.append(
+                f"This is version {fingerprint[:12]} of {game}. Another table has another version,"
+                " whose results are not comparable."
+            )
+
+
+def _version(table: Standings) -> tuple[str, str]:
+    return table.setting.game, table.setting.game_fingerprint
 
 
 def _rank_plain(

@@ -9,7 +9,7 @@ from msgspec import UNSET, DecodeError, Meta, Struct, json
 
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.contracts import revision
-from arena.plugin.program import Command, Program
+from arena.plugin.program import BotProgram, Command
 from arena.specs.plain import Fields, as_offered, encode
 
 Message = TypeVar("Message")
@@ -105,7 +105,7 @@ class _ProgramPolicy:
         self._program.close("")
 
     def _start(self) -> _Ready:
-        self._program: Program = self._command.start()
+        self._program = BotProgram(self._command)
         example = '{"ready": true}'
         try:
             if not self._program.answers_within(self._startup):

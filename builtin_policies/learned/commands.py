@@ -89,12 +89,12 @@ def _run(
     as_json: bool,
     **limits: float | None,
 ) -> None:
-    from builtin_policies.learned.console import conduct
+    from builtin_policies.learned.console import train_in_console
     from builtin_policies.learned.training import Limits, Run
 
     given = {name: limit for name, limit in limits.items() if limit is not None}
     run = Run(trainee, output, Limits(**given or {"games": _DEFAULT_GAMES}), fresh)
-    conduct(run, checkpoint_minutes, as_json)
+    train_in_console(run, checkpoint_minutes, as_json)
 
 
 @train.command()

@@ -11,7 +11,7 @@ import click
 from builtin_policies.learned.training import Run
 
 
-def conduct(run: Run, checkpoint_minutes: float, as_json: bool) -> None:
+def train_in_console(run: Run, checkpoint_minutes: float, as_json: bool) -> None:
     with _stopping_gently(run), _progress(run) as watch:
         run.train(checkpoint_minutes, watch)
     if run.stop_requested:

@@ -135,7 +135,7 @@ def scores(parameters, game, moves=20):
 
 def budget_of(rows):
     budget = arena.Budget()
-    budget.active = list(rows)
+    budget.active_rows = list(rows)
     return budget
 
 

@@ -73,7 +73,10 @@ class Episode:
         """OpenSpiel's own text, which shows every card. No policy sees a drawing."""
         lines = _COLOUR.sub("", str(self._timeline.state)).expandtabs().rstrip().splitlines()
         if len(lines) > 1 and len(set(map(len, lines))) == 1 and all(map(_CELLS.fullmatch, lines)):
-            return arena.Drawing(lines)  # a plain grid, on which replays can mark each move
+            # A plain grid, on which replays can mark each move. Only Amazons counts cells from 1.
+            first = int(self._timeline.state.get_game().get_type().short_name == "amazons")
+            rows, columns = ([str(first + n) for n in range(len(it))] for it in (lines, lines[0]))
+            return arena.Drawing(lines, row_labels=rows, column_labels=columns)
         if len(lines) > _LONGEST_BOARD:
             lines = ["...", *lines[-_END_OF_LOG:]]
         return arena.Drawing([], "\n".join(lines) + "\n")

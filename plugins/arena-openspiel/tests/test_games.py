@@ -207,3 +207,15 @@ def test_every_game_plays_stores_replays_and_verifies_or_the_readme_says_why_not
     assert len(names) - len(refused) >= 105
     table = README.partition("## Games that do not play")[2].partition("\n## ")[0]
     assert refused == set(re.findall(r"`(\w+)`", table)) & set(names)
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "amazons"])
+def test_a_board_is_labelled_as_its_actions_are_written(name):
+    episode = arena.load("game", f"openspiel:{name}").start(0)
+    action = episode.observe(0).legal[-1]
+    row, column = re.findall(r"\d+", episode.action_text(0, action))
+    episode.play({0: action})
+    drawing = episode.draw()
+    cell = drawing.rows[drawing.row_labels.index(row)][drawing.column_labels.index(column)]
+    assert cell == ("x" if name == "tic_tac_toe" else ".")
+    assert drawing.rows != arena.load("game", f"openspiel:{name}").start(0).draw().rows

@@ -66,7 +66,9 @@ class Policy:
             observations, self._memory, deterministic=True, **masks
         )
         if self._samples:
-            return sampled(model, actions, {row: self._generators[row] for row in budget.active})
+            return sampled(
+                model, actions, {row: self._generators[row] for row in budget.active_rows}
+            )
         return actions
 
 
