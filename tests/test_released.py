@@ -18,8 +18,9 @@ from arena.store.store import Store
 RELEASED = Path(__file__).with_name("released")
 SURFACE = runpy.run_path(RELEASED / "surface.py")
 STORES = {
-    "format-1": ("commands.py", "depth.toml"),
-    "format-1-two-seats": ("two_seats.py", "sticks.toml"),
+    "format-1": ("commands.py", {"STUDY": "depth.toml"}),
+    "format-1-two-seats": ("two_seats.py", {"STUDY": "sticks.toml"}),
+    "format-2": ("every_format.py", {"STUDY": "auction.toml", "ROSTER": "methods.toml"}),
 }
 WORDING = ("warnings",)
 # What the first release got wrong: an interval of no width, and Elo intervals wider than the scale.
@@ -30,7 +31,7 @@ CORRECTED_VERDICTS = {"8f9abb927065.1": "inconclusive"}  # a fail, on two pairs 
 
 
 @pytest.fixture(autouse=True)
-def plugins(toys, install):
+def plugins(toys, tables, install):
     install("sticks", (RELEASED / "sticks.py").read_text())
 
 
@@ -40,9 +41,9 @@ def restore(name):
 
 
 def repeat_commands(name, write, db):
-    script, study = STORES[name]
+    script, files = STORES[name]
     commands = runpy.run_path(RELEASED / script)
-    commands["run_all"](write(study, commands["STUDY"]), db)
+    commands["run_all"](*(write(file, commands[key]) for key, file in files.items()), db)
 
 
 # These are None now, since they depend on the method. The released method keeps its own.
@@ -65,8 +66,9 @@ def assert_kept(released, today, path=""):
         assert today == (pytest.approx(released) if isinstance(released, float) else released), path
 
 
-def test_names_arguments_flags_and_keys_are_kept(cli):
-    released = json.loads((RELEASED / "surface-1.json").read_text())
+@pytest.mark.parametrize("release", [1, 2])
+def test_names_arguments_flags_and_keys_are_kept(release, cli):
+    released = json.loads((RELEASED / f"surface-{release}.json").read_text())
     names, flags = SURFACE["names"](), SURFACE["flags"]()
     assert_kept(released["names"], names, ".names")
     assert_kept(released["keys"], SURFACE["keys"](cli.json), ".keys")
@@ -83,12 +85,12 @@ def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name
     restore(name)
     before = Path("arena.db").read_bytes()
     released = json.loads((RELEASED / f"{name}.json").read_text())
-    tables = [released["leaderboard"]["tables"][index] for index in CORRECTED_TABLES[name]]
+    tables = [released["leaderboard"]["tables"][index] for index in CORRECTED_TABLES.get(name, [])]
     tables += [it["standings"] for run, it in released["show"].items() if run == CORRECTED_RUN]
     for table in tables:
         for row, key in itertools.product(table["policies"] + table["head_to_head"], INTERVAL_KEYS):
             row.pop(key, None)
-    assert_kept(released, SURFACE["results"](cli.json))
+    assert_kept(released, json.loads(json.dumps(SURFACE["results"](cli.json))))
     assert arena.verify(sample=1).passed
     runs = [each.run for each in arena.runs().runs]
     assert all(str(arena.show(run)) for run in runs)
@@ -126,6 +128,16 @@ def test_an_unfinished_run_resumes(games, sql):
     assert (resumed.run, resumed.pairs, resumed.delta.mean) == ("92ac142595d4.1", 10, 0.8)
     assert games() == games(last_run("new.db").run, db="new.db")
     assert before < set(sql(view))
+    assert arena.verify().passed
+
+
+def test_an_unfinished_run_of_four_seats_resumes(games):
+    restore("format-2")
+    unfinished, stored = arena.runs().runs[-1], games()
+    last_run = runpy.run_path(RELEASED / "every_format.py")["last_run"]
+    assert (unfinished.verdict, last_run(None).run) == ("unfinished", unfinished.run)
+    assert len(games()) == 2 * len(stored)
+    assert games() == games(last_run("new.db").run, db="new.db")
     assert arena.verify().passed
 
 
