@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from arena.errors import InputError
 from arena.experiments.lifecycle import run_experiment
@@ -45,7 +46,7 @@ Games = dict[tuple[str, str], dict[int, _Game]]  # by the names in the seats, an
 def import_games(
     workspace: Workspace, rows: Iterable[Mapping[str, Any]], game: str, source: str
 ) -> Run:
-    entry = workspace.game_for(game)
+    entry = replace(workspace.game_for(game), metrics=[])  # Imported games have none.
     if entry.seats != 2:
         raise InputError(
             f"Only games of two seats can be imported, and {entry.label} has {entry.seats}."
