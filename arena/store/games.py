@@ -126,22 +126,23 @@ class Games:
         wanted = _NUMBERS | (_ADJUSTMENT_NUMBERS if selection.model else {})
         selected = ", ".join([*wanted.values(), "metrics" if metrics else "0", "seats"])
         cursor = self._select(selected, selection)
-        numbers = [np.empty((len(wanted), 0))]
+        shared = [name for name in wanted if name in _SHARED]
+        numbers = [np.empty((len(shared), 0))]
         by_seat = [np.empty((seats, len(_SEAT_NUMBERS) + len(metrics), 0))]
         while rows := cursor.fetchmany(_CHUNK):
             *plain, metric_texts, seat_texts = zip(*rows, strict=True)
-            numbers.append(np.array([_floats(column) for column in plain]))
-            block = _short_form(dict(zip(wanted, numbers[-1], strict=True)), seats, len(metrics))
+            chunk = dict(zip(wanted, np.array([_floats(it) for it in plain]), strict=True))
+            numbers.append(np.array([chunk[name] for name in shared]))
+            block = _short_form(chunk, seats, len(metrics))
             if metrics:
                 tables = msgspec.json.decode(f"[{','.join(metric_texts)}]")
                 block[:, -len(metrics) :] = [list(map(itemgetter(it), tables)) for it in metrics]
             if any(seat_texts):
                 _fill_in_seats(block, seat_texts, metrics)
             by_seat.append(block)
-        shared = dict(zip(wanted, np.concatenate(numbers, axis=1), strict=True))
         whole, own = np.concatenate(by_seat, axis=2), len(_SEAT_NUMBERS)
         return GameColumns(
-            {name: shared[name] for name in shared.keys() & _SHARED},
+            dict(zip(shared, np.concatenate(numbers, axis=1), strict=True)),
             [dict(zip(_SEAT_NUMBERS, seat[:own], strict=True)) for seat in whole],
             [dict(zip(metrics, seat[own:], strict=True)) for seat in whole],
         )
