@@ -206,6 +206,26 @@ def test_a_sandboxed_entry_gains_nothing_by_a_link(write):
     assert "is a link" in absent["linked"] and "No module named 'theirs'" in absent["importer"]
 
 
+@pytest.mark.parametrize("sandbox", ["true", "false"])
+def test_an_entrant_is_told_what_went_wrong_and_where(write, sandbox):
+    if shutil.which("bwrap") is None:
+        pytest.skip("bubblewrap is not installed")
+    write("contest.toml", f'folder = "bots"\ncohort = "probe:1"\nsandbox = {sandbox}\n')
+    write("bots/boom.py", "def act(position):\n    return 1 / 0\n")
+    write("bots/misnamed.py", "def move(position): return 0\n")
+    write("bots/broken.py", "def act(position:\n")
+    write("bots/loading.py", "def act(position): pass\n1 / 0\n")
+    result = arena.tournament("lowest", roster="contest.toml")
+    [failure] = result.failures
+    assert failure.message == "raised ZeroDivisionError: division by zero"
+    assert 'bot.py", line 2, in act' in failure.detail
+    absent = {it.name: it.error for it in result.standings.absent}
+    assert "misnamed.py exited" in absent["misnamed"] and "define act()" in absent["misnamed"]
+    assert "it raised ZeroDivisionError" in absent["loading"]
+    assert 'loading.py", line 2' in absent["loading"]
+    assert not any("bot.py" in each for each in absent.values())
+
+
 def test_without_bubblewrap_nothing_runs(write, monkeypatch):
     write("contest.toml", RULES + "sandbox = true\n")
     write("bots/a.py", "open('ran', 'w')\n" + HOLDS.format(4))

@@ -171,3 +171,16 @@ def test_a_replay_of_any_game_names_the_seats_and_the_winner(toys, cli):
     text = cli("replay", "--policy", "small").stdout
     assert text.startswith("Seat 0 (small) against Seat 1 (big)")
     assert text.endswith("\nSeat 1 (big) won after 2 moves: done.\n")
+
+
+def test_a_leader_is_clear_only_of_sides_that_it_is_shown_to_beat(toys):
+    """Two sides with no spread cannot be told apart, though both differ from one between them."""
+    sides = {"top": "level=9, noise=0", "middle": "level=5", "bottom": "level=0, noise=0"}
+    named = (f"{name}=bid({spec})" for name, spec in sides.items())
+    arena.tournament(*named, game="dice(noise=0)", seeds=range(32))
+    board = arena.leaderboard(by="median")
+    assert [(it.best_rank, it.worst_rank) for it in board.tables[0].policies][::2] == [
+        (1, 2),
+        (2, 3),
+    ]
+    assert "top ranks first of 3, but these games cannot tell it from bottom." in board.text

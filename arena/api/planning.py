@@ -56,9 +56,7 @@ class PlanResult(planning.Sizing, Printable, frozen=True):
         )
         facts.append(("Cohort", seen))
         if self.cohort_power is not None:
-            facts.append(
-                ("", f"and have a {self.cohort_power:.0%} chance of seeing {number(self.effect)}")
-            )
+            facts.append(("", f"and see {number(self.effect)} with power {self.cohort_power:.0%}"))
         yield Facts([*facts, *(("Warning", each) for each in self.warnings)])
 
 

@@ -155,7 +155,9 @@ class Entrants:
             names = self.others_than([])
             hints = (suggest(text, names) for text in texts if names and text.isidentifier())
             if hint := next((each for each in hints if each.startswith("Did")), None):
-                raise InputError(f"{error}\nOr is it a side of the roster? {hint}") from None
+                raise InputError(
+                    f"The roster has no such side. {hint}\nAs a spec: {error}"
+                ) from None
             raise
 
     def _with_field(self, sides: Sequence[Side]) -> tuple[list[Side], list[int | None]]:

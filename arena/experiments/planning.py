@@ -183,8 +183,8 @@ def power_warning(
         sizing = size(pilot, effect=effect, power=power, pairs=max(pairs, 2), workers=1)
         if sizing.pairs and sizing.pairs > pairs:
             return (
-                f"its {pairs:,} {noun}s have a {sizing.cohort_power:.0%} chance of seeing an effect"
-                f" of {sizing.effect:,.6g} {sizing.unit}. A power of {power:.0%} needs"
+                f"its {pairs:,} {noun}s would see an effect of {sizing.effect:,.6g} {sizing.unit}"
+                f" {sizing.cohort_power:.0%} of the time. A power of {power:.0%} needs"
                 f" {sizing.pairs:,}."
             )
         return None

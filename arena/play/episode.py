@@ -101,7 +101,7 @@ class LiveEpisode:
             elif isinstance(legal, Container) and action not in legal:
                 raise ValueError
         except (ValueError, TypeError):
-            raise IllegalAction(f"the legal actions are {reprlib.repr(legal)}") from None
+            raise IllegalAction(f"the legal actions are {_briefly(legal)}") from None
         self._chosen[seat] = action
 
     def chosen(self, seat: int) -> Any:
@@ -286,3 +286,9 @@ def _numbers(values: Any) -> list[float]:
 
 def _broken(message: str) -> RuleBroken:
     return RuleBroken("illegal", message)
+
+
+def _briefly(legal: object) -> str:
+    shown = reprlib.Repr()
+    shown.maxtuple = shown.maxlist = shown.maxset = shown.maxfrozenset = 40
+    return shown.repr(legal)

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import traceback
-from pathlib import Path
-
-from arena.errors import InputError
+from arena.errors import ErrorElsewhere, InputError
 from arena.play.pulse import BEAT, GAME, MOVE, SEED
 from arena.play.records import Fault, FaultKind, RuleBroken
-
-_OWN_FRAMES = (f"{Path(__file__).parents[1]}/", "arena/", "<frozen")
+from arena.plugin.tracebacks import users_traceback
 
 
 def fault_of(pulse: memoryview, error: BaseException) -> Fault:
@@ -17,6 +13,8 @@ def fault_of(pulse: memoryview, error: BaseException) -> Fault:
         return fault_at(pulse, error.kind, str(error), error.detail)
     if isinstance(error, InputError):  # It names its cause and the fix already.
         return fault_at(pulse, "crash", f"stopped: {error}")
+    if isinstance(error, ErrorElsewhere):
+        return fault_at(pulse, "crash", f"raised {error}", error.traceback)
     kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
     return fault_at(pulse, kind, raised(error), "".join(users_traceback(error).format()))
 
@@ -35,13 +33,6 @@ def fault_at(pulse: memoryview, kind: FaultKind, message: str, detail: str = "")
 
 def raised(error: BaseException) -> str:
     return f"raised {type(error).__name__}: {error}".removesuffix(": ")
-
-
-def users_traceback(error: BaseException) -> traceback.TracebackException:
-    """The traceback without Arena's own frames, which are no help to a bot's author."""
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [each for each in report.stack if not each.filename.startswith(_OWN_FRAMES)]
-    return report
 
 
 def _storable(text: str) -> str:

@@ -9,9 +9,9 @@ from typing import Any, Protocol
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from arena.errors import InputError, MissingMethod
+from arena.errors import ErrorElsewhere, InputError, MissingMethod
 from arena.play.component_cache import ComponentCache
-from arena.play.faults import raised, users_traceback
+from arena.play.faults import raised
 from arena.play.games import game_entry
 from arena.play.playing import Play
 from arena.play.pulse import GAME
@@ -19,6 +19,7 @@ from arena.play.records import RuleBroken
 from arena.play.rehearsal import Rehearse
 from arena.play.seating import shares_process_with_game
 from arena.plugin.members import PartMembers, read_members
+from arena.plugin.tracebacks import users_traceback
 from arena.specs.build import Traits
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
@@ -117,6 +118,9 @@ def _explaining() -> Iterator[None]:
 def _why_not_built(error: BaseException) -> str:
     if type(error) is ValueError or isinstance(error, InputError):
         return str(error)  # This is how a factory refuses a parameter.
+    if isinstance(error, ErrorElsewhere):
+        places = [line for line in error.traceback.splitlines() if line.startswith('  File "')]
+        return "\n".join([f"it raised {error}", *places[-1:]])
     frames = users_traceback(error).stack
     if isinstance(error, SyntaxError):
         place = f'\n  File "{error.filename}", line {error.lineno}'

@@ -86,7 +86,8 @@ def ranking_text(table: Standings) -> str:
         return f"Only {ranked[0].label} is ranked." if ranked else "No side is ranked."
     first = f"{ranked[0].label} ranks first of {len(ranked) + len(table.dropped)}"
     first += " so far" * table.provisional
-    if rivals := [row.label for row in ranked[1:] if row.best_rank == 1]:
+    beaten = {it.other_id for it in table.head_to_head if it.significant and it.id == ranked[0].id}
+    if rivals := [row.label for row in ranked[1:] if row.id not in beaten]:
         return f"{first}, but these games cannot tell it from {_listed(rivals)}."
     return (
         f"{first}, and is clear of the {'others in the last round' if table.dropped else 'rest'}."

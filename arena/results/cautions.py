@@ -74,10 +74,8 @@ def match_cautions(
             " seeds."
         )
     if summary.pairs < TINY_COHORT:
-        yield (
-            f"With fewer than {TINY_COHORT} {noun}s, the bounds lean hard on normality. Treat this"
-            " as a pilot."
-        )
+        why = "" if summary.delta.assumed else " The bounds lean hard on normality."
+        yield f"With fewer than {TINY_COHORT} {noun}s, treat this as a pilot.{why}"
     elif differences[0] and np.ptp(differences) == 0 and summary.elo is None:
         yield (
             f"Every {noun} gave the same difference. If the seed does not change the game, this is"

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from arena.errors import InputError
 from arena.rosters.copies import StillArriving
 from arena.rosters.file import Roster
-from arena.rosters.folder import still_arriving
+from arena.rosters.folder import MAIN, still_arriving
 from arena.rosters.plans import Listed, Plan, Planner, listed_sides
 from arena.running.events import Notice
 from arena.running.naming import MAX_POLICIES
@@ -160,6 +160,9 @@ class RosterLoader:
         frozen, base = self._workspace.store.frozen_folder, self._roster.base
         folders = rf"{re.escape(str(frozen))}/\w+/(\./)?|{re.escape(str(base))}/"
         text = re.sub(folders, "", str(result)).encode(errors="backslashreplace").decode().strip()
+        if plan and plan.copy and plan.label and (entry := base / plan.label).is_file():
+            copy = re.escape(MAIN + entry.suffix.lower())  # the name that a lone file plays under
+            text = re.sub(rf"(?<![\w-]){copy}\b", lambda _: entry.name, text)
         self._tried[name] = plan and _version(plan), Absent(name, text[:_LONGEST_ERROR])
 
     def _log_of(self, name: str) -> Path:

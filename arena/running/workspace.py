@@ -219,8 +219,13 @@ class Workspace:
     def game_for(self, spec: str | None, policies: Sequence[Entry] = ()) -> GameEntry:
         """The game that was asked for, or else the one that the policies declare."""
         declared = [game for policy in policies for game in policy.traits.games]
-        spec = spec or (declared[0] if declared else DEFAULT_GAME)
-        recipe = self.resolver.resolve("game", spec)
+        given, spec = spec, spec or (declared[0] if declared else DEFAULT_GAME)
+        try:
+            recipe = self.resolver.resolve("game", spec)
+        except InputError as error:
+            if given:
+                raise
+            raise InputError(f"These policies play {spec}. Give it with --game: {error}") from None
         _or_raise([_of_another_game(each, recipe.name) for each in policies])
         task, key = (
             InspectGame(recipe=recipe, label=label_of(spec), spec=spec),

@@ -114,6 +114,12 @@ class _ProgramPolicy:
                     " It must write that line first, and flush its output"
                 )
             return self._receive(_READY, example)
+        except EOFError as error:
+            self.close()
+            python = any(word.endswith(".py") for word in self._command.argv)
+            hint = ". To be a Python policy and not a program, a file must define act()" * python
+            output = "".join(f"\n{note}" for note in getattr(error, "__notes__", ()))
+            raise ValueError(f"{error} before it wrote {example}{hint}{output}") from None
         except BaseException:
             self.close()
             raise

@@ -9,7 +9,6 @@ import json
 import os
 import pickle
 import sys
-import traceback
 from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Any
@@ -17,8 +16,10 @@ from typing import Any
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from arena.errors import ErrorElsewhere
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.program import Command
+from arena.plugin.tracebacks import users_traceback
 from arena.specs.plain import as_offered, plain
 from arena.specs.recipe import Recipe
 from arena.specs.sandbox import arena_itself, confined, files_of
@@ -34,6 +35,7 @@ class _Answer(Struct, array_like=True):
     spent: int | None = None
     notes: dict[str, Any] | None = None
     error: str | None = None
+    traceback: str = ""
 
 
 class _Declared(Struct):
@@ -89,7 +91,7 @@ class SandboxedPolicy:
         self._program.send(b64encode(pickle.dumps(request)).decode())
         answer = msgpack.decode(b64decode(self._program.receive()), type=_Answer)
         if answer.error is not None:
-            raise ValueError(answer.error)
+            raise ErrorElsewhere(answer.error, answer.traceback)
         return answer
 
 
@@ -131,6 +133,8 @@ def serve() -> None:
             name, *arguments = pickle.loads(b64decode(line))
             answer = msgpack.encode(getattr(inside, name)(*arguments), enc_hook=plain)
         except (Exception, SystemExit) as error:
-            traceback.print_exc()
-            answer = msgpack.encode(_Answer(error=f"{type(error).__name__}: {error}"))
+            text = "".join(users_traceback(error).format())
+            sys.stderr.write(text)
+            summary = f"{type(error).__name__}: {error}"
+            answer = msgpack.encode(_Answer(error=summary, traceback=text))
         answers.write(b64encode(answer) + b"\n")

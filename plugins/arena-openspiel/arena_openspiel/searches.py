@@ -76,6 +76,10 @@ class Mcts(_Search):
 
 
 class Ismcts(_Search):
+    deterministic = (
+        False  # With the same seed, the C++ bot still chooses another move now and then.
+    )
+
     def check_game(self, game: Any, observation: Any) -> None:
         super().check_game(game, observation)
         information = game.rules.game.get_type().information

@@ -194,7 +194,6 @@ def test_the_roshambo_tournament_reproduces_the_published_table(shared):
     [
         ("random", "openspiel:tarok", 1085961700),
         ("openspiel_mcts", 'openspiel(game="pig(winscore=20)", plies=2)', 2406757261),
-        ("openspiel_ismcts", "openspiel:leduc_poker", 2337354711),
         ("roshambo:switchalot", "roshambo", 2876025407),
         ("mcts", "openspiel:connect_four", 3469389841),
     ],

@@ -1,5 +1,6 @@
 """Episodes, for each of PettingZoo's two APIs."""
 
+import contextlib
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -33,6 +34,9 @@ class Episode:
     def _seen_by(self, agent: Any) -> tuple[Any, Any]:
         """Its observation and its info."""
         raise NotImplementedError
+
+    def _last_seen_by(self, agent: Any) -> Any:
+        return self._seen_by(agent)[0]
 
     def _step(self, actions: dict[Any, Any]) -> None:
         raise NotImplementedError
@@ -82,7 +86,11 @@ class Episode:
 
     def draw(self) -> arena.Drawing:
         text = _as_text(self._env.unwrapped)
-        if text is None:
+        if text is None and not self.to_act:
+            text, agent = "", self.rules.agents[0]
+            with contextlib.suppress(Exception):  # An agent that has left is owed no observation.
+                text = f"{agent} sees {_briefly(self._last_seen_by(agent))}"
+        elif text is None:
             agents = [self.rules.agents[seat] for seat in self.to_act[:4]]
             text = "\n".join(f"{it} sees {_briefly(self._seen_by(it)[0])}" for it in agents)
         return arena.Drawing([], text.rstrip() + "\n")
@@ -106,6 +114,9 @@ class Turns(Episode):
         if self._seen is None:
             self._seen = self._env.observe(agent), self._env.infos.get(agent)
         return self._seen
+
+    def _last_seen_by(self, agent: Any) -> Any:
+        return self._env.unwrapped.observe(agent)
 
     def _step(self, actions: dict[Any, Any]) -> None:
         self._env.step(*actions.values())

@@ -120,6 +120,7 @@ def test_a_board_game_is_won_or_lost_and_is_drawn():
     assert episode.draw().caption.endswith("x o . . . . .\n" * 3)
     episode.play({0: 0})
     assert (game.scoring, episode.scores) == ("outcome", [1, 0])
+    assert episode.draw().caption.endswith("x . . . . . .\n" + "x o . . . . .\n" * 3)
 
 
 @pytest.mark.parametrize(

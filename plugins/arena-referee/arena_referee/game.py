@@ -64,9 +64,7 @@ class Episode:
         if errors:
             seat = min(errors)
             reason = f": {excerpt(errors[seat])}" if errors[seat] else ""
-            raise arena.IllegalAction(
-                f"the referee reports an error of this bot{reason}", seat=seat
-            )
+            raise arena.IllegalAction(f"was at fault, by the referee's report{reason}", seat=seat)
         return dict.fromkeys(actions, _STAND_IN)
 
     def metrics(self) -> dict[str, float | list[float]]:

@@ -61,7 +61,7 @@ def test_three_seats_are_scored_by_place_and_no_path_is_stored(referee, tmp_path
 def test_an_error_makes_a_match_invalid_and_names_the_bot(referee):
     done = run("match", referee(HIGHEST), "good=bot:echo 1", "mute=bot:true")
     assert done.returncode == 3
-    assert re.search(r"mute.*the referee reports an error", " ".join(done.stdout.split()))
+    assert re.search(r"mute.*was at fault, by the referee", " ".join(done.stdout.split()))
 
 
 def test_a_crash_of_the_referee_is_the_games_fault(referee):
@@ -132,3 +132,7 @@ def test_a_folder_of_bots_plays_and_only_a_changed_one_plays_again(referee, tmp_
     Path("bots/crash.py").write_text("print(3)\n")
     assert games_played() == 8
     assert ("crash", 3) in seat_scores()
+
+
+def test_bots_with_no_game_are_told_to_give_one():
+    assert "play referee. Give it with --game" in arena("match", "bot:true", "bot:false").stderr
