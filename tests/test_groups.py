@@ -134,6 +134,7 @@ def test_a_suite_agrees_with_an_independent_calculation(roster, cli):
         assert {"good", "poor"} <= {each.text for each in ElementTree.parse(path).iter()}
 
 
+@pytest.mark.slow
 def test_members_that_meet_count_as_runs_on_both_sides(roster):
     result = arena.tournament(
         roster=roster("duel", a=[1.0, 2.0, 1.5], b=[0.0, 0.2, 0.1], c=[0.5, 0.6])

@@ -20,6 +20,7 @@ BUNDLED = ("random", "centre", "lowest", "fair_d1", "fair_d1(samples=7)", "fair_
 HOSTILE = '=<script>alert("x")</script>|`a`*b*\n\x1b[31m[c](d)'
 
 
+@pytest.mark.slow
 def test_six_policies_export_in_every_format_to_the_same_bytes(cli, home):
     arena.freeze("champ", "fair_d2")
     cli("tournament", *BUNDLED)

@@ -77,6 +77,7 @@ def gamble(install):
     install("gamble", GAMBLE)
 
 
+@pytest.mark.slow
 def test_the_default_gate_and_the_plan_use_the_adjusted_score(cli):
     raw = cli.json("match", *PAIR, "--seeds", "0:100", status=4)
     needed = cli.json("plan", "--effect", 1)["pairs"]

@@ -97,6 +97,7 @@ def test_the_plugin_in_the_manual_works_as_it_stands(install):
     assert result.pairs == 16
 
 
+@pytest.mark.slow
 def test_plugins_install_where_uv_made_the_environment(environment):
     """The tutorial's test does the same with pip."""
     python = environment(pip=False)

@@ -107,6 +107,7 @@ def test_its_commands_find_their_runs_and_play_nothing(name, write, sql):
 
 
 @pytest.mark.parametrize("name", STORES)
+@pytest.mark.slow
 def test_its_commands_give_the_same_runs_and_games_in_a_new_store(name, write, games, sql):
     restore(name)
     repeat_commands(name, write, "new.db")

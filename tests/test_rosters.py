@@ -69,7 +69,7 @@ def test_flags_override_the_file_and_paths_start_where_they_were_written(write):
         "theirs", "bot.py", roster="contest/r.toml", cohort="probe:5", time=900, gates=gate
     )
     assert (result.pairs, result.setting.budget, result.verdict) == (5, "900 ms a move", "pass")
-    with pytest.raises(arena.InputError, match="roster\\? Did you mean 'theirs'"):
+    with pytest.raises(arena.InputError, match=r"no such side\. Did you mean 'theirs'"):
         arena.match("thiers", "bot.py", roster="contest/r.toml")
 
 

@@ -36,6 +36,7 @@ def test_a_multiplier_holds_a_constraint(toys):
     assert (result.verdict == "complete") == result.constraints[0].passed
 
 
+@pytest.mark.slow
 def test_failed_candidates_are_left_out(toys):
     result = arena.tune("hill(x=-45)", **SMALL | {"generations": 1})
     assert result.generations[0].failure_count > 0

@@ -82,6 +82,7 @@ def test_a_served_policy_plays_as_itself(positions, tmp_path):
             assert served.act(position, arena.Budget()) == direct.act(position, arena.Budget())
 
 
+@pytest.mark.slow
 def test_bench(run):
     rates = json.loads(run("bench", "--json")[1])
     assert {"moves_per_second", "leaves_per_second", "fair_d3_decisions_per_second"} <= set(rates)

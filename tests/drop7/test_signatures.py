@@ -60,6 +60,7 @@ def test_recorded_play():
     assert result["signatures"] == RECORDED
 
 
+@pytest.mark.slow
 def test_interpreted_source_plays_the_same(tmp_path):
     for package in (arena, builtin_policies):
         source = Path(package.__file__).parent

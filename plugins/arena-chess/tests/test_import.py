@@ -36,6 +36,7 @@ def test_a_match_of_fastchess_gives_its_published_figures(cli, shared):
     assert arena.verify().passed
 
 
+@pytest.mark.slow
 def test_what_arena_writes_it_reads_back(cli, match, pair, book):
     new, old = pair("--score 'mate 3'", "--score 'cp -650'")
     game = book("1. e4 *\n1. d4 d5 *", ", resign_score=500")

@@ -7,6 +7,7 @@ import pytest
 import arena
 
 
+@pytest.mark.slow
 def test_validation_takes_only_openings_that_no_probe_has_played():
     def openings(cohort):
         result = arena.match("a=random", "b=random", game="chess(plies=1)", cohort=cohort)

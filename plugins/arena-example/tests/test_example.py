@@ -73,6 +73,7 @@ def test_there_are_only_two_machines(action):
         arena.load("game", "slots").start(0).play(action)
 
 
+@pytest.mark.slow
 def test_the_readme_shows_real_output(tmp_path):
     readme = (Path(__file__).parents[1] / "README.md").read_text()
     sessions = re.findall(r"```console\n\$ (.*?)\n(.*?)```", readme, re.DOTALL)

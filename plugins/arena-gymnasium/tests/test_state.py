@@ -10,6 +10,7 @@ import arena
 
 
 @pytest.mark.parametrize("script", ["policy-state.sh", "env-state.sh"])
+@pytest.mark.slow
 def test_the_reported_cases(shared, script):
     command = ["bash", shared / "cases" / script, Path(sys.executable).with_name("arena")]
     done = subprocess.run(command, capture_output=True, text=True, timeout=200)
@@ -27,6 +28,7 @@ def test_an_environment_that_keeps_state_plays_alike_on_any_number_of_workers(tm
     assert scores(1) == scores(2)
 
 
+@pytest.mark.slow
 def test_a_change_that_does_nothing_passes_a_non_regression_test(tmp_path):
     source = "def act(o): return int(o[2] + 0.5 * o[3] + 0.05 * o[1] > 0)"
     for name in "ab":

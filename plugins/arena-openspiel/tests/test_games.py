@@ -174,7 +174,7 @@ def test_a_replay_is_openspiel_s_own_text_with_the_move_marked():
     arena.match("random", "random", game="openspiel:tic_tac_toe", seeds=[0], workers=1)
     _, played, *rows = cli("replay", "--move", "1").stdout.strip().split("\n")[1:]
     row, column = map(int, re.search(r"Seat 0 played x\((\d),(\d)\)", played).groups())
-    assert rows[row].index("[x]") == 3 * column
+    assert rows[row].removeprefix(f"{row} │").index("[x]") == 3 * column
 
 
 @pytest.mark.slow

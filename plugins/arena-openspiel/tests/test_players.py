@@ -41,6 +41,7 @@ def play_digest(spec, game):
     return zlib.crc32(repr((moves, list(episode.scores))).encode())
 
 
+@pytest.mark.slow
 def test_a_cfr_policy_gains_what_openspiel_expects(write):
     write("solved.py", readme_file("solved.py"))
     names, game = {}, pyspiel.load_game("kuhn_poker")
