@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import arena
 import builtin_policies
 from arena.drop7 import plugin as game_plugin
