@@ -25,13 +25,11 @@ from arena.textfile import read_text, write_text
 
 if TYPE_CHECKING:
     from arena.api.components import check, freeze, load
-    from arena.api.integrity import verify
     from arena.api.matches import match, tournament
-    from arena.api.opening import warm_workers
     from arena.api.planning import plan
-    from arena.api.records import export, import_games, leaderboard, load_game, runs, show
-    from arena.api.studies import ladder, register_study, run_study
-    from arena.api.tuning import tune
+    from arena.api.procedures import ladder, register_study, run_study, tune
+    from arena.api.records import export, import_games, leaderboard, load_game, runs, show, verify
+    from arena.api.workers import warm_workers
     from arena.report.results import (
         ComparisonResult,
         Leaderboard,
@@ -46,12 +44,10 @@ if TYPE_CHECKING:
 _LAZY = {
     "api.components": ("check", "freeze", "load"),
     "api.matches": ("match", "tournament"),
-    "api.records": ("export", "import_games", "leaderboard", "load_game", "runs", "show"),
-    "api.opening": ("warm_workers",),
+    "api.records": ("export", "import_games", "leaderboard", "load_game", "runs", "show", "verify"),
+    "api.workers": ("warm_workers",),
     "api.planning": ("plan",),
-    "api.studies": ("ladder", "register_study", "run_study"),
-    "api.tuning": ("tune",),
-    "api.integrity": ("verify",),
+    "api.procedures": ("ladder", "register_study", "run_study", "tune"),
     "specs.target": ("Target",),
     "report.results": (
         "ComparisonResult",

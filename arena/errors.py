@@ -12,14 +12,6 @@ class MissingMethod(InputError):
     """A component lacks the method that its kind needs, and so may be of another kind."""
 
 
-class ErrorElsewhere(ValueError):
-    """An error from a process that can send only text. The message starts with its type."""
-
-    def __init__(self, message: str, traceback: str) -> None:
-        super().__init__(message)
-        self.traceback = traceback
-
-
 class IllegalAction(ValueError):
     """Raised by an episode for an action that its rules do not allow.
 

@@ -9,7 +9,8 @@ from arena.errors import InputError
 
 MAX_TEXT_BYTES = 256 * 2**20
 _ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # in order, where there is no byte-order mark
-_ARCHIVES = {b"\x1f\x8b": "gzip", b"PK\x03\x04": "zip or spreadsheet", b"\x28\xb5\x2f\xfd": "zstd"}
+
+PathLike = str | os.PathLike[str]
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
@@ -21,15 +22,10 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(data) > MAX_TEXT_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES >> 20} MB. Split it.")
-    for magic, kind in _ARCHIVES.items():
-        if data.startswith(magic):
-            raise InputError(f"{path} is a {kind} file. Unpack it, or save it as plain text.")
     # Imported here, because every command and worker imports this module and few read a file.
     from bs4 import UnicodeDammit
 
     text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or "" if data else ""
-    if "\0" in text:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from harness import dask_cluster, measure
 
-from arena.api.opening import open_workspace
+from arena.api.opening import open_loader
 from arena.play.playing import Play
 from arena.play.records import Limits
 from arena.play.seating import Seated
 from arena.workers.cluster import Cluster
-from arena.workers.pool import Watchdog, run_all
+from arena.workers.dispatch import Dispatcher
+from arena.workers.pool import Watchdog
 
 SLOW_SEEDS = 256
 SLOW = ("match", "fair_d3", "fair_d2", "--seeds", f"0:{SLOW_SEEDS}")
@@ -21,13 +22,13 @@ QUICK_SEEDS = 200_000
 
 def cpu_a_batch(address: str, batches: int = 300) -> float:
     """What it costs this process to send a batch of no games, and to collect it."""
-    with open_workspace(None) as workspace:
-        game, policy = workspace.game_for("drop7"), workspace.resolver.resolve("policy", "fair_d3")
+    with open_loader(None) as loader:
+        game, policy = loader.game_for("drop7"), loader.resolver.resolve("policy", "fair_d3")
     seated = (Seated(policy, Limits(1)),)
     with contextlib.closing(Cluster(address, print)) as cluster:
-        started = time.process_time()
+        dispatcher, started = Dispatcher(cluster), time.process_time()
         for _ in range(batches):
-            run_all(cluster, [Play(game=game, seated=seated, seeds=[])], Watchdog(60))
+            dispatcher.run_all([Play(game=game, seated=seated, seeds=[])], Watchdog(60))
         return (time.process_time() - started) / batches
 
 

@@ -69,11 +69,6 @@ def mcts(
     return Mcts(simulations, leaf, exploration)
 
 
-# Plugins had these names before Arena did, and keep them.
-for _search in (alphabeta, mcts):
-    vars(_search)["yields_name"] = True
-
-
 @arena.revision(1)
 def centre() -> Centre:
     """Drop7: the open column nearest the centre."""

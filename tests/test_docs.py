@@ -14,6 +14,7 @@ import pytest
 
 import arena
 from arena.cli.main import arena as root_command
+from arena.design.refusals import Refusal
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
@@ -169,8 +170,15 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors_of(target), f"{path}#{anchor}"
 
 
+def test_the_refusals_are_those_of_the_manual():
+    rows = re.findall(
+        r"^\| .* \| (.*\.) \|$", (ROOT / "docs/reference/combinations.md").read_text(), re.M
+    )
+    assert rows == [each.value[0] for each in Refusal]
+
+
 def test_the_readme_lists_every_page():
-    listed = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", README.read_text(), re.M)
+    listed = re.findall(r"\]\((docs/.*?)\)", README.read_text().partition("## Manual")[2])
     assert sorted(ROOT / path for path in listed) == DOCS
 
 

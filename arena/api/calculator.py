@@ -2,38 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from arena.errors import InputError
-from arena.report.document import Block, Facts
-from arena.report.match import elo_facts
-from arena.report.results import Printable
-from arena.stats.elo import Counts, Elo, Model, elo_of, llr_of
+from arena.report.plans import SprtFigures
+from arena.stats.elo import Counts, Model, elo_of, llr_of
 from arena.stats.sequential import ERROR_RATE, Sprt, decide
 
 _MAX_COUNT = 10**12
-
-
-class SprtFigures(Elo, Printable, frozen=True, kw_only=True):
-    llr: float
-    model: str
-    bounds: tuple[float, float]
-    thresholds: tuple[float, float]
-    accepted: str | None
-
-    def _blocks(self) -> Iterator[Block]:
-        (low, high), outcome = (
-            self.thresholds,
-            f"{self.accepted} accepted" if self.accepted else "play on",
-        )
-        test = f"{self.bounds[0]:g} against {self.bounds[1]:g} {self.model} Elo"
-        yield Facts(
-            [
-                ("Test", test),
-                ("LLR", f"{self.llr:+.2f} ({low:.2f}, {high:.2f}): {outcome}"),
-                *elo_facts(self),
-            ]
-        )
 
 
 def sprt(

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from arena.api.opening import open_workspace
+from arena.api.opening import open_loader
 from arena.errors import InputError, suggest
 from arena.plugin.names import fold
 from arena.plugin.registry import PLURALS, Component, Registry
 from arena.report.document import Block, Code, Facts, Heading, Line
 from arena.report.results import Printable
 from arena.report.terminal import WIDTH
-from arena.running.workspace import PathLike
 from arena.specs.parameters import parameters_of
 from arena.specs.syntax import parse_spec
+from arena.textfile import PathLike
 
 
 class ComponentLine(Struct, frozen=True):
@@ -72,10 +72,10 @@ def _whole(line: ComponentLine) -> Iterator[Block]:
 
 def components(topic: str | None = None, *, db: PathLike | None = None) -> ComponentList:
     """All components and frozen names; or those of one kind, or of one name."""
-    with open_workspace(db) as workspace:
-        registry = workspace.registry
+    with open_loader(db) as loader:
+        registry = loader.registry
         lines = [_line(registry, each) for kind in PLURALS for each in registry.components(kind)]
-        for row in workspace.store.frozen():
+        for row in loader.store.frozen():
             text = f"Frozen as {row.spec} ({row.fingerprint[:12]})."
             lines.append(ComponentLine(row.kind, row.name, None, [], text))
     if topic is None:

@@ -2,86 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import replace
 
-from arena.api.opening import open_workspace
+from arena.api.keywords import with_roster
+from arena.api.opening import open_loader
+from arena.checks import checking
+from arena.checks.freezing import freeze_spec
+from arena.design.naming import text_of
+from arena.design.request import Request
 from arena.errors import InputError, suggest
-from arena.experiments import checking
-from arena.experiments.entrants import Asked
+from arena.events import Caution
+from arena.play.live_games import build_here
 from arena.plugin.registry import PLURALS, Kind
-from arena.report.document import Block, Code, Grid, Heading, Lead, Line, counted
-from arena.report.results import Printable
-from arena.running import freeze as freezing
-from arena.running.events import Caution
-from arena.running.execution import Execution
-from arena.running.naming import texts_of
-from arena.running.options import Options
-from arena.running.workspace import PathLike
+from arena.report.components import CheckResult, Frozen
+from arena.textfile import PathLike
 
 
 def load(kind: Kind, spec: str, *, db: PathLike | None = None) -> Any:
     """Build a game, policy, evaluator or objective in this process. `db` supplies frozen names."""
     if kind not in PLURALS:
         raise InputError(f"Unknown kind {kind!r}. {suggest(kind, PLURALS)}")
-    with open_workspace(db) as workspace:
-        return workspace.build(workspace.resolver.resolve(kind, spec)).component
-
-
-class Frozen(Struct, Printable, frozen=True):
-    name: str
-    kind: str
-    spec: str
-    fingerprint: str
-    files: int
-
-    def _blocks(self) -> Iterator[Block]:
-        copied = f", with copies of {counted(self.files, 'file')}" if self.files else ""
-        yield Line(
-            f"{self.name} is frozen as {self.spec}{copied}. Fingerprint: {self.fingerprint[:12]}"
-        )
+    with open_loader(db) as loader:
+        return build_here(loader.resolver.resolve(kind, spec)).component
 
 
 def freeze(name: str, spec: Any, *, kind: Kind | None = None, db: PathLike | None = None) -> Frozen:
     """Copy a policy's or evaluator's files beside the store, under a name that plays the copies."""
-    with open_workspace(db, Execution(workers=1)) as workspace:
-        entry = freezing.freeze(workspace, name, texts_of(workspace, [spec])[0], kind)
+    with open_loader(db) as loader:
+        entry = freeze_spec(loader, name.strip(), text_of(spec, loader.save), kind)
         for warning in entry.traits.warnings:
-            workspace.emit(Caution(f"{entry.label}: {warning}"))
-    recipe = entry.recipe
-    return Frozen(
-        name=name.strip(),
-        kind=recipe.kind,
-        spec=entry.label,
-        fingerprint=entry.fingerprint,
-        files=len(recipe.all_files()),
-    )
-
-
-class CheckResult(checking.CheckReport, Printable, frozen=True):
-    def _blocks(self) -> Iterator[Block]:
-        failed = counted(sum(each.status == "failed" for each in self.checks), "check")
-        yield (
-            Lead("pass", "Every check passed.")
-            if self.passed
-            else Lead("fail", f"{failed} failed.")
-        )
-        yield Heading(self.spec)
-        yield Line(
-            f"{self.kind} {self.fingerprint[:12]} · checked in {self.game} (see --game)", "quiet"
-        )
-        rows = [
-            [each.component, each.check, each.status, each.detail.partition("\n")[0]]
-            for each in self.checks
-        ]
-        yield Grid(["component", "check", "result", ""], rows, "llll")
-        for each in self.checks:
-            if more := each.detail.partition("\n")[2]:
-                yield from [Line(each.component, "warning")] * (self.kind == "roster")
-                yield Code(more)
+            loader.emit(Caution(f"{entry.label}: {warning}"))
+    files = len(entry.recipe.all_files())
+    return Frozen(name.strip(), entry.recipe.kind, entry.label, entry.fingerprint, files)
 
 
 def check(
@@ -99,11 +53,14 @@ def check(
 
     With a roster, try all its sides, or the one that `spec` names.
     """
-    if roster is not None:
-        asked = Asked.of(Options.among(locals()), roster)
-        with open_workspace(asked.options.db, Execution.among(asdict(asked.options))) as workspace:
-            return CheckResult._of(checking.check_roster(workspace, asked, spec))
+    flags = Request.of(
+        "check", roster=roster, game=game, work=work, timeout=timeout, memory=memory, db=db
+    )
+    request, found = with_roster(flags, "tournament")
+    if found:
+        with open_loader(request.db, request) as loader:
+            return CheckResult._of(checking.check_roster(loader, found, flags, spec))
     if spec is None:
         raise InputError("Say what to check: a spec, or --roster FILE.")
-    with open_workspace(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
-        return CheckResult._of(checking.check(workspace, spec, kind=kind, game=game, work=work))
+    with open_loader(db, replace(request, workers=1)) as loader:
+        return CheckResult._of(checking.check(loader, spec, kind=kind, game=game, work=work))

@@ -1,42 +1,67 @@
-"""Opens the store, or a whole workspace, with its events shown on stderr."""
+"""Opens the store and the workers for one call, with its events shown on stderr."""
 
 from __future__ import annotations
 
+import contextlib
+import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from contextvars import ContextVar
+from importlib.util import find_spec
 
+from msgspec.structs import replace
+
+from arena.api.workers import LocalWorkers, local_workers
+from arena.coordinator.coordinator import Coordinator
+from arena.design.loader import Loader
+from arena.design.request import Options
+from arena.errors import InputError
+from arena.events import Listener, Notice
+from arena.play.live_games import LiveGames
+from arena.plugin.registry import stdout_to_stderr
 from arena.report.progress import ProgressDisplay
-from arena.running import workspace
-from arena.running.execution import Execution
-from arena.running.warmth import Warmth
-from arena.running.workspace import PathLike, Workspace, new_pool
+from arena.store.file import explained
 from arena.store.store import Store
-
-_WARMTH: ContextVar[Warmth | None] = ContextVar("warmth", default=None)
-
-
-def open_workspace(
-    db: PathLike | None, execution: Execution | None = None
-) -> AbstractContextManager[Workspace]:
-    execution = execution or Execution()
-    return Workspace.open(db, execution, ProgressDisplay(execution.progress), _WARMTH.get())
+from arena.textfile import PathLike
+from arena.workers.dispatch import Dispatcher, Workers
 
 
-@contextmanager
-def warm_workers(workers: int | None = None) -> Iterator[None]:
-    """Keep workers, and the libraries that they have loaded, between the calls in this block.
-
-    For evaluating checkpoints inside a training loop. These calls' own `workers` are ignored.
-    """
-    pool = new_pool(Execution(workers=workers), ProgressDisplay())
-    token = _WARMTH.set(Warmth(pool))
-    try:
-        yield
-    finally:
-        _WARMTH.reset(token)
-        pool.close()
+@contextlib.contextmanager
+def open_store(db: PathLike | None, emit: Listener | None = None) -> Iterator[Store]:
+    notify = emit or ProgressDisplay()
+    with explained(db), contextlib.closing(Store(db, lambda text: notify(Notice(text)))) as store:
+        yield store
 
 
-def open_store(db: PathLike | None) -> AbstractContextManager[Store]:
-    return workspace.open_store(db, ProgressDisplay())
+@contextlib.contextmanager
+def open_loader(db: PathLike | None, options: Options | None = None) -> Iterator[Loader]:
+    """For a call that registers no run, and so needs no cluster."""
+    path = None if db is None else os.fspath(db)
+    with open_coordinator(replace(options or Options(), db=path, cluster=None)) as (loader, _):
+        yield loader
+
+
+@contextlib.contextmanager
+def open_coordinator(
+    options: Options, local: LocalWorkers | None = None
+) -> Iterator[tuple[Loader, Coordinator]]:
+    emit = ProgressDisplay(options.progress)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(stdout_to_stderr())
+        store = stack.enter_context(open_store(options.db, emit))
+        local = local or stack.enter_context(local_workers(options))
+        loader = Loader(
+            store=store,
+            registry=local.registry,
+            workers=Workers(local.dispatcher, options.timeout, options.memory),
+            emit=emit,
+            live_games=stack.enter_context(contextlib.closing(LiveGames())),
+            inspected=local.inspected,
+        )
+        if options.cluster is None:
+            yield loader, local.coordinator
+            return
+        if find_spec("distributed") is None:
+            raise InputError("A cluster needs Dask. Run: arena install 'dask[distributed]'")
+        from arena.workers.cluster import Cluster
+
+        cluster = Cluster(options.cluster, lambda text: emit(Notice(text)))
+        yield loader, Coordinator(Dispatcher(stack.enter_context(contextlib.closing(cluster))))

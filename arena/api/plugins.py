@@ -13,12 +13,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from arena.errors import InputError, suggest
+from arena.events import Caution
 from arena.plugin.names import fold
 from arena.plugin.registry import PLURALS, Registry, clash
 from arena.report.document import Block, Grid, Line
 from arena.report.progress import ProgressDisplay
 from arena.report.results import Printable
-from arena.running.events import Caution
 from arena.specs.sources import is_file
 
 DISTRIBUTION = "probe-arena"

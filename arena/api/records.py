@@ -2,137 +2,48 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import msgspec
-from msgspec import Struct
-
-from arena.api.matches import comparison_result, halving_result, tournament_result
-from arena.api.opening import open_store, open_workspace
-from arena.api.publishing import Publisher
+from arena.api.opening import open_coordinator, open_loader, open_store
+from arena.design.request import Request
+from arena.design.rosters.file import read_roster
+from arena.design.runs import Run
 from arena.errors import InputError
-from arena.experiments import importing
-from arena.experiments.editions import last_edition
-from arena.experiments.halving import HALVING
-from arena.experiments.study_design import Study
-from arena.experiments.study_summary import summarise
-from arena.play.records import Fault
+from arena.hosts.faults import Fault
+from arena.judging.leaderboard import View
+from arena.judging.summary import Failure
+from arena.play.live_games import build_game
 from arena.plugin.drawing import Tile
-from arena.report.document import Block, Facts, Grid, Heading, Lead, Line
-from arena.report.interim import CAVEAT, interim_facts
-from arena.report.results import Leaderboard, MatchResult, Printable, StudyResult, TuningResult
-from arena.results import history, replays
-from arena.results.export import game_rows
-from arena.results.interim import interim_of
-from arena.results.leaderboard import View, choose_runs
-from arena.results.summary import Failure, Setting, match_summary
-from arena.rosters.file import Roster, read_roster
-from arena.rosters.plans import listed_sides
-from arena.running.comparisons import COMPARISON, Comparison
-from arena.running.events import Interim
-from arena.running.execution import Execution
-from arena.running.runs import Run
-from arena.running.sides import Participants
-from arena.running.workspace import PathLike, Workspace
+from arena.procedures.choosing import holders_of, last_of_roster, run_lines, runs_to_rank
+from arena.procedures.importing import propose_import
+from arena.procedures.verifying import Verifier
+from arena.report import replays
+from arena.report.export import game_rows
+from arena.report.listings import RunList, VerifyResult
+from arena.report.publishing import Publisher
+from arena.report.results import Leaderboard
+from arena.report.run_result import result_of
 from arena.seeds.files import parse_seed
-from arena.specs.entries import changed_files
 from arena.specs.syntax import one_or_many
-from arena.store.documents import from_json
+from arena.store.store import Store
+from arena.textfile import PathLike
 
 
-class RunList(Struct, Printable, frozen=True):
-    runs: list[history.RunLine]
-
-    def _blocks(self) -> Iterator[Block]:
-        if not self.runs:
-            yield Line("No runs yet. Play one: arena match CANDIDATE BASELINE")
-            return
-        rows = [
-            [
-                each.run,
-                "stage" if each.parent else each.kind,
-                each.registered,
-                each.game,
-                each.cohort,
-                each.verdict,
-                str(each.failure_count),
-                each.title if len(each.title) <= 80 else f"{each.title[:77]}...",
-            ]
-            for each in self.runs
-        ]
-        yield Grid(
-            ["run", "kind", "registered", "game", "cohort", "verdict", "failures", ""],
-            rows,
-            "llllllrl",
-            spare=("registered", "game", "cohort", "failures"),
-        )
+def _find(store: Store, run: str | None) -> Run:
+    return Run.load(store, store.runs.find(run))
 
 
-def runs(*, db: PathLike | None = None) -> RunList:
-    """Every run in the store, oldest first."""
+def runs(*, generations: bool = False, db: PathLike | None = None) -> RunList:
+    """Every run in the store, oldest first. Those within a tuning run are `generations`."""
     with open_store(db) as store, store.reading():
-        return RunList(history.run_lines(store))
-
-
-class Unfinished(history.RunLine, Printable, frozen=True):
-    """`interim` and `setting` are of the part in play. No gate is judged."""
-
-    registered_gates: list[str]
-    games: int
-    setting: Setting | None = None
-    interim: Interim | None = None
-
-    def _blocks(self) -> Iterator[Block]:
-        yield Lead("unfinished", "No gate is judged yet: repeat the run's command to carry it on.")
-        yield Heading(self.title)
-        facts = [
-            ("Run", self.run),
-            ("Registered", self.registered),
-            ("Setting", f"{self.game} · {self.cohort}"),
-        ]
-        yield Facts(
-            [
-                *facts,
-                *(("Gate", gate) for gate in self.registered_gates),
-                ("Games", f"{self.games:,} so far"),
-            ]
-        )
-        if self.interim:
-            yield Facts(interim_facts(self.interim))
-            yield Line(CAVEAT, "quiet")
+        return RunList(run_lines(store, generations))
 
 
 def show(run: str | None = None, *, db: PathLike | None = None) -> Any:
     """The result of a run, as the function that played it returned it: by default the latest."""
-    with open_workspace(db) as workspace, workspace.store.reading():
-        store = workspace.store
-        row = store.runs.find(run)
-        if row.kind == "study":
-            return StudyResult._of(summarise(workspace, Study.load(row)))
-        if (verdict := store.runs.verdict(row.id)) is None:
-            parts = history.played_runs(store, [row])
-            gates = [gate for part in parts for gate in part.registration.gates]
-            games = sum(part.games_stored(store) for part in parts)
-            last = next((it for it in parts if not store.runs.verdict(it.row.id)), None)
-            return Unfinished._of(
-                history.run_line(store, row),
-                registered_gates=gates,
-                games=games,
-                setting=Setting.of(last, last.seeds) if last else None,
-                interim=interim_of(workspace, last) if last else None,
-            )
-        if row.kind == HALVING:
-            return halving_result(workspace, row)
-        if row.kind == COMPARISON:
-            return comparison_result(workspace, Comparison.load(store, row))
-        if row.kind == "tuning":
-            return msgspec.json.decode(verdict.document, type=TuningResult)
-        loaded = Run.load(store, row)
-        if loaded.row.kind == "match":
-            return MatchResult._of(match_summary(store, loaded))
-        return tournament_result(workspace, loaded)
+    with open_loader(db) as loader, loader.store.reading():
+        return result_of(_find(loader.store, run), loader.resolver)
 
 
 def export(run: str | None = None, *, db: PathLike | None = None) -> Iterator[dict[str, Any]]:
@@ -143,7 +54,7 @@ def export(run: str | None = None, *, db: PathLike | None = None) -> Iterator[di
 
 def _rows(db: PathLike, run: str) -> Iterator[dict[str, Any]]:
     with open_store(db) as store, store.reading():
-        yield from game_rows(store, history.played_runs(store, [store.runs.find(run)]))
+        yield from game_rows(holders_of(_find(store, run)))
 
 
 def leaderboard(
@@ -162,35 +73,33 @@ def leaderboard(
 
     `format` is an exporter's spec; without it, the suffix of `output` decides.
     """
-    view = View(policies=one_or_many(policies), by=by, anchor=anchor)
-    found = None if roster is None else read_roster(roster)
-    db = db or (found.located(found.file.db) if found and found.file.db else None)
-    with open_workspace(db) as workspace, workspace.store.reading():
-        if found:
-            runs, view = _of_roster(workspace, found, runs, view)
-        publisher = Publisher(workspace, format, output, view)
-        return publisher.publish(choose_runs(workspace, runs, game, cohort))
-
-
-def _of_roster(
-    workspace: Workspace, roster: Roster, runs: tuple[str, ...], view: View
-) -> tuple[tuple[str, ...], View]:
-    """Its last tournament, without the sides that have been withdrawn since."""
-    if runs:
+    found, only = None if roster is None else read_roster(roster), one_or_many(policies)
+    if found and runs:
         raise InputError("Name runs or a roster, not both.")
-    if roster.file.games or roster.has_group(None):
-        rows = [row for row in workspace.store.runs.all() if row.kind == COMPARISON]
-        names = {*roster.file.sides, *listed_sides(roster.without_groups(), lambda strays: None)}
-        for row in rows[::-1]:
-            if names.issuperset(Comparison.load(workspace.store, row).sides):
-                return (row.name,), view
-    if (last := last_edition(workspace.store, roster)) is None:
-        raise InputError(f"{roster.path} has not been played. Run: arena tournament --roster FILE")
-    listed = listed_sides(roster, lambda strays: None)
-    present = [it.title for it in last.details.sides if it.title in listed or not it.recipe.log]
-    policies = view.policies or (present if len(present) < len(last.details.sides) else ())
-    anchor = view.anchor or roster.file.anchor
-    return (last.row.name,), dataclasses.replace(view, policies=policies, anchor=anchor)
+    db = db or (found.located(found.file.db) if found and found.file.db else None)
+    with open_loader(db) as loader, loader.store.reading():
+        if found:
+            last, present = last_of_roster(loader.store, found)
+            runs, only, anchor = (last.row.name,), only or present, anchor or found.file.anchor
+        publisher = Publisher(loader, format, output, View(policies=only, by=by, anchor=anchor))
+        return publisher.publish(runs_to_rank(loader.store, loader.resolver, runs, game, cohort))
+
+
+def verify(
+    run: str | None = None,
+    *,
+    sample: int = 0,
+    workers: int | None = None,
+    db: PathLike | None = None,
+) -> VerifyResult:
+    """Recompute hashes and verdicts, and replay stored moves: of one run, or of the whole store.
+
+    Each policy or pairing also plays `sample` of its games again.
+    """
+    if sample < 0:
+        raise InputError(f"sample is a number of games, not {sample}.")
+    with open_loader(db, Request.of("verify", workers=workers)) as loader, loader.store.reading():
+        return VerifyResult._of(Verifier(loader, sample).verify(run))
 
 
 def import_games(
@@ -201,20 +110,16 @@ def import_games(
     Each has `seed`, `policies` and `scores` by seat, `end`, `actions`, and perhaps `opening` and
     `notes`. The two games of a pair share a seed, from which `game` must start as they did.
     """
-    with open_workspace(db) as workspace:
-        run = importing.import_games(workspace, games, game, source)
-        if run.row.kind == "match":
-            return MatchResult._of(match_summary(workspace.store, run))
-        return tournament_result(workspace, run)
+    request = Request(command="import", subjects=(source,), game=game, db=str(db) if db else None)
+    with open_coordinator(request) as (loader, coordinator):
+        job = coordinator.start(loader, request, propose_import(loader, games, game, source))
+        return result_of(coordinator.finish(job), loader.resolver)
 
 
 def load_game(run: str | None = None, *, db: PathLike | None = None) -> Any:
     """The game of a run, built in this process as it was played: by default the latest run's."""
-    with open_workspace(db) as workspace:
-        details = from_json(workspace.store.runs.find(run).details, Participants)
-        if changed := changed_files([details.game]):
-            raise InputError(f"{details.game.label} needs {changed[0]} as it was. Restore it.")
-        return workspace.build(details.game.recipe).component
+    with open_loader(db) as loader:
+        return build_game(_find(loader.store, run).located().first.game).component
 
 
 def replay(
@@ -233,15 +138,14 @@ def replay(
         raise InputError(
             f"Malformed seed {seed_text!r}. Write a whole number, in decimal or as 0x..."
         )
-    with open_workspace(db, Execution(workers=1, timeout=timeout, memory=memory)) as workspace:
-        store = workspace.store
-        played = history.played_runs(store, [store.runs.find(run)])
-        found, lineup = replays.find_lineup(store, played, policies, seed)
+    with open_loader(db, Request.of("replay", timeout=timeout, memory=memory)) as loader:
+        played = _find(loader.store, run).holders()
+        found, lineup = replays.find_lineup(loader.store, played, policies, seed)
         if not live:
-            record = replays.stored_game(store, found, lineup, seed)
+            record = replays.stored_game(found, lineup, seed)
         elif seed is None:
             raise InputError("--live plays one game. Say which, with --seed.")
-        elif isinstance(result := replays.play_again(workspace, found, lineup, seed), Fault):
+        elif isinstance(result := replays.play_again(loader, found, lineup, seed), Fault):
             failure = Failure(
                 policy=None if result.seat is None else found.seated(lineup)[result.seat].title,
                 seed=seed,
@@ -253,5 +157,5 @@ def replay(
             return failure, {}
         else:
             record = result
-        tiles = workspace.game(found.details.game).members.tiles
-        return replays.replay_of(workspace, found, lineup, record), dict(tiles)
+        game = loader.live_games.get(found.located().first.game)
+        return replays.replay_of(game, found, lineup, record), dict(game.members.tiles)

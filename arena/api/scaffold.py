@@ -40,7 +40,7 @@ def new_plugin(folder: Path, kind: Literal["policy", "game"] = "policy") -> str:
         not folder.is_dir() or any(each.name != ".git" for each in folder.iterdir())
     ):
         raise InputError(f"{folder} exists and is not empty. Name a new folder.")
-    if Registry().is_taken(kind, name):
+    if Registry().claims(kind, name):
         raise InputError(
             f"A {kind} called {name} is installed already. Name the folder differently."
         )

@@ -7,19 +7,23 @@ import time
 from pathlib import Path
 from typing import NoReturn
 
-from arena.api.publishing import Publisher
+from msgspec.structs import replace
+
+from arena.api.keywords import with_roster
+from arena.coordinator.coordinator import Coordinator
+from arena.design.drafting import Drafter, TooFewSides
+from arena.design.loader import Loader
+from arena.design.request import Request
+from arena.design.rosters.file import Roster
+from arena.design.rosters.folder import stamps
+from arena.design.rosters.plans import versions_outside
+from arena.design.runs import Run
 from arena.errors import InputError
-from arena.experiments.entrants import Asked, Entrants
-from arena.experiments.matches import play_proposal
-from arena.experiments.proposals import TooFewSides, propose_tournament
-from arena.results.leaderboard import View
-from arena.rosters.file import Roster
-from arena.rosters.folder import stamps
-from arena.rosters.plans import versions_outside
-from arena.running.events import Caution, Notice
-from arena.running.options import Options
-from arena.running.runs import Run
-from arena.running.workspace import Workspace
+from arena.events import Caution, Notice
+from arena.judging.leaderboard import View
+from arena.procedures.kinds import procedure_of
+from arena.procedures.single import propose_tournament
+from arena.report.publishing import Publisher
 
 _POLL_SECONDS = 1.0
 # A run that is cut short loses only its games in play, but entries may never stop coming.
@@ -27,19 +31,18 @@ _LEAST_PLAY_SECONDS = 5.0
 
 
 class _Changed(Exception):
-    """The edition in play is out of date."""
+    """The tournament in play is out of date."""
 
 
 class Watcher:
     """Bad input ends the first round, as it would any command. Later it is only reported."""
 
     def __init__(
-        self, workspace: Workspace, flags: Options, asked: Asked, policies: list[str]
+        self, loader: Loader, coordinator: Coordinator, flags: Request, roster: Roster
     ) -> None:
-        assert asked.roster
-        self._workspace, self._flags, self._policies = workspace, flags, policies
-        self._roster: Roster = asked.roster
-        self._entrants, self._fresh = Entrants(workspace, asked), asked.options.fresh
+        self._loader, self._coordinator, self._flags = loader, coordinator, flags
+        self._roster, self._drafter = roster, Drafter(loader, flags, flags.command, roster)
+        self._is_first = True
         self._seen: object = None
         self._look_at = 0.0
 
@@ -52,29 +55,34 @@ class Watcher:
             except InputError as error:
                 if first and not isinstance(error, TooFewSides):
                     raise
-                self._workspace.emit(Caution(f"{error}\nWaiting for a change."))
+                self._loader.emit(Caution(f"{error}\nWaiting for a change."))
             first = False
             while self._state() == self._seen:
                 time.sleep(_POLL_SECONDS)
 
     def _play(self) -> None:
-        workspace, self._seen = self._workspace, self._state()
-        asked = Asked.of(self._flags, self._roster.path)
-        if asked.roster and asked.roster != self._roster:
-            self._roster, self._entrants = asked.roster, Entrants(workspace, asked)
-        entrants, options = self._entrants, asked.options
-        self._publisher = Publisher(workspace, None, options.output, View(anchor=options.anchor))
-        loaded = entrants.load(entrants.others_than(self._policies))
-        if loaded.arriving:  # Closing a file changes nothing that can be seen here.
-            self._seen = None
-        named = entrants.sides(self._policies, "entrant")
-        proposal = propose_tournament(workspace, entrants, named, loaded)
-        fresh, self._fresh, self._look_at = self._fresh, False, 0.0
-        run = play_proposal(workspace, proposal, fresh, self._look_on)
-        self._publisher.publish([run], live=True)
-        counts = f"{len(run.details.sides)} sides, {len(run.details.absent)} absent"
-        where = f" {options.output} is current." if options.output else ""
-        workspace.emit(Notice(f"Run {run.row.name}: {counts}.{where} Watching; Ctrl-C stops."))
+        loader, self._seen = self._loader, self._state()
+        request, roster = with_roster(self._flags)
+        if roster and roster != self._roster:
+            self._roster, self._drafter = (
+                roster,
+                Drafter(loader, self._flags, request.command, roster),
+            )
+        self._publisher = Publisher(loader, None, request.output, View(anchor=request.anchor))
+        try:
+            proposal = propose_tournament(self._drafter, request.subjects)
+        finally:
+            if self._drafter.arriving:  # Closing a file changes nothing that can be seen here.
+                self._seen = None
+        request = replace(request, fresh=request.fresh and self._is_first)
+        self._is_first, self._look_at = False, 0.0
+        run = self._coordinator.finish(
+            self._coordinator.start(loader, request, proposal), self._look_on
+        )
+        self._publisher.publish(procedure_of(run, loader.resolver).ranked(), live=True)
+        counts = f"{len(run.part.members)} sides, {len(run.design.absent)} absent"
+        where = f" {request.output} is current." if request.output else ""
+        loader.emit(Notice(f"Run {run.row.name}: {counts}.{where} Watching; Ctrl-C stops."))
 
     def _look_on(self, run: Run) -> None:
         self._publisher.now_and_then(run)
@@ -85,8 +93,10 @@ class Watcher:
             self._look_at = now + (_POLL_SECONDS if self._look_at else _LEAST_PLAY_SECONDS)
 
     def _state(self) -> object:
-        roster = self._roster
-        folder = [roster.located(roster.file.folder)] if roster.file.folder else []
-        output = self._entrants.options.output
-        own = (str(self._workspace.store.path), *([str(Path(output).absolute())] if output else []))
-        return stamps([roster.path, *folder], own), versions_outside(roster, own)
+        output = self._drafter.first.options.output
+        own = (str(self._loader.store.path), *([str(Path(output).absolute())] if output else []))
+        state = []
+        for roster in list(map(self._roster.in_game, self._roster.file.games)) or [self._roster]:
+            folder = [roster.located(roster.file.folder)] if roster.file.folder else []
+            state.append((stamps([roster.path, *folder], own), versions_outside(roster, own)))
+        return state

@@ -9,12 +9,8 @@ from arena.cli.output import Output
 
 @click.command("check")
 @click.argument("spec", required=False)
-@click.option("--roster", metavar="FILE", help="Build, load and try every side of this roster.")
+@options.of("check")
 @options.kind("policy", "evaluator", "game", "objective")
-@options.game
-@options.work
-@options.watch
-@options.db
 @options.json
 def command(as_json: bool, **arguments: Any) -> int:
     """Test a component against its contract.

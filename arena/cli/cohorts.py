@@ -14,7 +14,7 @@ from arena.cli.output import Output
     help="Define NAME, with this role.",
 )
 @click.option("--seeds", metavar="START:COUNT|FILE", help="Define NAME, with these seeds.")
-@options.game
+@options.of("cohorts")
 @options.db
 @options.json
 def command(

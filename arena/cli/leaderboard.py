@@ -10,7 +10,7 @@ from arena.cli.output import Output
 @click.command("leaderboard")
 @click.argument("runs", metavar="[RUN]...", nargs=-1)
 @click.option("--roster", metavar="FILE", help="Only this roster's present sides.")
-@options.anchor
+@options.of("leaderboard")
 @click.option("--game", metavar="SPEC", help="Only this game.")
 @click.option("--cohort", metavar="NAME[:COUNT]", help="Only this cohort.")
 @click.option(

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import errno
+import gc
+import os
 import shlex
 import signal
 import sys
@@ -27,7 +30,6 @@ _GROUPS = {
     "Extend": ("list", "plugins", "install", "uninstall", "new-plugin"),
 }
 COMMANDS = tuple(name for names in _GROUPS.values() for name in names)
-_YIELDING = ("new-bot",)  # newer than the first release, so a plugin may have had the name first
 BAD_INPUT, BUG, INTERRUPTED = 2, 70, 130
 
 
@@ -60,7 +62,7 @@ class _Arena(click.Group):
                     formatter.write_dl(rows)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in COMMANDS and not (cmd_name in _YIELDING and cmd_name in self._added):
+        if cmd_name in COMMANDS:
             command: click.Command = import_module(
                 f"arena.cli.{cmd_name.replace('-', '_')}"
             ).command
@@ -84,6 +86,20 @@ class _Arena(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt as interrupt:  # click would report only "Aborted!"
             _interrupted(registered=isinstance(interrupt, Interrupted))
+        except click.NoSuchOption as error:
+            raise _with_the_nearest(error) from None
+
+
+def _with_the_nearest(error: click.NoSuchOption) -> click.UsageError:
+    from arena.design.request import meaningless
+
+    if (ctx := error.ctx) is None:
+        return error
+    flags = [flag for each in ctx.command.params for flag in each.opts if flag.startswith("--")]
+    command = ctx.command_path.partition(" ")[2]
+    return click.UsageError(
+        meaningless(error.option_name, command, as_flag=True, others=flags), ctx
+    )
 
 
 def _warn_of_repeats(command: click.Command, words: list[str]) -> None:
@@ -167,6 +183,11 @@ def main() -> NoReturn:
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
         signal.signal(signal.SIGHUP, interrupt)
     outlast_readers()
+    # NumPy would start a thread for each core, which would spin there while the workers load.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Loading libraries makes many objects and no garbage, and so does ending.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(arena.main(prog_name="arena", standalone_mode=False))
     except click.ClickException as error:

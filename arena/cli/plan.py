@@ -29,12 +29,12 @@ from arena.cli.output import Output
     metavar="N",
     help="The size of cohort to ask about. [default: the pilot's, or 64]",
 )
-@options.workers
+@options.of("plan")
 @options.db
 @options.json
 def command(as_json: bool, **arguments: Any) -> None:
     """Work out how many games it takes to see an effect.
 
-    RUN is a pilot match: by default the last one.
+    RUN is a pilot: by default the last match.
     """
     Output().report(arena.plan(**arguments), as_json)

@@ -29,7 +29,7 @@ from arena.cli.output import Output
 @click.option(
     "--live", is_flag=True, help="Have the policies play the game again. Nothing is stored."
 )
-@options.watch
+@options.of("replay")
 @options.db
 @options.json
 def command(
@@ -49,10 +49,10 @@ def command(
     from rich.live import Live
 
     from arena.api.records import replay
+    from arena.judging.summary import Failure
     from arena.report import board
     from arena.report.files import to_json
     from arena.report.match import failure_text
-    from arena.results.summary import Failure
 
     if as_json and move is not None:
         raise click.UsageError("--json gives every move. Leave out --move.")

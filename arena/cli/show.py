@@ -22,15 +22,15 @@ def command(
 
     RUN is the start of its hash, or `latest`, which is the default.
     """
-    from arena.api.opening import open_workspace
-    from arena.api.reports import format_of, report_text
+    from arena.api.opening import open_loader
+    from arena.report.single_run import format_of, report_text
 
     chosen, stdout = format_of(output, format), Output()
     result = arena.show(run, db=db)
     is_plain = as_json or (output is None and format in (None, "table"))
     if output is not None or not is_plain:
-        with open_workspace(db) as workspace:
-            text = report_text(workspace, result, chosen)
+        with open_loader(db) as loader:
+            text = report_text(loader, result, chosen)
         if output is None:
             stdout.write([text])
         else:

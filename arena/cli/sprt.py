@@ -16,9 +16,13 @@ from arena.cli.output import Output
 )
 @click.option("--bounds", required=True, type=options.BOUNDS, metavar="H0,H1", help="In Elo.")
 @click.option(
-    "--model", type=options.MODELS, default="normalized", show_default=True, help="The Elo model."
+    "--model",
+    type=click.Choice(["logistic", "normalized"]),
+    default="normalized",
+    show_default=True,
+    help="The Elo model.",
 )
-@options.rates
+@options.of("sprt")
 @options.json
 def command(as_json: bool, **arguments: Any) -> None:
     """Work out the LLR and Elo from counts of results."""

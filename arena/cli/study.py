@@ -17,13 +17,14 @@ def command() -> None:
 @options.db
 @options.json
 def register(file: str, db: str | None, as_json: bool) -> None:
-    """Check a study file, freeze its policies and print its hash. No game is played."""
+    """Check a study file, freeze its policies and print its hash."""
     Output().report(arena.register_study(file, db=db), as_json)
 
 
 @command.command()
 @click.argument("file")
-@options.execution
+@options.of("study run")
+@options.json
 def run(as_json: bool, **arguments: Any) -> int:
     """Register a study if needed, and carry on from where it stopped.
 

@@ -16,7 +16,7 @@ from arena.cli.output import Output
     metavar="N",
     help="Have each policy play this many of its games again.",
 )
-@options.workers
+@options.of("verify")
 @options.db
 @options.json
 def command(as_json: bool, **arguments: Any) -> int:

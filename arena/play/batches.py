@@ -9,9 +9,10 @@ from __future__ import annotations
 from time import perf_counter
 from typing import Any
 
+from arena.hosts.faults import RuleBroken
+from arena.hosts.pulse import BEAT, MOVE
 from arena.play.player import Player
-from arena.play.pulse import BEAT, MOVE
-from arena.play.records import Record, RuleBroken
+from arena.play.records import Record
 from arena.play.referee import NOBODY, Referee
 from arena.plugin.budget import Budget
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from arena.hosts.build import Built
+from arena.hosts.faults import RuleBroken
+from arena.hosts.guard import Guard
+from arena.hosts.inputs import InputWatch
+from arena.hosts.links import ProcessLink
+from arena.hosts.pulse import BEAT, GAME, SEED
+from arena.hosts.remote import RemotePolicy
 from arena.play.episode import LiveGame
 from arena.play.games import live_game
-from arena.play.guard import Guard
-from arena.play.inputs import InputWatch
-from arena.play.pulse import BEAT, GAME, SEED
-from arena.play.records import RuleBroken
-from arena.play.seat_process import SeatProcess
-from arena.specs.build import Built
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import File, Recipe
 from arena.specs.unlisted import stamp_of
@@ -25,7 +26,7 @@ class ComponentCache:
         self.pulse, self.guard = pulse, guard
         self.watch = InputWatch(pulse)
         self.cannot_cross: set[str] = set()  # games that must share a process with their policies
-        self._kept: dict[object, Built | SeatProcess] = {}
+        self._kept: dict[object, Built] = {}
         self._stamps: dict[File, tuple[int, ...]] = {}
         self._capacity = _KEPT
         self.programs_kept = _PROGRAMS_KEPT
@@ -34,17 +35,18 @@ class ComponentCache:
         """The component, built once. Each `copy` is a separate instance."""
         key, built = self._take(recipe, actor, copy)
         self._kept[key] = built = built or Built(recipe)
-        assert isinstance(built, Built)
         return built
 
-    def in_own_process(self, recipe: Recipe, game: Recipe, seat: int, copy: int) -> SeatProcess:
-        assert self.guard
-        key, process = self._take(recipe, seat, (copy, game.fingerprint))
-        self._kept[key] = process = process or SeatProcess(
-            self.guard, self.pulse, recipe, game, seat
+    def seated(self, recipe: Recipe, game: GameEntry, seat: int, copy: int) -> Built:
+        """A policy for one seat. A user's Python gets a process of its own, if it has company."""
+        apart = recipe.has_target and not shares_process_with_game(game)
+        if not (apart and self.guard) or game.fingerprint in self.cannot_cross:
+            return self.get(recipe, seat, copy)
+        key, built = self._take(recipe, seat, (copy, game.fingerprint))
+        self._kept[key] = built = built or Built(
+            recipe, RemotePolicy(ProcessLink(self.guard, self.pulse), recipe, game.recipe)
         )
-        assert isinstance(process, SeatProcess)
-        return process
+        return built
 
     def game(self, entry: GameEntry) -> LiveGame:
         # Room for every seat, the game and a model of its scores, so that none closes in play.
@@ -58,7 +60,7 @@ class ComponentCache:
             kept.close()
         return self.game(entry)
 
-    def discard(self, recipe: Recipe, game: Recipe, copy: int) -> None:
+    def discard(self, recipe: Recipe, game: GameEntry, copy: int) -> None:
         """So that it is built anew when it is next wanted, here or in a process of its own."""
         for key in (_key(recipe, copy), _key(recipe, (copy, game.fingerprint))):
             if kept := self._kept.pop(key, None):
@@ -83,9 +85,7 @@ class ComponentCache:
         while self._kept:
             self._kept.popitem()[1].close()
 
-    def _take(
-        self, recipe: Recipe, actor: int, copy: object
-    ) -> tuple[object, Built | SeatProcess | None]:
+    def _take(self, recipe: Recipe, actor: int, copy: object) -> tuple[object, Built | None]:
         """Takes it out, so that putting it back makes it the most recently used; or makes room."""
         self.pulse[SEED], self.pulse[BEAT] = -1, actor
         key = _key(recipe, copy)
@@ -93,7 +93,7 @@ class ComponentCache:
         if key not in self._kept:
             self.watch.admit(recipe)
             self.check_files(recipe, actor)
-            programs = [key for key, it in self._kept.items() if _is_program(it)]
+            programs = [key for key, it in self._kept.items() if _is_policy_program(it.recipe)]
             if _is_policy_program(recipe) and len(programs) >= self.programs_kept:
                 self._kept.pop(programs[0]).close()
             elif len(self._kept) >= self._capacity:
@@ -101,13 +101,14 @@ class ComponentCache:
         return key, self._kept.pop(key, None)
 
 
+def shares_process_with_game(game: GameEntry) -> bool:
+    """A lone policy has no other seat to disturb, and so saves the cost of crossing processes."""
+    return game.seats == 1
+
+
 def _key(recipe: Recipe, copy: object) -> tuple[str, object, object]:
     """A frozen copy has its original's fingerprint, but must be built from its own files."""
     return recipe.fingerprint, tuple(recipe.all_files()), (copy, recipe.log)
-
-
-def _is_program(kept: Built | SeatProcess) -> bool:
-    return isinstance(kept, Built) and _is_policy_program(kept.recipe)
 
 
 def _is_policy_program(recipe: Recipe) -> bool:

@@ -9,11 +9,11 @@ from collections.abc import Container, Mapping
 from typing import Any, Final
 
 from arena.errors import IllegalAction
-from arena.play.records import RuleBroken
+from arena.hosts.faults import RuleBroken
+from arena.hosts.isolation import seed_generators
 from arena.plugin.budget import stream_of
 from arena.plugin.drawing import Drawing
 from arena.plugin.members import GameMembers
-from arena.specs.isolation import seed_generators
 
 _ROUNDING: Final = 1e-9  # of a score's range: a sum of floats may overshoot it by this much
 
@@ -28,7 +28,7 @@ class LiveGame:
         self.seats: int = members.seats
         self.metrics: list[str] = list(members.metrics)
         self.by_outcome = by_outcome
-        self.has_moves = getattr(members, "has_moves") is not False  # noqa: B009 - of any type
+        self.has_moves = members.has_moves
         self.low: float = score_range[0] if score_range else -math.inf
         self.high: float = score_range[1] if score_range else math.inf
         self._start: Any = members.start
@@ -160,13 +160,13 @@ class LiveEpisode:
         scores[loser] = worst
         return scores
 
-    def scores_after_time(self, late: int) -> list[float]:
+    def scores_after_time(self, late: int, worst: float) -> list[float]:
         """A loss on time, unless the rules say that nobody else could have won."""
         game, can_win = self.game, getattr(self.episode, "can_win", None)
         others = [seat for seat in range(game.seats) if seat != late]
         if game.by_outcome and callable(can_win) and others and not any(map(can_win, others)):
             return [0.5] * game.seats
-        return self.scores_after_loss(late, game.low)
+        return self.scores_after_loss(late, worst)
 
     def metrics(self) -> tuple[dict[str, Any], dict[str, list[float]]]:
         """Every declared metric as seat 0 has it; and those that have a value for each seat."""
@@ -191,9 +191,6 @@ class LiveEpisode:
                 value = values[0]
             first[name] = value
         return first, by_seat
-
-    def is_short_form(self) -> bool:
-        return False
 
     def rules(self) -> Any:
         return getattr(self.episode, "rules", None)
@@ -265,9 +262,6 @@ class ShortEpisode(LiveEpisode):
     def scores(self) -> list[float]:
         score = float(self.episode.score) + 0.0
         return [score, 1.0 - score] if self.game.seats == 2 else [score]
-
-    def is_short_form(self) -> bool:
-        return True
 
 
 def _is_several(value: Any) -> bool:

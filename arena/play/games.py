@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import math
-from numbers import Integral
-from typing import Any, get_args
+from typing import Any
 
 from msgspec.structs import replace
 
-from arena.errors import suggest
+from arena.hosts.faults import RuleBroken
+from arena.hosts.pulse import MAX_SEATS
 from arena.play.episode import LiveEpisode, LiveGame, is_full_form
-from arena.play.pulse import MAX_SEATS
-from arena.play.records import RuleBroken
-from arena.plugin.members import GameMembers, ScoringName, read_members
-from arena.specs.entries import GameEntry, default_scoring
+from arena.plugin.members import GameMembers, checked_members, read_members
+from arena.specs.entries import GameEntry, default_scoring, name_of_game
 from arena.specs.recipe import Recipe
 
-CORE_METRICS = ("score", "moves", "work", "seconds")
+RATES = ("forfeits", "time_losses")  # each the share of a side's games that ended so
+CORE_METRICS = ("score", "moves", "work", "seconds", *RATES)
 ADJUSTED = "adjusted_score"
-_EXPORT_KEYS = ("run", "policy", "fingerprint", "seed", "seat", "end", "game", "opening", "actions")
 _DEFAULT_MAX_MOVES = 2_000
 
 
@@ -32,53 +30,53 @@ def live_game(component: object, entry: GameEntry) -> LiveGame:
 
 def game_entry(component: object, *, label: str, spec: str, recipe: Recipe) -> GameEntry:
     """Raises RuleBroken for a game that is sure to break its contract."""
-    members = read_members(GameMembers, component)
+    members = checked_members(GameMembers, component)
     _check_seats_and_metrics(members)
+    scoring = members.scoring or default_scoring(members.seats)
     entry = GameEntry(
         label=label,
         spec=spec,
         fingerprint=recipe.fingerprint,
         recipe=recipe,
-        seats=int(members.seats),
+        seats=members.seats,
         metrics=list(members.metrics),
         max_moves=members.max_moves or _DEFAULT_MAX_MOVES,
-        deterministic=bool(members.deterministic),
+        deterministic=members.deterministic,
         openings=members.openings,
         seed_bits=members.seed_bits,
-        family=members.family or recipe.name,
-        perfect_information=members.perfect_information is True,
-        program=members.program if isinstance(members.program, str) else "program",
-        has_moves=members.has_moves is not False,
-        global_generators=members.global_generators is not False,
+        family=members.family or name_of_game(recipe),
+        scoring=scoring,
+        score_range=(0.0, 1.0) if scoring == "outcome" else _score_range(members.score_range),
+        perfect_information=members.perfect_information,
+        program=members.program,
+        has_moves=members.has_moves,
+        global_generators=members.global_generators,
     )
-    return _with_scoring(entry, component, members)
+    return _tried(entry, component, members)
 
 
 def _check_seats_and_metrics(members: GameMembers) -> None:
-    seats: object = members.seats
-    if not isinstance(seats, Integral) or not 1 <= int(seats) <= MAX_SEATS:
+    if not 1 <= (seats := members.seats) <= MAX_SEATS:
         raise RuleBroken("illegal", f"must have from 1 to {MAX_SEATS} seats, not {seats!r}")
     for name in members.metrics:
-        taken = name in (*CORE_METRICS, ADJUSTED, *_EXPORT_KEYS)
-        if taken or str(name).startswith("opponent") or not str(name).isidentifier():
+        if name in (*CORE_METRICS, ADJUSTED) or not str(name).isidentifier():
             raise RuleBroken("illegal", f"cannot call a metric {name!r}. Rename it")
 
 
-def _with_scoring(entry: GameEntry, component: object, members: GameMembers) -> GameEntry:
-    """Starts a practice episode, to learn its form and to see that it starts as it should."""
-    episode = None
-    with contextlib.suppress(Exception):  # Play reports that, with a command that reproduces it.
+def _tried(entry: GameEntry, component: object, members: GameMembers) -> GameEntry:
+    """Starts a practice episode, to see that it starts as it should."""
+    try:
         episode = members.start(entry.practice_seed)
-    full_form = episode is None or is_full_form(episode)
-    scoring = _scoring(members, full_form)
-    score_range = (0.0, 1.0) if scoring == "outcome" else _score_range(members.score_range)
-    entry = replace(entry, scoring=scoring, score_range=score_range)
-    if episode is not None:
-        with contextlib.closing(live_game(component, entry).wrap(episode)) as live:
-            if full_form:
-                _check_start(live)
-            entry = replace(entry, names_openings=_names_opening(live))
-    return entry
+    except Exception:  # Play reports that, with a command that reproduces it.
+        return entry
+    with contextlib.closing(live_game(component, entry).wrap(episode)) as live:
+        if is_full_form(episode):
+            _check_start(live)
+        elif entry.seats == 2 and entry.scoring == "points":
+            raise RuleBroken(
+                "illegal", "has two seats and scores points, so its episodes need `scores`"
+            )
+        return replace(entry, names_openings=_names_opening(live))
 
 
 def _names_opening(live: LiveEpisode) -> bool:
@@ -94,18 +92,6 @@ def _check_start(live: LiveEpisode) -> None:
     live.scores()
     if not live.over():
         live.to_act()
-
-
-def _scoring(members: GameMembers, full_form: bool) -> ScoringName:
-    """A game of the short form may use the word `scoring` for something of its own."""
-    names: tuple[ScoringName, ...] = get_args(ScoringName)
-    declared = next((name for name in names if name == members.scoring), None)
-    if not full_form:
-        return declared if declared and members.seats == 1 else default_scoring(members.seats)
-    if members.scoring is not None and declared is None:
-        hint = suggest(str(members.scoring), names)
-        raise RuleBroken("illegal", f"has scoring = {members.scoring!r}. {hint.rstrip('.')}")
-    return declared or default_scoring(members.seats)
 
 
 def checked_range(given: Any) -> tuple[float, float] | None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from typing import Any, Final
 
+from arena.hosts.faults import RuleBroken
 from arena.play.episode import LiveEpisode
-from arena.play.records import Limits, RuleBroken
+from arena.play.records import Limits
 from arena.plugin.budget import Budget, Seat, stream_of
 from arena.plugin.members import PolicyMembers
 
@@ -34,8 +35,7 @@ class Player:
         self.row = 0
         self.work_asked = limits.work
         self.time_asked = limits.time_ms
-        metered: Any = getattr(members, "metered")  # noqa: B009 - a plugin's need not be a bool
-        exempt = metered is not None and not metered
+        exempt = members.metered is False
         self.work_limit: int = -1 if limits.work is None or exempt else limits.work
         self.time_limit: float = -1.0 if limits.time_ms is None or exempt else limits.time_ms / 1000
         slack = (
@@ -121,6 +121,10 @@ class Player:
 
     def reported_work(self) -> int | None:
         return self.work if self.work >= 0 else None
+
+    def recorded_seconds(self) -> float:
+        """To a tenth of a microsecond, since more digits would only swell the store."""
+        return int(self.seconds * 1e7 + 0.5) / 1e7
 
     def _overrun(self, spent: int) -> str:
         asked = f"{self.work_limit:,} (at most {self.allowed_work:,} allowed)"

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct, msgpack
 
-from arena.play.adjustment import Adjust
+from arena.hosts.faults import Fault, RuleBroken, fault_of
+from arena.hosts.guard import was_paused
+from arena.hosts.inputs import Input
+from arena.hosts.pulse import GAME, PAUSES
+from arena.hosts.remote import CannotCross
 from arena.play.component_cache import ComponentCache
-from arena.play.faults import fault_of
-from arena.play.guard import was_paused
-from arena.play.inputs import Input
+from arena.play.luck import LuckMeter, MeasureLuck
 from arena.play.player import Player
-from arena.play.pulse import GAME, PAUSES
-from arena.play.records import Adjustment, Fault, Record, RuleBroken
+from arena.play.records import Record
 from arena.play.referee import NOBODY, Referee
-from arena.play.seat_process import CannotCross
-from arena.play.seating import Seated, Seating
+from arena.play.seating import Seated, Seats
 from arena.plugin.members import PolicyMembers
 from arena.specs.entries import GameEntry
 
 _PAUSES_EXCUSED = 3
-Measure = Callable[[Record], Adjustment] | None
 
 
 class Played(Struct):
@@ -55,71 +53,72 @@ class Play(Struct, kw_only=True):
     most_seconds: float = 0.5
     patience: float | None = None  # the seconds after which the referee interrupts any move
     programs_kept: int = 0  # as many as this lineup and those that go in step with it need
-    adjust: Adjust | None = None
-    stored: dict[int, Record] = {}  # by seed: games that lack only their adjustment
+    luck: MeasureLuck | None = None
+    stored: dict[int, Record] = {}  # by seed: games that lack only their luck
     forfeits: dict[int, Fault] = {}  # by seed: games to forfeit, whose moves went with a worker
 
     def run(self, components: ComponentCache) -> Played:
         components.programs_kept = max(components.programs_kept, self.programs_kept)
-        measure = self.adjust.meter(components) if self.adjust else None
+        meter = LuckMeter(components, self.luck) if self.luck else None
         if lost := [seed for seed in self.seeds if seed in self.forfeits]:
-            return Played([self._kept(self._unplayed(components, it), measure) for it in lost], 0.0)
+            return Played([self._kept(self._unplayed(components, it), meter) for it in lost], 0.0)
         try:
-            return self._play(components, measure)
+            return self._play(components, meter)
         except CannotCross:  # Each seat's generators are its own either way, so play is the same.
             components.cannot_cross.add(self.game.fingerprint)
-            return self._play(components, measure)
+            return self._play(components, meter)
 
-    def _play(self, components: ComponentCache, measure: Measure) -> Played:
-        seating = Seating(components, self.game, self.seated)
-        referee, played, started = seating.referee, Played([], 0.0), time.perf_counter()
+    def _play(self, components: ComponentCache, meter: LuckMeter | None) -> Played:
+        seats = Seats(components, self.game, self.seated)
+        referee, played, started = seats.referee, Played([], 0.0), time.perf_counter()
         for player in referee.players if self.patience else ():
             player.interrupt_after(self.patience or 0.0)
         try:
-            with seating.for_play():
-                if seating.in_step and len(self.seeds) > 1 and not self.stored:
+            with seats.for_play():
+                if seats.in_step and len(self.seeds) > 1 and not self.stored:
                     finished: list[Record] = []
-                    seating.play_in_step(self.seeds, finished, self.most_seconds)
-                    played.records += [self._kept(each, measure) for each in finished]
+                    seats.play_in_step(self.seeds, finished, self.most_seconds)
+                    played.records += [self._kept(each, meter) for each in finished]
                 else:
-                    self._one_by_one(referee, played.records, measure)
+                    self._one_by_one(referee, played.records, meter)
         except CannotCross:
             raise
         except (Exception, SystemExit) as error:
             played.fault = fault_of(components.pulse, error)
-            played.forfeited = referee.forfeited and self._kept(referee.forfeited, measure)
+            played.forfeited = referee.forfeited and self._kept(referee.forfeited, meter)
         played.seconds = time.perf_counter() - started
-        self._recover(seating, played)
-        if self.adjust:
-            components.check_files(self.adjust.model, GAME)
+        self._recover(seats, played)
+        if self.luck:
+            components.check_files(self.luck.model, GAME)
         return played
 
-    def _one_by_one(self, referee: Referee, records: list[Record], measure: Measure) -> None:
+    def _one_by_one(self, referee: Referee, records: list[Record], meter: LuckMeter | None) -> None:
         timed, stop = self.seated[0].limits.timed, time.perf_counter() + self.most_seconds
         for seed in self.seeds[:1] if any(each.anew for each in self.seated) else self.seeds:
             if (record := self.stored.get(seed)) is None:
                 record = _despite_pauses(referee, seed) if timed else referee.play(seed)
-            records.append(self._kept(record, measure))
+            records.append(self._kept(record, meter))
             # Finished games should not wait on slow ones: an interrupt would lose them.
             if referee.interrupted != NOBODY or time.perf_counter() > stop:
                 break
 
-    def _kept(self, record: Record, measure: Measure) -> Record:
+    def _kept(self, record: Record, meter: LuckMeter | None) -> Record:
         record.seal = record.seal or record.sealed(self.key)
-        if measure:
-            record.adjustment = measure(record)
+        if meter:
+            record.luck = luck = meter.measure(record)
+            luck.seal = luck.sealed(record.seed, self.key, meter.model)
         return record
 
-    def _recover(self, seating: Seating, played: Played) -> None:
+    def _recover(self, seats: Seats, played: Played) -> None:
         """Restart a seat that has had a fault or was interrupted; failing that, the worker."""
-        fault, upset = played.fault, seating.referee.interrupted
+        fault, upset = played.fault, seats.referee.interrupted
         if fault:
             upset = GAME if fault.seat is None else fault.seat
         # A file that changed under these games voids them all.
-        played.inputs, played.libraries = seating.used(upset)
+        played.inputs, played.libraries = seats.used(upset)
         if upset != NOBODY:
             harmless = upset != GAME and not (fault and fault.kind == "memory")
-            played.spoils_worker = not (harmless and seating.restart(upset))
+            played.spoils_worker = not (harmless and seats.restart(upset))
 
     def _unplayed(self, components: ComponentCache, seed: int) -> Record:
         fault, limits = self.forfeits[seed], self.seated[0].limits

@@ -1,9 +1,9 @@
-"""What goes to a referee and what comes back: limits, game records and faults."""
+"""What goes to a referee and what comes back: limits, and the records of games."""
 
 from __future__ import annotations
 
 from hashlib import blake2b
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -22,6 +22,7 @@ class Limits(Struct, frozen=True, omit_defaults=True):
     work_slack: float | None = None  # the percentage by which work may be overrun
     forfeit: float | None = None  # the score of a seat at fault; without one, a fault is no score
     retries: int = 0
+    late_score: float | None = None  # of a seat whose clock runs out, if not the game's lowest
 
     @property
     def timed(self) -> bool:
@@ -54,70 +55,47 @@ class Limits(Struct, frozen=True, omit_defaults=True):
         )
 
 
-class SeatRecord(Struct, kw_only=True, omit_defaults=True, gc=False):
+class SeatRecord(Struct, array_like=True, gc=False):
     """What one seat did in one game."""
 
     score: float
     turns: int
-    work: int | None = None  # None if the policy reported none
     seconds: float
+    work: int | None = None  # None if the policy reported none
     lost_on_time: bool = False
     forfeit: str | None = None  # the kind of fault by which it lost
     metrics: dict[str, float] = {}  # those that have a value for each seat
 
-    @property
-    def forfeited(self) -> bool:
-        return self.forfeit is not None
 
+class Luck(Struct, array_like=True, gc=False):
+    """What a model, run over a finished game, takes off each score to give `adjusted_score`."""
 
-class Adjustment(Struct, array_like=True, gc=False):
-    """What a model, run over a finished game, takes off its score to give `adjusted_score`."""
-
-    points: float
+    points: list[float]  # by seat
     seconds: float  # that measuring it took
     seal: bytes = b""
 
-    def sealed(self, game: Record, model: str) -> bytes:
-        fields = (game.actions, model, game.seed, self.points, self.seconds)
-        return blake2b(msgspec.msgpack.encode(fields), digest_size=8).digest()
+    def sealed(self, seed: int, lineup_key: str, model: str) -> bytes:
+        return checksum((lineup_key, model, seed, self.points, self.seconds))
 
 
 class Record(Struct, array_like=True, kw_only=True, gc=False):
-    """One finished game. The fields up to `notes` are the columns of the `games` table.
-
-    An episode of the short form fits the columns of its one or two seats, and has no `seats`.
-    Use `by_seat` to read either kind.
-    """
+    """One finished game. The fields up to `seal` are the columns of the `games` table."""
 
     seed: int
-    score: float  # seat 0's
     moves: int
     end: str
-    moves_0: int
-    work_0: int | None
-    work_1: int | None
-    seconds_0: float
-    seconds_1: float
+    seats: list[SeatRecord]
     metrics: str  # JSON, with seat 0's value of each metric that has one for each seat
     actions: bytes  # MessagePack
-    work_used: bytes | None  # MessagePack, a number for each decision, under a work budget
-    opening: str | None
+    work_used: bytes | None = None  # MessagePack: a number for each decision, under a work budget
+    opening: str | None = None
+    notes: bytes | None = None  # MessagePack: (decision, seconds, work, notes) for some decisions
     seal: bytes = b""
-    seats: str | None = None  # JSON: a SeatRecord for each seat
-    notes: bytes | None = (
-        None  # MessagePack: (decision, seconds, work, notes) wherever it has notes
-    )
-    adjustment: Adjustment | None = None  # in a run that adjusts its scores
+    luck: Luck | None = None  # in a run that takes it out
 
     def sealed(self, lineup_key: str) -> bytes:
-        """A checksum of the columns, by which `arena verify` notices an edit.
-
-        The seal of store format 1 covers the first 13. A game with more has the second kind.
-        """
-        content: tuple[object, ...] = (lineup_key, astuple(self)[:13])
-        if self.seats is not None or self.notes is not None:
-            content = (2, *content, self.seats, self.notes)
-        return blake2b(msgspec.msgpack.encode(content), digest_size=8).digest()
+        """A checksum of the columns, by which `arena verify` notices an edit."""
+        return checksum((lineup_key, astuple(self)[:-2]))
 
     def decoded_actions(self) -> list[Any]:
         actions: list[Any] = msgspec.msgpack.decode(self.actions)
@@ -133,74 +111,20 @@ class Record(Struct, array_like=True, kw_only=True, gc=False):
 
     @property
     def forfeited(self) -> bool:
-        return self.end == "forfeit" and any(each.forfeit for each in self.by_seat(1))
+        return any(seat.forfeit for seat in self.seats)
 
-    def scores(self, seats: int) -> tuple[float, ...]:
-        if self.seats is not None:
-            return tuple(seat.score for seat in SEATS_DECODER.decode(self.seats))
-        return (self.score, 1 - self.score)[:seats]
+    @property
+    def scores(self) -> list[float]:
+        return [seat.score for seat in self.seats]
 
-    def by_seat(self, seats: int) -> list[SeatRecord]:
-        if self.seats is not None:
-            return SEATS_DECODER.decode(self.seats)
-        columns = short_form_seats(self, self.end == "time")[:seats]
-        return [SeatRecord(**each) for each in columns]
+
+def checksum(content: object) -> bytes:
+    return blake2b(msgspec.msgpack.encode(content), digest_size=8).digest()
 
 
 def what_happened(record: Record) -> object:
     """All of a game but the time and the work that it took."""
-    seats = [(each.score, each.metrics) for each in record.by_seat(1)]
-    return record.actions, record.metrics, seats
-
-
-def short_form_seats(game: Any, timed_out: Any) -> list[dict[str, Any]]:
-    """The fields of a SeatRecord for both seats, from a record's columns: numbers, or arrays."""
-    return [
-        {
-            "score": game.score,
-            "turns": game.moves_0,
-            "work": game.work_0,
-            "seconds": game.seconds_0,
-            "lost_on_time": timed_out & (game.score == 0),
-        },
-        {
-            "score": 1 - game.score,
-            "turns": game.moves - game.moves_0,
-            "work": game.work_1,
-            "seconds": game.seconds_1,
-            "lost_on_time": timed_out & (game.score == 1),
-        },
-    ]
-
-
-SEATS_DECODER = msgspec.json.Decoder(list[SeatRecord])
-
-# `unfit` is of a component that lacks its kind's method, and is found before any run is registered.
-FaultKind = Literal["crash", "killed", "hang", "memory", "illegal", "budget", "changed", "unfit"]
-
-
-class Fault(Struct, frozen=True, kw_only=True):
-    """Why a game has no result."""
-
-    kind: FaultKind
-    message: str
-    seat: int | None = None  # None if the game itself is to blame
-    seed: int | None = None
-    move: int = 0  # counted from 1; 0 is before the first
-    detail: str = ""  # a traceback, or the tail of stderr
-
-
-class RuleBroken(Exception):
-    """Raised inside a worker. The pulse says who broke the rule."""
-
-    def __init__(self, kind: FaultKind, message: str, detail: str = "") -> None:
-        super().__init__(message)
-        self.kind: FaultKind = kind
-        self.detail = detail
-
-
-class OutOfTime(BaseException):
-    """Interrupts a policy that is still thinking well after its time has run out."""
+    return record.actions, record.metrics, [(seat.score, seat.metrics) for seat in record.seats]
 
 
 def _plain(value: Any) -> Any:

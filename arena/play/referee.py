@@ -10,10 +10,11 @@ from typing import Any, Final
 from msgspec import json
 
 from arena.errors import IllegalAction
+from arena.hosts.faults import OutOfTime, RuleBroken
+from arena.hosts.pulse import BEAT, DEADLINE, GAME, MOVE, SEED
 from arena.play.episode import LiveEpisode, LiveGame
 from arena.play.player import TIME_GRACE, Player
-from arena.play.pulse import BEAT, DEADLINE, GAME, MOVE, SEED
-from arena.play.records import Limits, OutOfTime, Record, RuleBroken, SeatRecord, pack
+from arena.play.records import Limits, Record, SeatRecord, pack
 
 NOBODY: Final = -1
 
@@ -28,6 +29,7 @@ class Referee:
         self.players = players
         self.max_moves = limits.max_moves
         self.worst = limits.forfeit
+        self.late_score: float = game.low if limits.late_score is None else limits.late_score
         self.pulse = pulse
         self.keeps_work = players[0].work_asked is not None
         self.interrupted = NOBODY  # a seat whose policy is then in no state to play again
@@ -110,7 +112,7 @@ class Referee:
         episode, beat = self.episode, MOVE * len(self.moves)
         self.pulse[BEAT] = beat + GAME
         if self._late != NOBODY:
-            end, scores = "time", episode.scores_after_time(self._late)
+            end, scores = "time", episode.scores_after_time(self._late, self.late_score)
         else:
             end, scores = episode.ending(), episode.final_scores()
         record = self._record(end, scores)
@@ -181,42 +183,28 @@ class Referee:
     def _record(
         self, end: str, scores: list[float], at_fault: int = NOBODY, kind: str = ""
     ) -> Record:
-        episode, late = self.episode, self._late
-        metrics, by_seat = episode.metrics()
-        # The columns can say who lost on time only by a score of 0 in a game of outcomes.
-        plain_ending = late == NOBODY or (self.game.by_outcome and scores[late] == 0.0)
-        seats: str | None = None
-        if by_seat or at_fault != NOBODY or not (plain_ending and episode.is_short_form()):
-            records = [
-                SeatRecord(
-                    score=scores[seat],
-                    turns=player.turns,
-                    work=player.reported_work() if player.turns else max(player.work, 0),
-                    seconds=player.seconds,
-                    lost_on_time=seat == late,
-                    forfeit=kind if seat == at_fault else None,
-                    metrics={name: values[seat] for name, values in by_seat.items()},
-                )
-                for seat, player in enumerate(self.players)
-            ]
-            seats = json.encode(records).decode()
-        first = self.players[0]
-        second = self.players[1] if len(self.players) > 1 else None
+        metrics, by_seat = self.episode.metrics()
+        seats = [
+            SeatRecord(
+                scores[seat],
+                player.turns,
+                player.recorded_seconds(),
+                player.reported_work(),
+                seat == self._late,
+                kind if seat == at_fault else None,
+                {name: values[seat] for name, values in by_seat.items()},
+            )
+            for seat, player in enumerate(self.players)
+        ]
         return Record(
             seed=self.seed,
-            score=scores[0],
             moves=len(self.moves),
             end=end,
-            moves_0=first.turns,
-            work_0=first.reported_work(),
-            work_1=second.reported_work() if second else None,
-            seconds_0=first.seconds,
-            seconds_1=second.seconds if second else 0.0,
+            seats=seats,
             metrics=json.encode(metrics).decode(),
             actions=pack(self.moves),
             work_used=pack(self._work_used) if self.keeps_work else None,
-            opening=episode.opening(),
-            seats=seats,
+            opening=self.episode.opening(),
             notes=pack(self._notes) if self._notes else None,
         )
 

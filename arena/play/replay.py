@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import msgspec
 
+from arena.hosts.generators import generators_kept
 from arena.play.episode import LiveEpisode, LiveGame
-from arena.play.generators import generators_kept
 from arena.play.records import Limits, Record
 
 
@@ -41,22 +41,11 @@ def replay_problem(game: LiveGame, record: Record, limits: Limits) -> str | None
     return "; ".join(wrong) or None
 
 
-def rules_changed(game: LiveGame, record: Record) -> bool:
-    """Whether a correction to the game has changed this one's opening, or its loss on time."""
-    with episode_apart(game, record.seed) as episode:
-        if record.end != "time":
-            return record.opening not in (None, episode.opening())
-        for move in record.decoded_actions():
-            episode.replay(move)
-        late = [index for index, it in enumerate(record.by_seat(game.seats)) if it.lost_on_time]
-        return bool(late) and tuple(episode.scores_after_time(late[0])) != record.scores(game.seats)
-
-
 def _compare(
     episode: LiveEpisode, record: Record, limits: Limits
 ) -> dict[str, tuple[object, object]]:
     """Each figure as it was stored, and as the replayed episode has it."""
-    seats, moves = record.by_seat(episode.game.seats), len(record.decoded_actions())
+    seats, moves = record.seats, len(record.decoded_actions())
     end, scores = episode.ending(), episode.scores()
     at_fault = [index for index, seat in enumerate(seats) if seat.forfeit]
     if at_fault and limits.forfeit is not None:
@@ -65,19 +54,19 @@ def _compare(
         late = [seat for seat in episode.to_act() if seats[seat].lost_on_time]
         if late:
             # A loss stands even where a later version of the game would call it a draw.
-            lost = episode.scores_after_loss(late[0], episode.game.low)
-            as_stored = lost == [seat.score for seat in seats]
-            end, scores = "time", lost if as_stored else episode.scores_after_time(late[0])
+            worst = episode.game.low if limits.late_score is None else limits.late_score
+            end, scores = "time", episode.scores_after_loss(late[0], worst)
+            if scores != record.scores:
+                scores = episode.scores_after_time(late[0], worst)
         elif moves != limits.max_moves:
             end = "unfinished"
     metrics, by_seat = episode.metrics()
     compared: dict[str, tuple[object, object]] = {
-        "score": (record.score, scores[0]),
         "moves": (record.moves, moves),
         "end": (record.end, end),
         "metrics": (record.metrics, msgspec.json.encode(metrics).decode()),
     }
-    for index, seat in enumerate(seats if record.seats else []):
+    for index, seat in enumerate(seats):
         own = {name: values[index] for name, values in by_seat.items()}
         compared[f"the score of seat {index}"] = (seat.score, scores[index])
         compared[f"the metrics of seat {index}"] = (seat.metrics, own)

@@ -6,25 +6,22 @@ import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.hosts.build import Built
+from arena.hosts.generators import OwnGenerators, seeding
+from arena.hosts.inputs import Input
+from arena.hosts.isolation import Isolated
+from arena.hosts.pulse import BEAT, GAME
 from arena.play.batches import Batcher, Row, play_in_step
-from arena.play.component_cache import ComponentCache
+from arena.play.component_cache import ComponentCache, shares_process_with_game
 from arena.play.episode import LiveGame
-from arena.play.generators import OwnGenerators, seeding
-from arena.play.inputs import Input
 from arena.play.player import Player
-from arena.play.pulse import BEAT, GAME
 from arena.play.records import Limits, Record
 from arena.play.referee import NOBODY, Referee
-from arena.play.seat_process import SeatProcess
-from arena.plugin.members import PolicyMembers
-from arena.specs.build import Built
 from arena.specs.entries import GameEntry
-from arena.specs.isolation import Isolated
 from arena.specs.recipe import Recipe
 
 
@@ -37,10 +34,9 @@ class Seated(Struct, frozen=True):
 
 
 def player_of(built: Built, limits: Limits, game: GameEntry, live: LiveGame) -> Player:
-    """A policy in this process. A revision vouches for play that needs no global generator."""
+    """A revision vouches for play that needs no global generator."""
     act, members = getattr(built.component, "act", None), built.policy
-    members = replace(members, batch_size=built.traits.batch_size or 0)
-    if built.recipe.runs_unvouched_code:
+    if built.shares_unvouched_code:
         if not isinstance(built.component, Isolated):  # which seeds them itself
             members = replace(members, reset=seeding(members.reset))
         game_draws = game.global_generators and not game.recipe.bundled
@@ -51,13 +47,7 @@ def player_of(built: Built, limits: Limits, game: GameEntry, live: LiveGame) -> 
                 members, **{key: own(it) for key, it in calls.items() if callable(it)}
             )
             act = act and own(act)
-    return _player(act, members, built.traits.reads_hidden, limits, live)
-
-
-def _player(
-    act: Any, members: PolicyMembers, reads_hidden: bool, limits: Limits, live: LiveGame
-) -> Player:
-    player = Player(act, members, limits, reads_hidden)
+    player = Player(act, members, limits, built.traits.reads_hidden)
     if callable(members.act_batch) and (not callable(act) or plays_in_step(live.seats, limits)):
         Batcher(members.act_batch, live.members.batch, members.batch_size).seat(player)
     return player
@@ -85,19 +75,13 @@ def _not_preempting() -> Iterator[None]:
         switch("SCHED_OTHER")
 
 
-def shares_process_with_game(game: GameEntry) -> bool:
-    """A lone policy has no other seat to disturb, and so saves the cost of crossing processes."""
-    return game.seats == 1
-
-
-class Seating:
+class Seats:
     """A policy that holds several seats gets an instance for each, so they share no secrets."""
 
     def __init__(
         self, components: ComponentCache, game: GameEntry, seated: Sequence[Seated]
     ) -> None:
         self._components, self._game, self._seated = components, game, seated
-        self._processes: dict[int, SeatProcess] = {}
         self._live, counts = components.game(game), Counter[str]()
         self._copies = []
         for each in seated:
@@ -105,7 +89,14 @@ class Seating:
             counts[each.recipe.fingerprint] += 1
         for seat in (seat for seat, each in enumerate(seated) if each.anew):
             self._discard(seat)
-        players = [self._player(seat) for seat in range(len(seated))]
+        self._hosts = [
+            components.seated(each.recipe, game, seat, self._copies[seat])
+            for seat, each in enumerate(seated)
+        ]
+        players = [
+            player_of(built, each.limits, game, self._live)
+            for built, each in zip(self._hosts, seated, strict=True)
+        ]
         self.referee = Referee(self._live, players, seated[0].limits, components.pulse)
 
     @property
@@ -119,7 +110,7 @@ class Seating:
         first = self._seated[0]
         with contextlib.ExitStack() as stack:
             if shares_process_with_game(self._game) and not self._game.recipe.has_target:
-                stack.enter_context(self._components.get(first.recipe, 0).held())
+                stack.enter_context(self._hosts[0].held())
             if not first.limits.timed and any(it.recipe.starts_programs for it in self._seated):
                 stack.enter_context(_not_preempting())
             yield
@@ -136,10 +127,10 @@ class Seating:
 
     def restart(self, seat: int) -> bool:
         """End a policy that has had a fault. False if it ran here, and may have harmed others."""
-        if process := self._processes.get(seat):
-            process.kill()
-        elif self._seated[seat].recipe.runs_unvouched_code:
+        if self._hosts[seat].shares_unvouched_code:
             return False
+        if remote := self._hosts[seat].remote:
+            remote.kill()
         self._discard(seat)
         return True
 
@@ -156,8 +147,8 @@ class Seating:
         for actor, recipe in recipes.items():
             components.pulse[BEAT] = actor
             components.check_files(recipe, actor)
-            if process := self._processes.get(actor):
-                files, modules = ([], []) if actor == upset else process.used()
+            if remote := actor != GAME and self._hosts[actor].remote:
+                files, modules = ([], []) if actor == upset else remote.used()
                 inputs += files
                 libraries.update(modules)
             else:
@@ -165,15 +156,4 @@ class Seating:
         return inputs, sorted(libraries.union(components.watch.libraries()))
 
     def _discard(self, seat: int) -> None:
-        self._components.discard(self._seated[seat].recipe, self._game.recipe, self._copies[seat])
-
-    def _player(self, seat: int) -> Player:
-        components, game, seated = self._components, self._game, self._seated[seat]
-        can_cross = components.guard and game.fingerprint not in components.cannot_cross
-        if seated.recipe.has_target and can_cross and not shares_process_with_game(game):
-            self._processes[seat] = components.in_own_process(
-                seated.recipe, game.recipe, seat, self._copies[seat]
-            )
-            return _player(*self._processes[seat].policy(), seated.limits, self._live)
-        built = components.get(seated.recipe, seat, self._copies[seat])
-        return player_of(built, seated.limits, game, self._live)
+        self._components.discard(self._seated[seat].recipe, self._game, self._copies[seat])

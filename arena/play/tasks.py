@@ -9,19 +9,15 @@ from typing import Any, Protocol
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from arena.errors import ErrorElsewhere, InputError, MissingMethod
-from arena.play.component_cache import ComponentCache
-from arena.play.faults import raised
+from arena.errors import InputError, MissingMethod
+from arena.hosts.faults import RuleBroken, raised
+from arena.hosts.pulse import GAME
+from arena.play.component_cache import ComponentCache, shares_process_with_game
 from arena.play.games import game_entry
 from arena.play.playing import Play
-from arena.play.pulse import GAME
-from arena.play.records import RuleBroken
-from arena.play.rehearsal import Rehearse
-from arena.play.seating import shares_process_with_game
 from arena.plugin.members import PartMembers, read_members
 from arena.plugin.tracebacks import users_traceback
-from arena.specs.build import Traits
-from arena.specs.entries import GameEntry
+from arena.specs.entries import GameEntry, Traits
 from arena.specs.recipe import Recipe
 
 
@@ -63,6 +59,10 @@ class Inspect(Struct):
     """Build a component, out of harm's way, and read what it declares."""
 
     recipe: Recipe
+
+    @property
+    def needs_new_process(self) -> bool:
+        return self.recipe.imports_files
 
     def run(self, components: ComponentCache) -> Inspection:
         with _explaining():
@@ -110,7 +110,10 @@ def _explaining() -> Iterator[None]:
     except MissingMethod as error:
         raise RuleBroken("unfit", str(error)) from None
     except RuleBroken as error:
-        raise RuleBroken(error.kind, f"it {error}.") from None
+        places = [line for line in error.detail.splitlines() if line.startswith('  File "')]
+        raise RuleBroken(
+            error.kind, "\n".join([f"it {error}".rstrip(".") + ".", *places[-1:]])
+        ) from None
     except (Exception, SystemExit) as error:
         raise RuleBroken("crash", _why_not_built(error)) from None
 
@@ -118,9 +121,6 @@ def _explaining() -> Iterator[None]:
 def _why_not_built(error: BaseException) -> str:
     if type(error) is ValueError or isinstance(error, InputError):
         return str(error)  # This is how a factory refuses a parameter.
-    if isinstance(error, ErrorElsewhere):
-        places = [line for line in error.traceback.splitlines() if line.startswith('  File "')]
-        return "\n".join([f"it raised {error}", *places[-1:]])
     frames = users_traceback(error).stack
     if isinstance(error, SyntaxError):
         place = f'\n  File "{error.filename}", line {error.lineno}'
@@ -139,6 +139,4 @@ def own_code_of(task: Task) -> tuple[object, ...]:
 
 def needs_new_process(task: Task) -> bool:
     """Whether its result would depend on what a process had loaded before."""
-    if isinstance(task, Rehearse):
-        return not task.restarts_will_do
-    return isinstance(task, Inspect) and task.recipe.imports_files
+    return bool(getattr(task, "needs_new_process", False))

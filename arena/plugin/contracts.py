@@ -204,22 +204,17 @@ class Objective(Protocol):
 
 
 def revision(
-    number: int,
-    *,
-    added: Mapping[str, object] | None = None,
-    only_with: Mapping[str, Sequence[str]] | None = None,
+    number: int, *, added: Mapping[str, object] | None = None
 ) -> Callable[[Factory], Factory]:
     """Fingerprint a factory by `number` and not by its package's source.
 
     Raise the number whenever play changes. `added` maps parameters that came after this revision
     to the values that preserve its behaviour; at those values they stay out of the fingerprint.
-    `only_with` maps some of those to other parameters: it stays out too while they are all None.
     """
 
     def declare(factory: Factory) -> Factory:
         factory.revision = number  # type: ignore[attr-defined]
         factory.added_parameters = dict(added or {})  # type: ignore[attr-defined]
-        factory.only_with = dict(only_with or {})  # type: ignore[attr-defined]
         return factory
 
     return declare

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from msgspec import Struct
+from msgspec import Meta, Struct, ValidationError, convert
+from msgspec.structs import fields, replace
 
+from arena.errors import InputError
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.drawing import Bars, Scatter, Tile
 
 ScoringName = Literal["points", "outcome"]
+Count = Annotated[int, Meta(ge=1)]
 Members = TypeVar("Members", bound=Struct)
 
 EPISODE_MEMBERS = (
     *("end", "observe", "play", "scores", "to_act", "score", "seat"),
     *("metrics", "rules", "hidden", "opening", "can_win", "draw", "action_text", "close"),
+)
+# The members that hold plain data, and so can be checked by their types.
+_PLAIN = (
+    *("game", "deterministic", "reads_hidden", "metered", "work_slack", "needs_budget", "threads"),
+    *("tunables", "batch_size", "seats", "scoring", "perfect_information", "max_moves", "openings"),
+    *("seed_bits", "family", "program", "has_moves", "global_generators"),
 )
 _SIMILARITY = 0.85  # one slip in a word of seven letters
 
@@ -25,7 +35,7 @@ class PartMembers(Struct, frozen=True, kw_only=True):
     """What any part of a spec may declare. It counts for the policy that holds the part."""
 
     close: Callable[[], object] | None = None
-    game: object = None
+    game: str | None = None
     check_game: Callable[[Any, Any], object] | None = None
     deterministic: bool = True
     reads_hidden: bool = False
@@ -39,10 +49,10 @@ class PolicyMembers(PartMembers, frozen=True, kw_only=True):
     metered: bool | None = None
     work_slack: int | None = None
     needs_budget: bool = False
-    threads: int = 1
-    tunables: Mapping[str, tuple[float, float, float]] = {}
+    threads: Count = 1
+    tunables: Mapping[str, tuple[int | float, int | float, int | float]] = {}
     act_batch: Callable[[Any, Budget], Any] | None = None
-    batch_size: int = 32
+    batch_size: Count = 32
 
 
 class EvaluatorMembers(PartMembers, frozen=True, kw_only=True):
@@ -66,13 +76,13 @@ class GameMembers(Struct, frozen=True, kw_only=True):
     start: Callable[[int], Any]
     seats: int = 1
     seat_names: Sequence[str] = ()
-    scoring: object = None
+    scoring: ScoringName | None = None
     score_range: Any = None
-    perfect_information: object = None
+    perfect_information: bool = False
     metrics: Sequence[str] = ()
-    max_moves: int | None = None
+    max_moves: Count | None = None
     deterministic: bool = True
-    openings: int | None = None
+    openings: Count | None = None
     opening_id: Callable[[int], str] | None = None
     seed_bits: int = 63
     family: str | None = None
@@ -91,6 +101,31 @@ def read_members(record: type[Members], component: object) -> Members:
     """A member that is absent or None takes the record's default."""
     found = {name: getattr(component, name, None) for name in record.__struct_fields__}
     return record(**{name: value for name, value in found.items() if value is not None})
+
+
+def checked_members(record: type[Members], component: object) -> Members:
+    """The same, but a method that cannot be called, or a value of the wrong type, is refused."""
+    members, checked = read_members(record, component), {}
+    for name, annotation in _annotations(record).items():
+        value = getattr(members, name)
+        try:
+            if "Callable" in str(annotation) and not (value is None or callable(value)):
+                raise ValidationError("Expected a method")
+            if name in _PLAIN:
+                checked[name] = convert(
+                    value.tolist() if hasattr(value, "tolist") else value, annotation
+                )
+        except ValidationError as error:
+            raise InputError(
+                f"it has {name} = {value!r:.80}, and Arena reads that member: {error}. Correct it,"
+                " or rename it if it is for something else."
+            ) from None
+    return replace(members, **checked)
+
+
+@functools.cache
+def _annotations(record: type[Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in fields(record)}
 
 
 def near_misses(component: object, known: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -52,11 +52,6 @@ class Component:
     factory: Factory | str
     plugin: Plugin
 
-    @property
-    def yields_name(self) -> bool:
-        """Whether it was bundled after users could have taken its name, and so gives way."""
-        return getattr(self.factory, "__dict__", {}).get("yields_name") is True
-
 
 class Registry:
     """The installed plugins. Each loads alone, so a broken one breaks only what needs it."""
@@ -69,17 +64,11 @@ class Registry:
             self.plugins = [_load(point) for point in points]
 
     def components(self, kind: Kind) -> list[Component]:
-        found = [
+        return [
             Component(kind, name, factory, plugin)
             for plugin in self.plugins
             for name, factory in plugin.factories.get(kind, {}).items()
         ]
-        taken = {each.name for each in found if not each.yields_name}
-        return [each for each in found if not (each.yields_name and each.name in taken)]
-
-    def is_taken(self, kind: Kind, name: str) -> bool:
-        """Whether something new could not have this name."""
-        return any(not each.yields_name for each in self.claims(kind, name))
 
     def claims(self, kind: Kind, name: str) -> list[Component]:
         return [each for each in self.components(kind) if each.name == fold(name)]
@@ -103,12 +92,6 @@ class Registry:
         return InputError(
             f"Unknown {what} {name!r}. {suggest(fold(name), choices)}{''.join(broken)}"
         )
-
-
-def yielding_name(factory: Factory) -> Factory:
-    """Mark a bundled factory that is newer than the first release. See `yields_name`."""
-    vars(factory)["yields_name"] = True
-    return factory
 
 
 def clash(claims: list[Component]) -> str:

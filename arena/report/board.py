@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from arena.plugin.drawing import Tile
 from arena.report.document import counted, number, visible
-from arena.results.replays import Frame, Replay
+from arena.report.replays import Frame, Replay
 from arena.seeds.ranges import spell
 
 if TYPE_CHECKING:

@@ -62,3 +62,6 @@ def svg(plot: str | None = None) -> Callable[[Leaderboard], str]:
     from arena.report.figures import Figures
 
     return Figures(plot)
+
+
+ALL = (table, md, csv, json, html, tex, svg)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from arena.errors import InputError, suggest
+from arena.judging.rows import Standings
 from arena.report import svg
+from arena.report.exhibits import Exhibits, top_of
 from arena.report.plots import Plot, plots_of
 from arena.report.results import Leaderboard
-from arena.results.exhibits import Exhibits, top_of
-from arena.results.rows import Standings
 
 
 class Figures:

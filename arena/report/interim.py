@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from arena.events import Interim
 from arena.report.document import interval, number
-from arena.running.events import Interim
 
 CAVEAT = "These figures are interim. To stop because of them would void their error rates."
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from arena.judging.rows import Estimate, Standings, Suite
 from arena.report.document import visible
 from arena.report.match import setting_text
 from arena.report.standings import rank_range
 from arena.report.suites import AGGREGATE_NAMES
-from arena.results.rows import Standings
-from arena.results.suites import Estimate, Suite
 
 _ESCAPES = str.maketrans(
     {
@@ -62,17 +61,17 @@ def _of_ranking(table: Standings) -> Iterator[str]:
 
 def _of_suite(table: Standings, suite: Suite) -> Iterator[str]:
     def row(name: str, estimates: Mapping[str, Estimate]) -> list[str]:
-        return [escape(name), *(_estimate(estimates[each.id]) for each in table.policies)]
+        return [escape(name), *(_estimate(estimates[each.id]) for each in table.ranked)]
 
-    head = ["", *(escape(each.label) for each in table.policies)]
-    runs = ["Training runs", *(str(each.members) for each in table.policies)]
+    head = ["", *(escape(each.label) for each in table.ranked)]
+    runs = ["Training runs", *(str(each.members) for each in table.ranked)]
     unit = " (normalised)" if suite.normalised else ""
     sections = [
         [head, *([runs] if suite.about != "policies" else [])],
         [row(game.name, game.scores) for game in suite.games if suite.normalised],
         [row(AGGREGATE_NAMES[name] + unit, each) for name, each in suite.aggregates.items()],
     ]
-    return _tabular("l" + "r" * len(table.policies), [each for each in sections if each])
+    return _tabular("l" + "r" * len(table.ranked), [each for each in sections if each])
 
 
 def _tabular(columns: str, sections: list[list[list[str]]]) -> Iterator[str]:

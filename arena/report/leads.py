@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from arena.experiments.study_summary import StudySummary
+from arena.gates.gate import GateResult
+from arena.judging.rows import Standings
+from arena.judging.summary import ComparisonSummary, Failure, MatchSummary, SprtResult, block_noun
+from arena.procedures.study_summary import StudySummary
 from arena.report.document import Lead, counted, number
-from arena.results.comparisons import ComparisonSummary
-from arena.results.rows import Standings
-from arena.results.summary import Failure, MatchSummary, SprtResult, block_noun
-from arena.running.gates import GateResult
 
 _BETTER = ("lower(delta.score) > 0", "lower(delta.adjusted_score) > 0")  # the default gates
 
@@ -81,7 +80,7 @@ def _gates_text(verdict: str, gates: Sequence[GateResult]) -> str:
 
 
 def ranking_text(table: Standings) -> str:
-    ranked = [row for row in table.policies if row.rank]
+    ranked = table.ranked
     if len(ranked) < 2:
         return f"Only {ranked[0].label} is ranked." if ranked else "No side is ranked."
     first = f"{ranked[0].label} ranks first of {len(ranked) + len(table.dropped)}"
@@ -95,18 +94,26 @@ def ranking_text(table: Standings) -> str:
 
 
 def comparison_lead(summary: ComparisonSummary, table: Standings | None) -> Lead:
-    if table is None:
+    if table is None or summary.verdict == "invalid":
         return invalid_lead(summary.failures)
-    if not summary.gates:
-        return Lead(summary.verdict, ranking_text(table), summary.evidence)
-    values = {row.label: number(row.value) for row in table.policies}
+    sentence = (
+        f"{summary.sides[0]} {pooled_finding(summary, table)}."
+        if summary.gates
+        else ranking_text(table)
+    )
+    return Lead(summary.verdict, sentence, summary.evidence)
+
+
+def pooled_finding(summary: ComparisonSummary, table: Standings) -> str:
+    """What the candidate did, to follow its name."""
     candidate, baseline = summary.sides
+    values = {
+        row.id: number(row.mean_score if row.value is None else row.value) for row in table.policies
+    }
     score = "normalised score" if table.suite and table.suite.normalised else "score"
-    return Lead(
-        summary.verdict,
-        f"{candidate} has a mean {score} of {values[candidate]} against {values[baseline]} for"
-        f" {baseline}{_gates_text(summary.verdict, summary.gates)}.",
-        summary.evidence,
+    return (
+        f"has a mean {score} of {values[candidate]} against {values[baseline]} for"
+        f" {baseline}{_gates_text(summary.verdict, summary.gates)}"
     )
 
 
@@ -116,27 +123,30 @@ def study_lead(study: StudySummary, rungs: Sequence[MatchSummary]) -> Lead:
         return Lead(study.verdict, "The study is registered: `arena study run FILE` carries it on.")
     if study.verdict == "invalid":
         return invalid_lead([each for stage in study.stages for each in stage.failures])
-    matches = [stage.match for stage in study.stages if stage.match]
-    tests = [each for each in matches if each.gates]
-    subject = (study.winner or study.candidates[0]).label
+    played = [stage for stage in study.stages if stage.run]
+    tests = [stage for stage in played if stage.purpose == "test"]
+    last, subject = (tests or played)[-1], (study.winner or study.candidates[0]).label
     if study.winner:
         subject += f" was chosen from {counted(len(study.candidates), 'candidate')}"
-    if tests or (matches and not rungs):
-        last = (tests or matches)[-1]
-        sentence = f"{subject}{', and then' * bool(study.winner)} {finding(last)}{_judgement(last)}"
-    elif rungs:
+    then = f"{subject}{', and then' * bool(study.winner)}"
+    if rungs and not tests:
         deltas = [each.adjusted_delta or each.delta for each in rungs]
-        ahead, behind = (
-            sum((it.lower or 0) > 0 for it in deltas),
-            sum((it.upper or 0) < 0 for it in deltas),
-        )
+        ahead = sum((each.lower or 0) > 0 for each in deltas)
+        behind = sum((each.upper or 0) < 0 for each in deltas)
         sentence = (
             f"{rungs[0].candidate.label} is clearly ahead of {study.baseline.label} at {ahead} of"
-            f" {len(rungs)} budgets, and clearly behind at {behind}"
+            f" {len(rungs)} budgets, and clearly behind at {behind}."
         )
+    elif last.match:
+        sentence = f"{then} {finding(last.match)}{_judgement(last.match)}."
+    elif last.comparison and last.standings:
+        sentence = f"{then} {pooled_finding(last.comparison, last.standings)}."
     else:
-        sentence = subject
-    return Lead(study.verdict, f"{sentence}.", study.evidence)
+        sentence = (
+            ranking_text(last.standings) if last.standings and not study.winner else f"{subject}."
+        )
+    stage = f"At {last.name}, " * (bool(played[1:]) and not (tests or rungs or study.winner))
+    return Lead(study.verdict, stage + sentence, study.evidence)
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -5,7 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
+from typing import Protocol
 
+from arena.gates.gate import Assumed, GateResult
+from arena.judging.ranges import assumption_text
+from arena.judging.rows import Standing
+from arena.judging.summary import (
+    Delta,
+    Failure,
+    Identity,
+    MatchSummary,
+    Setting,
+    SideResult,
+    block_noun,
+)
 from arena.play.games import ADJUSTED
 from arena.report.document import (
     Block,
@@ -20,18 +33,6 @@ from arena.report.document import (
     span,
 )
 from arena.report.interim import results_text
-from arena.results.ranges import assumption_text
-from arena.results.rows import Standing
-from arena.results.summary import (
-    Delta,
-    Failure,
-    Identity,
-    MatchSummary,
-    Setting,
-    SideResult,
-    block_noun,
-)
-from arena.running.gates import Assumed, GateResult
 from arena.seeds.ranges import spell
 from arena.stats.elo import Elo
 
@@ -43,9 +44,7 @@ _SHOWN_DETAIL_LINES = 20
 def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> Iterator[Block]:
     """All but its lead."""
     yield Heading(f"{match.candidate.label} against {match.baseline.label}", level)
-    yield Line(
-        f"{setting_text(match.setting)} · run {match.run}{reused_text(match.reused_games)}", "quiet"
-    )
+    yield Line(f"{setting_text(match.setting)} · run {match.run}{games_text(match)}", "quiet")
     if legend:
         yield from legend_blocks([match.candidate, match.baseline])
     if match.verdict != "invalid":
@@ -269,8 +268,19 @@ def _assumptions(match: MatchSummary) -> Iterator[str]:
             yield assumption_text(metric, assumed)
 
 
-def reused_text(reused: int | None) -> str:
-    return "" if reused is None else f" · {counted(reused, 'game')} reused"
+class _Counted(Protocol):
+    @property
+    def reused_games(self) -> int | None: ...
+    @property
+    def practice_games(self) -> int | None: ...
+
+
+def games_text(run: _Counted) -> str:
+    """The games that it took beside those that it played and stored."""
+    reused = "" if run.reused_games is None else f" · {counted(run.reused_games, 'game')} reused"
+    return reused + f" · {counted(run.practice_games or 0, 'practice game')}" * bool(
+        run.practice_games
+    )
 
 
 def _provenance(match: MatchSummary) -> Iterator[tuple[str, str]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from arena.judging.rows import Standings
 from arena.report import svg
 from arena.report.axes import short
 from arena.report.document import (
@@ -20,6 +21,7 @@ from arena.report.document import (
     milliseconds,
     number,
 )
+from arena.report.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, top_of
 from arena.report.glossary import meaning_of, terms_in
 from arena.report.leads import ranking_text
 from arena.report.match import legend_of, measured_text, setting_parts, work_text
@@ -39,8 +41,6 @@ from arena.report.standings import (
     shows_worst,
 )
 from arena.report.suites import suite_grids
-from arena.results.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, top_of
-from arena.results.rows import Standings
 
 
 @dataclass(frozen=True)

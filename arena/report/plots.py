@@ -9,14 +9,13 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.judging.rows import Estimate, Standing, Standings, Suite
+from arena.judging.summary import MatchSummary, Setting, block_noun
 from arena.plugin.drawing import Bars, Scatter
 from arena.report.axes import Axis
 from arena.report.document import Interval, milliseconds, number, span
+from arena.report.exhibits import Exhibits
 from arena.report.suites import AGGREGATE_NAMES
-from arena.results.exhibits import Exhibits
-from arena.results.rows import Standing, Standings
-from arena.results.suites import Estimate, Suite
-from arena.results.summary import MatchSummary, Setting, block_noun
 from arena.stats.elo import PAIR_SCORES
 from arena.stats.sequential import MIN_PAIRS
 
@@ -76,7 +75,9 @@ def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
         zero=table.by == "Elo" and not table.anchor,
     )
     if table.suite:
-        yield from _suite_plots(rows, table.suite, table.by)
+        yield from _suite_plots(
+            {at: it for at, it in rows.items() if it.rank}, table.suite, table.by
+        )
     elif exhibits:
         yield _cost(rows, table.by)
         yield from game_plots(table, exhibits)

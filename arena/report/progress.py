@@ -7,9 +7,9 @@ import time
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from arena import events
 from arena.report.document import visible
 from arena.report.interim import CAVEAT, interim_facts
-from arena.running import events
 
 if TYPE_CHECKING:
     from rich.live import Live

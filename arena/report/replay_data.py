@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from arena.report.board import played_text, players_of, result_text, scores_text
 from arena.report.document import number
-from arena.results.exhibits import Exhibits, Highlight
+from arena.report.exhibits import Exhibits, Highlight
 from arena.seeds.ranges import spell
 
 _OUTCOMES = {1.0: "won", 0.5: "drew", 0.0: "lost"}

@@ -9,20 +9,19 @@ from typing import Any, Self
 import msgspec
 from msgspec import Struct
 
-from arena.experiments.study_summary import StudySummary
-from arena.experiments.tuning import TuningSummary
+from arena.judging.rows import Standings
+from arena.judging.summary import ComparisonSummary, MatchSummary, TournamentSummary
+from arena.procedures.study_summary import StudySummary
+from arena.procedures.tuning import TuningSummary
 from arena.report.document import Block, Interval, Lead, Line, counted
+from arena.report.exhibits import SHOWN_TABLES, Exhibits, top_of
 from arena.report.leads import comparison_lead, invalid_lead, match_lead, ranking_text
-from arena.report.match import ADJUSTED_WORDS, failure_blocks, match_blocks, reused_text
+from arena.report.match import ADJUSTED_WORDS, failure_blocks, games_text, match_blocks
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.standings import standings_blocks
 from arena.report.study import study_blocks
 from arena.report.suites import comparison_blocks
 from arena.report.tuning import tuning_blocks
-from arena.results.comparisons import ComparisonSummary
-from arena.results.exhibits import SHOWN_TABLES, Exhibits, top_of
-from arena.results.rows import Standings
-from arena.results.summary import MatchSummary, TournamentSummary
 
 
 class Printable:
@@ -90,7 +89,7 @@ def _difference_plots(match: MatchSummary | None) -> Iterator[Plot]:
 
 
 class ComparisonResult(ComparisonSummary, Printable, frozen=True, kw_only=True):
-    """Of a match or a tournament of groups, or over a suite. An invalid one has no standings."""
+    """Of a match or a tournament of groups, or over a suite. An invalid match has no standings."""
 
     standings: Standings | None
 
@@ -98,7 +97,8 @@ class ComparisonResult(ComparisonSummary, Printable, frozen=True, kw_only=True):
         lead = comparison_lead(self, self.standings)
         if self.gates or not self.standings:
             return [lead, *comparison_blocks(self, self.standings)]
-        return [lead, *standings_blocks(self.standings), *failure_blocks(self.failures)]
+        games = Line(f"{counted(self.games, 'game')}{games_text(self)}", "quiet")
+        return [lead, *standings_blocks(self.standings), games, *failure_blocks(self.failures)]
 
     def _plots(self) -> Iterable[Plot]:
         return plots_of(self.standings, None) if self.standings else ()
@@ -117,7 +117,7 @@ class TournamentResult(TournamentSummary, Printable, frozen=True, kw_only=True):
             yield Lead(self.verdict, ranking_text(self.standings), self.evidence)
         yield from standings_blocks(self.standings)
         if self.reused_games is not None:
-            yield Line(f"{counted(self.games, 'game')}{reused_text(self.reused_games)}", "quiet")
+            yield Line(f"{counted(self.games, 'game')}{games_text(self)}", "quiet")
         yield from failure_blocks(self.failures)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
+from arena.judging.rows import Standing, Standings
 from arena.play.games import ADJUSTED
 from arena.report import suites
 from arena.report.document import (
@@ -21,7 +22,6 @@ from arena.report.document import (
 )
 from arena.report.match import legend_blocks, measured_text, setting_text, work_text
 from arena.report.suites import about_text, suite_grids
-from arena.results.rows import Standing, Standings
 
 _SETTING_COLUMNS = ("game", "cohort", "seeds", "max_moves", "budget", "luck_model")
 # Columns keep their places, so those that came later go last.
@@ -139,7 +139,7 @@ def score_text(row: Standing) -> str:
 
 def cross_grid(table: Standings, most: int) -> Grid | None:
     """Each row's results against each column. It is of no use with two sides, or with too many."""
-    rows = [row for row in table.policies if row.rank]
+    rows = table.ranked
     if not (table.cross_table and 2 < len(rows) <= most):
         return None
     cells = {}

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from arena.experiments.study_summary import StageSummary, StudySummary
+from arena.judging.summary import MatchSummary, block_noun
+from arena.procedures.study_summary import StageSummary, StudySummary
 from arena.report.document import (
     Block,
     Facts,
@@ -23,14 +24,14 @@ from arena.report.leads import study_lead
 from arena.report.match import (
     ADJUSTED_WORDS,
     failure_blocks,
+    games_text,
     legend_of,
     match_blocks,
-    reused_text,
     setting_parts,
     work_text,
 )
 from arena.report.standings import standings_blocks
-from arena.results.summary import MatchSummary, block_noun
+from arena.report.suites import comparison_blocks
 
 
 def study_blocks(study: StudySummary) -> Iterator[Block]:
@@ -50,7 +51,10 @@ def study_blocks(study: StudySummary) -> Iterator[Block]:
     for stage in study.stages:
         if stage.standings or (stage.match and stage.match not in rungs):
             yield Heading(f"Stage: {stage.name}", 2)
-        if stage.standings:
+        if stage.comparison:
+            table = None if stage.verdict == "invalid" else stage.standings
+            yield from comparison_blocks(stage.comparison, table, 3)
+        elif stage.standings:
             yield from standings_blocks(stage.standings, 3, legend=False, roles=roles)
             yield from failure_blocks(stage.failures)
         elif stage.match and stage.match not in rungs:
@@ -80,7 +84,7 @@ def _facts(study: StudySummary) -> Iterator[tuple[str, str]]:
         tuning, held_out = number(winner.tuning_score), number(winner.held_out_score)
         yield "Winner", winner.label
         yield "Mean score", f"{tuning} when tuning, which flatters it; {held_out} held out"
-    yield "Registered", f"{study.registered}, as run {study.run}{reused_text(study.reused_games)}"
+    yield "Registered", f"{study.registered}, as run {study.run}{games_text(study)}"
     yield "Hash", study.registration
     if study.predecessor:
         yield "Follows", f"run {study.predecessor}"

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from arena.judging.rows import Estimate, Standing, Standings, Suite
+from arena.judging.summary import ComparisonSummary
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
 from arena.report.glossary import TERMS
-from arena.report.match import failure_blocks, gates_grid, reused_text, setting_text
-from arena.results.comparisons import ComparisonSummary
-from arena.results.rows import Standing, Standings
-from arena.results.suites import Estimate, Suite
+from arena.report.match import failure_blocks, games_text, gates_grid, setting_text
 
 METHOD = (
     "Intervals are two-sided 95%, and cover the draw of members and of seeds. The range of ranks"
@@ -24,11 +23,13 @@ AGGREGATE_NAMES = {
 _MOST_SIDES_IN_PAIRS = 4
 
 
-def comparison_blocks(summary: ComparisonSummary, table: Standings | None) -> Iterator[Block]:
+def comparison_blocks(
+    summary: ComparisonSummary, table: Standings | None, level: int = 1
+) -> Iterator[Block]:
     """Of a match. An invalid one has no table."""
-    yield Heading(" against ".join(summary.sides))
+    yield Heading(" against ".join(summary.sides), level)
     setting = f"{setting_text(table.setting)} · " if table else ""
-    yield Line(f"{setting}run {summary.run}{reused_text(summary.reused_games)}", "quiet")
+    yield Line(f"{setting}run {summary.run}{games_text(summary)}", "quiet")
     if table and table.suite:
         yield from suite_grids(table, table.suite)
         facts = [
@@ -60,7 +61,7 @@ def about_text(table: Standings) -> str:
 
 
 def suite_grids(table: Standings, suite: Suite) -> Iterator[Grid]:
-    labels = {row.id: row.label for row in table.policies}
+    labels = {row.id: row.label for row in table.ranked}
     align = "l" + "r" * len(labels)
 
     def row(name: str, estimates: Mapping[str, Estimate]) -> list[str]:

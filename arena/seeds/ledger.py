@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -13,6 +14,8 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from arena.errors import InputError, suggest
+from arena.play.live_games import LiveGames
+from arena.play.replay import episode_apart
 from arena.plugin.names import fold
 from arena.seeds.files import SeedsLike, parse_seed, parse_seeds
 from arena.seeds.ranges import MAX_SEEDS, Seeds, Span, spell
@@ -48,11 +51,8 @@ BUNDLED = (
 )
 
 
-class SeedRequest(Struct, frozen=True, omit_defaults=True):
-    """A request for seeds. One that is `open` takes whichever are unspent when it is registered.
-
-    A study's hash covers its requests, labels included.
-    """
+class SeedRequest(Struct, frozen=True):
+    """A request for seeds. One that is `open` takes whichever are unspent when it is registered."""
 
     label: str
     pool: Seeds
@@ -71,6 +71,13 @@ class SeedRequest(Struct, frozen=True, omit_defaults=True):
     def identity(self) -> object:
         return [self.pool.spans, self.count] if self.open else self.pool.head(self.count).spans
 
+    def is_met_by(self, stored: SeedRequest) -> bool:
+        """Whether an earlier request asked the same. An older store has only the seeds it took."""
+        if self.open or stored.open:
+            return self.open and self.label == stored.label
+        theirs = stored.pool.head(stored.count)
+        return self.count == stored.count and self.pool.head(self.count) & theirs == theirs
+
 
 class Evidence(Struct, frozen=True):
     label: Literal["confirmatory", "exploratory"]
@@ -80,21 +87,25 @@ class Evidence(Struct, frozen=True):
 class Ledger:
     """What is spent is kept as marks: a seed's own number, or that of its opening in a short list.
 
-    `opening` gives the text of a numbered opening, so that it is known again in another list.
-    A game with no such list may still name the opening of each seed, which `opening_of` then gives.
-    Its reserved seeds are fresh only if no stored game has had their openings.
+    A game with no such list may still name the opening of each seed. Its reserved seeds are fresh
+    only if no stored game has had their openings.
     """
 
-    def __init__(
-        self,
-        store: Store,
-        game: GameEntry,
-        opening: Callable[[int], str] | None = None,
-        opening_of: Callable[[int], str | None] | None = None,
-    ) -> None:
-        self._store, self._game, self._opening = store, game, opening
+    def __init__(self, store: Store, game: GameEntry, live: LiveGames) -> None:
+        def opening_of(seed: int) -> str | None:
+            with contextlib.suppress(Exception), episode_apart(live.get(game), seed) as episode:
+                return episode.opening()
+            return None  # The seed's game will fail too, and say why.
+
+        self._store, self._game = store, game
+        # The text of a numbered opening, by which it is known again in another list.
+        self._opening = live.get(game).members.opening_id if game.openings else None
+        # A book's openings are slow to hash, so that is done once, and before any write lock.
         self._marks: dict[int, int] = {}  # by the number of an opening
-        self._opening_of = functools.cache(opening_of) if opening_of else None
+        self._distinct = functools.cache(self._distinct_openings)
+        self._opening_of = (
+            functools.cache(opening_of) if game.names_openings and not game.openings else None
+        )
 
     def cohorts(self) -> list[Cohort]:
         defined = []
@@ -160,10 +171,11 @@ class Ledger:
             seeds = self._with_new_openings(request.pool - avoided, request.count)
         elif openings is None:
             seeds = (request.pool - avoided).head(request.count)
-        else:
-            pool = request.pool.head(openings if request.open else request.count)
-            fresh = self._new_openings(pool, avoided, request.count)
+        elif request.open:
+            fresh = self._new_openings(request.pool.head(openings), avoided, request.count)
             seeds = Seeds.of((seed, 1) for seed in fresh)
+        else:
+            seeds = self._distinct(request.pool.head(request.count))[0]
         if request.open and len(seeds) < min(request.count, openings or request.count):
             left = (
                 f"{len(seeds):,} unspent {'openings' if openings or self._opening_of else 'seeds'}"
@@ -175,9 +187,30 @@ class Ledger:
 
     def marks(self, seeds: Seeds) -> Seeds:
         """In the order of the seeds."""
-        if self._game.openings is None:
-            return seeds
-        return Seeds.of((mark, 1) for mark in self._new_openings(seeds, Seeds()).values())
+        return seeds if self._game.openings is None else self._distinct(seeds)[1]
+
+    def hold(self, run: int, seeds: Seeds, policies: Sequence[Entry], may_stop: bool) -> None:
+        """Records a new run's seeds. Those that a test may never reach need not be marked yet."""
+        marks = self._store.marks
+        marks.add(run, "play", seeds.spans)
+        marks.add(run, "training", self.trained(policies).spans)
+        if not (may_stop and self._game.openings) or seeds & self.with_role(*RESERVED):
+            self.reach(run, seeds, len(seeds))
+
+    def reach(self, run: int, seeds: Seeds, count: int) -> None:
+        """Marks the first so many of a run's seeds as seen, if they are not."""
+        if (marked := self._store.marks.count(run, "look")) < count:
+            new = seeds.head(count) - seeds.head(marked)
+            self._store.marks.add(run, "look", self.marks(new).spans, marked)
+
+    def candidates_tried(self, seeds: Seeds) -> set[str]:
+        """The fingerprints of those that have played any of these seeds."""
+        return self._store.marks.candidates_tried(self._game.family, self.marks(seeds).overlaps)
+
+    def confirmations(self, baseline: str) -> list[str]:
+        """The runs that have tried to confirm a gain over this fingerprint."""
+        reserved = self.with_role(*RESERVED)
+        return self._store.marks.matches_against(self._game.family, baseline, reserved.overlaps)
 
     def trained(self, policies: Sequence[Entry]) -> Seeds:
         spans = (span for policy in policies for span in policy.traits.trained_on)
@@ -186,8 +219,8 @@ class Ledger:
     def uses(self) -> dict[tuple[str, str], Seeds]:
         """The marks of each (run, purpose)."""
         spans: dict[tuple[str, str], list[Span]] = defaultdict(list)
-        for use in self._store.runs.seed_uses(self._game.family):
-            spans[use.run, use.purpose].append((use.first, use.count))
+        for use in self._store.marks.uses(self._game.family):
+            spans[use.run, use.purpose].append((use.first, use.size))
         return {key: Seeds.of(each) for key, each in spans.items()}
 
     def spent(self) -> Seeds:
@@ -222,7 +255,7 @@ class Ledger:
                 "confirmatory", "nobody had seen these seeds when the run was registered"
             )
         for policy in policies:
-            if self.marks(seeds) & self.trained([policy]):
+            if self.trained([policy]) & self.marks(seeds):
                 return Evidence("exploratory", f"{policy.label} was trained on some of these seeds")
         if reserved:
             return Evidence("exploratory", "only some of these seeds are reserved for confirming")
@@ -240,6 +273,8 @@ class Ledger:
             )
 
     def _refuse_spent(self, reserved: Seeds, policies: Sequence[Entry], count: int) -> None:
+        if not reserved:
+            return
         users = {f"{_PURPOSES[why]} run {run}": seeds for (run, why), seeds in self.uses().items()}
         users |= {f"used to train {each.label}": self.trained([each]) for each in policies}
         marks = self.marks(reserved)
@@ -274,6 +309,11 @@ class Ledger:
                 f"The openings of {count:,} of these seeds have been played before, so they cannot"
                 f" confirm anything. For fresh ones, use the cohort validation:{len(reserved)}."
             )
+
+    def _distinct_openings(self, seeds: Seeds) -> tuple[Seeds, Seeds]:
+        """The first seed of each opening, and the marks of those."""
+        fresh = self._new_openings(seeds, Seeds())
+        return Seeds.of((it, 1) for it in fresh), Seeds.of((it, 1) for it in fresh.values())
 
     def _new_openings(self, pool: Seeds, avoided: Seeds, most: int | None = None) -> dict[int, int]:
         """Seeds and their marks, for the openings that are neither avoided nor given earlier."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,9 +66,18 @@ class Seeds:
             reached = max(reached, first + count)
         return Seeds.of(spans)
 
+    def overlaps(self, first: int, count: int) -> bool:
+        index = bisect_right(self._edges, first)
+        return index % 2 == 1 or (index < len(self._edges) and self._edges[index] < first + count)
+
+    @cached_property
+    def _edges(self) -> list[int]:
+        """Where each stretch of these seeds starts and stops, in rising order."""
+        return [edge for first, count in self.sorted().spans for edge in (first, first + count)]
+
     def _cut(self, other: Seeds) -> Iterator[tuple[Span, bool]]:
         """These seeds in pieces, each wholly inside `other` or wholly outside."""
-        edges = [edge for first, count in other.sorted().spans for edge in (first, first + count)]
+        edges = other._edges if self.spans else []
         for first, count in self.spans:
             stop = first + count
             while first < stop:

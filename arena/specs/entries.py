@@ -1,17 +1,33 @@
-"""Components as a run records them. These are stored, so a field added later needs a default."""
+"""Components as a run records them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
 
 from arena.plugin.members import ScoringName
-from arena.specs.build import Traits
 from arena.specs.recipe import Recipe
 
 TRAIN_START = 0x1D700000
+
+
+class Traits(Struct, frozen=True, kw_only=True):
+    """What the parts of a policy or evaluator declare, combined."""
+
+    games: list[str]
+    deterministic: bool
+    metered: bool | None
+    reads_hidden: bool
+    trained_on: list[tuple[int, int]]  # (first seed, count)
+    training_known: bool
+    warnings: list[str]
+    needs_budget: bool
+    checks_game: bool = False
+    threads: int = 1
+    tunables: dict[str, tuple[int | float, int | float, int | float]] = {}
+    batch_size: int | None = None  # if it has `act_batch`
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -34,7 +50,7 @@ class GameEntry(Struct, frozen=True, kw_only=True):
     openings: int | None
     seed_bits: int
     family: str
-    scoring: ScoringName | None = None  # never None once loaded
+    scoring: ScoringName = "points"
     score_range: tuple[float, float] | None = None
     names_openings: bool = False  # whether its episodes have `opening`
     perfect_information: bool = False
@@ -42,16 +58,15 @@ class GameEntry(Struct, frozen=True, kw_only=True):
     has_moves: bool = True
     global_generators: bool = True  # whether it may draw from them
 
-    def __post_init__(self) -> None:
-        if self.scoring is None:
-            force_setattr(self, "scoring", default_scoring(self.seats))
-        if self.scoring == "outcome":
-            force_setattr(self, "score_range", (0.0, 1.0))
-
     @property
     def practice_seed(self) -> int:
         """For audits and checks: a training seed, so that they show nobody a reserved one."""
         return TRAIN_START & ((1 << self.seed_bits) - 1)
+
+
+def name_of_game(recipe: Recipe) -> str:
+    """What a policy's `game`, and the ledger, call it. A Python file is named after itself."""
+    return Path(recipe.targets[0].path).stem if recipe.name == "python" else recipe.name
 
 
 def default_scoring(seats: int) -> ScoringName:

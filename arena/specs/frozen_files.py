@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import json
-import re
+import functools
 import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.specs.recipe import File, Files, Recipe, digest, relocate, under
-
-_FROZEN_FOLDER = re.compile(r'"/[^"]*?\.frozen/(?=[0-9a-f]{16}/)')
+from arena.specs.recipe import File, Files, Recipe, digest, under, with_paths
 
 
 def home_of(recipe: Recipe, frozen_folder: Path) -> Path:
@@ -61,7 +58,7 @@ def kept(recipe: Recipe, frozen_folder: Path) -> Recipe:
             each in own or prefix in each.parents for each in changed
         )
 
-    moved = relocate(recipe, home_of(recipe, frozen_folder), stays)
+    moved = with_paths(recipe, functools.partial(under, home_of(recipe, frozen_folder)), stays)
     for file in moved.all_files():
         if not file.unchanged():
             raise InputError(
@@ -69,8 +66,3 @@ def kept(recipe: Recipe, frozen_folder: Path) -> Recipe:
                 f"Restore {frozen_folder}, which must travel with the store."
             )
     return moved
-
-
-def with_frozen_folder(document: str, frozen_folder: Path) -> str:
-    """JSON that names frozen copies, with their paths as they are now that the store has moved."""
-    return _FROZEN_FOLDER.sub(lambda _: json.dumps(f"{frozen_folder}/")[:-1], document)

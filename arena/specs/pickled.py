@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import inspect
 import io
-import pickle
 import sys
 import tempfile
 import types
@@ -15,19 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
-from arena.plugin.contracts import revision
 from arena.plugin.registry import Registry
 from arena.specs.recipe import File
 from arena.specs.sources import is_library
 from arena.specs.syntax import Call
-from arena.specs.target import AnyPolicy, Pickle
-
-
-@revision(1)
-def pickled(file: Pickle) -> object:
-    """A policy that was given to Arena as a Python object. Loading it runs its code."""
-    loaded = pickle.loads(file.path.read_bytes())
-    return AnyPolicy(loaded() if inspect.isclass(loaded) else loaded)
 
 
 def spec_of(policy: object, registry: Registry, frozen_folder: Path) -> tuple[str, str]:

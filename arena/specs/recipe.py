@@ -193,27 +193,26 @@ def under(folder: Path, path: str) -> str:
     return os.path.normpath(f"{folder}/{path}")
 
 
-def relocate(recipe: Recipe, folder: Path, stays: Callable[[Files], bool]) -> Recipe:
-    """The same component, reading the copies of its files in `folder`."""
+def with_paths(
+    recipe: Recipe, change: Callable[[str], str], stays: Callable[[Files], bool] = lambda _: False
+) -> Recipe:
+    """The same component, reading its files from other places."""
 
     def move_files(files: Files) -> Files:
-        if stays(files):
+        if stays(files) or change(files.path) == files.path:
             return files
         return replace(
             files,
-            path=under(folder, files.path),
-            members={
-                name: File(under(folder, file.path), file.sha256)
-                for name, file in files.members.items()
-            },
-            roots=tuple(under(folder, root) for root in files.roots),
+            path=change(files.path),
+            members={name: File(change(it.path), it.sha256) for name, it in files.members.items()},
+            roots=tuple(map(change, files.roots)),
             installed=False,
         )
 
     def move(value: Value) -> Value:
         match value:
             case Recipe():
-                return relocate(value, folder, stays)
+                return with_paths(value, change, stays)
             case Files():
                 return move_files(value)
             case Table():
@@ -229,5 +228,5 @@ def relocate(recipe: Recipe, folder: Path, stays: Callable[[Files], bool]) -> Re
         parameters={key: move(value) for key, value in recipe.parameters.items()},
         code=recipe.code if isinstance(recipe.code, int) else move_files(recipe.code),
         files=[move_files(files) for files in recipe.files],
-        cwd=under(folder, recipe.cwd),
+        cwd=change(recipe.cwd),
     )

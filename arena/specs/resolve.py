@@ -51,6 +51,7 @@ class Resolver:
     base: Path
     frozen: Mapping[str, Callable[[], Recipe]] = field(default_factory=dict)
     listed: frozenset[str] = frozenset()  # the paths in `files=` of the spec being resolved
+    looks_for: Kind = "policy"  # in a Python file whose spec names nothing in it
 
     def resolve(self, kind: Kind, text: str) -> Recipe:
         return self.call(kind, self.parse(kind, text))
@@ -63,7 +64,7 @@ class Resolver:
             return Call(text.strip())
         if short := name_and_text(text):
             return self._with_first_parameter(kind, *short)
-        if python_file(text) and kind in ("policy", "evaluator"):
+        if python_file(text) and kind in ("game", "policy", "evaluator"):
             return Call("python", {"target": text.strip()})
         return parse_spec(text)
 
@@ -111,11 +112,13 @@ class Resolver:
     def _recipe(self, component: Component, factory: Factory, call: Call) -> Recipe:
         declared = {fold(name): each for name, each in parameters_of(factory).items()}
         given = call.arguments
-        for key in sorted(given.keys() - declared.keys() - {"files"}):
+        if key := min(given.keys() - declared.keys() - {"files"}, default=None):
             raise InputError(f"{component.name} has no parameter {key!r}. {suggest(key, declared)}")
         extra = [] if "files" in declared else given.get("files", [])
         files = self._files(extra if isinstance(extra, list) else [extra])
-        inner = dataclasses.replace(self, listed=self.listed | {each.path for each in files})
+        listed = self.listed | {each.path for each in files}
+        looks_for = component.kind if component.name == "python" else "policy"
+        inner = dataclasses.replace(self, listed=listed, looks_for=looks_for)
         added = revision_of(factory)[1]
         values: dict[str, Value] = {}
         for key, parameter in declared.items():
@@ -130,9 +133,6 @@ class Resolver:
             neutral = added.get(parameter.name, REQUIRED)
             if neutral is REQUIRED or value != self._default(component, parameter, neutral):
                 values[parameter.name] = value
-        for name, others in getattr(factory, "__dict__", {}).get("only_with", {}).items():
-            if all(values.get(each) is None for each in others):
-                values.pop(name, None)
         return Recipe(
             kind=component.kind,
             name=component.name,
@@ -187,7 +187,7 @@ class Resolver:
                     sources.named_files(sources.absolute(term, self.base)), suffix=PICKLE
                 )
             if Target in choices:
-                return target_files(term, self.base)
+                return target_files(term, self.base, self.looks_for)
         value = _scalar(choices, term)
         if isinstance(value, str) and (free or Any in choices or str in choices):
             return sources.mentioned(value, self.base, self.listed)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,7 +25,8 @@ def at(source: object, key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{source}: {key}: {error}" if source else str(error)) from None
+        error.args = (f"{source}: {key}: {error}",) if source else error.args
+        raise
 
 
 def read_toml(path: Path, noun: str) -> dict[str, Any]:
@@ -42,14 +43,13 @@ def read_toml(path: Path, noun: str) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.{_hint(text, str(error))}") from None
 
 
-def check_keys(path: Path, prefix: str, table: Any, shape: type[Struct], top: type[Struct]) -> None:
-    """`top` is the shape of the whole file, whose keys are often put under a table by mistake."""
-    if isinstance(table, dict):
-        for key in sorted(table.keys() - set(shape.__struct_encode_fields__)):
-            hint = suggest(key, shape.__struct_encode_fields__)
-            if prefix and key in top.__struct_encode_fields__:
-                hint = "Move it above the first [table] of the file."
-            raise InputError(f"{path}: {prefix}{key}: Unknown key. {hint}")
+def check_keys(
+    path: Path, prefix: str, table: Any, keys: Collection[str], top: Collection[str] = ()
+) -> None:
+    """`top` are the keys of the whole file, which are often put under a table by mistake."""
+    if isinstance(table, dict) and (key := min(table.keys() - keys, default=None)) is not None:
+        hint = "Move it above the first [table] of the file." if key in top else suggest(key, keys)
+        raise InputError(f"{path}: {prefix}{key}: Unknown key. {hint}")
 
 
 def converted(path: Path, table: Any, shape: type[Shape], prefix: str = "") -> Shape:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.stats import lazy_scipy as scipy
 from arena.stats.rare import Range, is_mostly_tied, limit_bound
-from arena.stats.student import t_quantile
 
 Sample = NDArray[np.float64]
 _RESAMPLES = 9_999
@@ -19,17 +19,12 @@ def spread(sample: Sample) -> float:
     return float(sample.std(ddof=1)) if len(sample) > 1 else math.nan
 
 
-def median(sample: Sample) -> float:
-    """As `np.median` of finite values, which would import all of `numpy.ma` to look for a mask."""
-    return float(np.sort(sample)[(len(sample) - 1) // 2 : len(sample) // 2 + 1].mean())
-
-
 def student_bound(sample: Sample, quantile: float) -> float:
     """Below the mean for a `quantile` under a half, and above it otherwise."""
     if len(sample) < 2:
         return math.nan
     error = spread(sample) / math.sqrt(len(sample))
-    return float(sample.mean() + t_quantile(len(sample) - 1, quantile) * error)
+    return float(sample.mean() + scipy.special.stdtrit(len(sample) - 1, quantile) * error)
 
 
 def mean_bound(sample: Sample, quantile: float, limits: Range | None) -> float:

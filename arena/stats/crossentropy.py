@@ -20,6 +20,10 @@ class CrossEntropy:
         self._scales = np.zeros(1 + constraints)
         self._generator = np.random.RandomState(0)  # NumPy never changes this stream
 
+    @property
+    def centre(self) -> Array:
+        return self.mean
+
     def ask(self, population: int) -> Array:
         """The mean, and then mirrored draws around it, which cancel some of the noise."""
         steps = self._generator.standard_normal((population // 2, len(self.mean)))

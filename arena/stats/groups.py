@@ -196,3 +196,25 @@ def shares_of(
     if members and not any(each.variance for each in members):
         return {key: Share(math.nan, 1) for key in shares}
     return shares
+
+
+def ratings(results: Array, met: Sequence[Sequence[int]], games: int) -> Array:
+    """Bradley and Terry's, in Elo and centred on zero, from each side's mean result.
+
+    That is enough where every pairing has so many `games`. One virtual draw keeps a sweep finite.
+    """
+    size = len(met)
+    pairings = np.array([[other in own for other in range(size)] for own in met], float)
+    points = (games * results + 0.5) / (games + 1) * pairings.sum(axis=1)
+    found = np.zeros(results.shape)
+    for _ in range(200):  # Newton's method, with steps held to a safe length
+        expected = pairings / (1 + np.exp(found[..., None, :] - found[..., :, None]))
+        weights = expected * (1 - expected)
+        information = np.eye(size) * weights.sum(axis=-1, keepdims=True) - weights
+        gaps = points - expected.sum(axis=-1)
+        gaps -= gaps.mean(axis=-1, keepdims=True)
+        step = np.linalg.solve(information + 1 / size, gaps[..., None])[..., 0]
+        found += step / np.maximum(1, np.abs(step).max(axis=-1, keepdims=True))
+        if np.abs(step).max() < 1e-11:
+            break
+    return found.round(12) * 400 / math.log(10)

@@ -149,3 +149,9 @@ def _mean_between(sample: Sample, start: float, stop: float) -> float:
         return float(ordered[first])
     ends = ordered[first] * (first + 1 - low) + ordered[last] * (high - last)
     return float((ends + ordered[first + 1 : last].sum()) / (high - low))
+
+
+ALL = (
+    *(mean, median, quantile, cvar, iqm, worst, survival),
+    *(optimality_gap, improvement, mix, lower, upper),
+)

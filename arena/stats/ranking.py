@@ -24,6 +24,28 @@ _RESAMPLE_SIZE = 2_000
 
 
 @dataclass(frozen=True)
+class Ranking:
+    """Values with their own intervals; and row minus column, with ends that hold all together."""
+
+    values: Array
+    lower: Array
+    upper: Array
+    differences: Array
+    lower_differences: Array
+    upper_differences: Array
+
+    def beats(self, sign: int = 1) -> NDArray[np.bool_]:
+        """Where the row is better than the column beyond the corrected margin."""
+        above = self.lower_differences > _ROUNDING * float(np.abs(self.values).max())
+        return above if sign > 0 else above.T
+
+    def rank_ranges(self, sign: int = 1) -> list[tuple[int, int]]:
+        """The best and worst rank of each that the corrected comparisons leave open."""
+        beats, size = self.beats(sign), len(self.values)
+        return [(1 + int(beats[:, i].sum()), size - int(beats[i].sum())) for i in range(size)]
+
+
+@dataclass(frozen=True)
 class Estimates:
     """Jointly estimated values from `count` seeds. The covariance is NaN for a single seed.
 
@@ -65,14 +87,8 @@ class Estimates:
                 lower[j, i], upper[j, i] = -upper[i, j], -lower[i, j]
         return values, lower, upper
 
-    def beats(self) -> NDArray[np.bool_]:
-        """Where the row is better than the column beyond the corrected margin."""
-        return self.differences[1] > _ROUNDING * float(np.abs(self.values).max())
-
-    def rank_ranges(self) -> list[tuple[int, int]]:
-        """The best and worst rank of each that the corrected comparisons leave open."""
-        beats, size = self.beats(), len(self.values)
-        return [(1 + int(beats[:, i].sum()), size - int(beats[i].sum())) for i in range(size)]
+    def ranking(self) -> Ranking:
+        return Ranking(self.values, *self.intervals(), *self.differences)
 
     def _margins(self, variances: Array, alpha: float) -> Array:
         """A margin of zero would claim a certainty that no sample can give."""

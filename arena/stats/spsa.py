@@ -23,6 +23,10 @@ class Spsa:
         self._generator = np.random.RandomState(0)  # NumPy never changes this stream
 
     @property
+    def centre(self) -> Array:
+        return self._points[-1]
+
+    @property
     def mean(self) -> Array:
         """The average of the later half of the path, which is steadier than its end."""
         return np.asarray(np.mean(self._points[len(self._points) // 2 :], axis=0))

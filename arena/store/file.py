@@ -7,14 +7,15 @@ import fcntl
 import os
 import sqlite3
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from sqlite_utils import Database
+
 from arena.errors import InputError
-from arena.store.migrations import APPLICATION_ID, MIGRATIONS, NewColumn, NewTable
+from arena.store.migrations import APPLICATION_ID, FORMAT, migrate
 
 _BUSY_SECONDS = 120.0
 Rows = Sequence[Sequence[object]]
@@ -43,51 +44,61 @@ def _checked(name: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _connect(address: str) -> sqlite3.Connection:
+def _connect(address: str) -> Database:
     connection = sqlite3.connect(address, timeout=1.0, isolation_level=None, uri=True)
-    # Without this, a REPLACE would get past the triggers that forbid deleting a row.
-    connection.execute("PRAGMA recursive_triggers = ON")
-    return connection
+    connection.execute("PRAGMA foreign_keys = ON")
+    return Database(connection, execute_plugins=False)
 
 
 class StoreFile:
     """A store that does not exist reads as an empty one, and is created by the first write.
 
-    One of an older format is read as it lies, and is upgraded by the first write.
+    One of an older format is read from an upgraded copy, and is itself upgraded by the first write.
     """
 
     def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
         self.path = _checked(_named(path))
         self.frozen_folder = self.path.with_name(f"{self.path.name}.frozen")
         self._notify = notify
-        self._on_disk = False
-        self._outdated: list[tuple[str, str]] = []  # the temporary views and tables
-        if self.path.exists() and self.path.stat().st_size:
-            self._open()
-        else:
-            self.db = _connect(":memory:")
+        exists = self.path.exists() and self.path.stat().st_size > 0
+        self.db = _connect(self._address() if exists else ":memory:")
+        try:
+            self._on_disk = (version := self._version()) == FORMAT
+            if self._on_disk:
+                self._relax_syncing()
+                return
+            if exists:
+                with contextlib.closing(self.db) as original:
+                    self.db = _connect("")  # a temporary file, which SQLite deletes
+                    original.conn.backup(self.db.conn)
             with self._transaction("BEGIN"):
-                self._migrate()
+                migrate(self.db, version)
+        except BaseException:
+            self.db.close()
+            raise
 
     def close(self) -> None:
         self.db.close()
 
-    def rows(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
-        cursor = self.db.execute(sql, parameters)
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, row, strict=True)) for row in cursor]
+    @property
+    def is_writable(self) -> bool:
+        return all(os.access(each, os.W_OK) for each in (self.path, self.path.parent))
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        return (self.db.execute(sql, parameters).fetchone() or [None])[0]
 
     def insert(self, table: str, **row: object) -> None:
-        assert self.db.in_transaction
-        self.insert_many(table, list(row), [list(row.values())])
+        assert self.db.conn.in_transaction
+        self.db.table(table).insert(row)
 
     def insert_many(self, table: str, columns: Sequence[str], rows: Rows, only: str = "") -> None:
-        """`only` is a condition on each row, whose values are ?1, ?2 and so on."""
+        """Straight on the connection, for speed. `only` is a condition on ?1, ?2 and so on."""
         names = ", ".join(f'"{each}"' for each in columns)
         marks = ", ".join(f"?{number}" for number in range(1, len(columns) + 1))
         source = f"SELECT {marks} WHERE {only}" if only else f"VALUES ({marks})"
         if rows:
-            self.db.executemany(f"INSERT INTO {table} ({names}) {source}", rows)
+            self.db.conn.executemany(f"INSERT INTO {table} ({names}) {source}", rows)
 
     def insert_missing(
         self, table: str, columns: Sequence[str], key: Sequence[str], rows: Rows
@@ -108,22 +119,31 @@ class StoreFile:
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
         """One transaction. It takes the write lock first, so what it reads stays true."""
-        if not self._on_disk:
-            self.db.close()
-            self._open()
-        with self._transaction("BEGIN IMMEDIATE"):
-            if self._outdated:
-                self._read_in_place(len(MIGRATIONS))
-                self._migrate()
-            yield
+        if self._on_disk:
+            with self._transaction("BEGIN IMMEDIATE"):
+                yield
+            return
+        stand_in, self.db = self.db, _connect(self._address())
+        try:
+            if self._version() == 0:
+                self._patiently("PRAGMA journal_mode = WAL")
+            self._relax_syncing()
+            with self._transaction("BEGIN IMMEDIATE"):
+                if (version := self._version()) < FORMAT:
+                    migrate(self.db, version)
+                self._on_disk = True
+                yield
+        except BaseException:
+            self.db, stand_in, self._on_disk = stand_in, self.db, False
+            raise
+        finally:
+            stand_in.close()
+        if version == 0:
+            self._notify(f"Created a new store, with no seeds spent: {self.path}")
 
-    @contextlib.contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self) -> contextlib.AbstractContextManager[None]:
         """One snapshot, whatever a running match adds meanwhile."""
-        with self._transaction("BEGIN"):
-            if self._outdated:  # Another command may have upgraded the file since it was opened.
-                self._read_in_place(self._version())
-            yield
+        return self._transaction("BEGIN")
 
     @contextlib.contextmanager
     def claim(self, run: str) -> Iterator[None]:
@@ -147,26 +167,22 @@ class StoreFile:
 
     @contextlib.contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
-        if self.db.in_transaction:
+        if self.db.conn.in_transaction:
             yield
             return
         self._patiently(begin)
-        outdated = self._outdated
         try:
             yield
-            self.db.execute("COMMIT")
-        except BaseException:
-            self._outdated = outdated  # The rollback brings the temporary views back too.
-            raise
+            self.db.conn.execute("COMMIT")
         finally:
-            self.db.rollback()
+            self.db.conn.rollback()
 
     def _patiently(self, statement: str) -> None:
         """Wait for the lock in short steps, between which Ctrl-C is heard."""
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
-                self.db.execute(statement).fetchall()
+                self.db.conn.execute(statement).fetchall()
                 return
             except sqlite3.OperationalError as error:
                 if (
@@ -176,31 +192,16 @@ class StoreFile:
                     raise
                 time.sleep(0.01)
 
-    def _open(self) -> None:
-        self.db = connection = _connect(self._address())
-        try:
-            if self._version() == 0:
-                self._patiently("PRAGMA journal_mode = WAL")
-                with self._transaction("BEGIN IMMEDIATE"):
-                    created = self._migrate() == 0
-                if created:
-                    self._notify(f"Created a new store, with no seeds spent: {self.path}")
-            self._read_in_place(self._version())
-            # In WAL mode this can lose the last commits to a power cut, but never corrupts.
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute("PRAGMA foreign_keys = ON")
-        except BaseException:
-            connection.close()
-            raise
-        self._on_disk = True
+    def _relax_syncing(self) -> None:
+        """In WAL mode this can lose the last commits to a power cut, but never corrupts."""
+        self.db.execute("PRAGMA synchronous = NORMAL")
 
     def _address(self) -> str:
         """A store that cannot be written is read in place, leaving no files beside it.
 
         SQLite would otherwise need to create its log. If there is a log, it holds newer rows.
         """
-        writable = all(os.access(each, os.W_OK) for each in (self.path, self.path.parent))
-        if writable or not self.path.exists():
+        if self.is_writable or not self.path.exists():
             return self.path.as_uri()
         logged = self.path.with_name(f"{self.path.name}-wal").exists()
         return f"{self.path.as_uri()}?{'mode=ro' if logged else 'immutable=1'}"
@@ -214,38 +215,12 @@ class StoreFile:
         owner, version, tables = self.db.execute(query).fetchone()
         if owner != APPLICATION_ID and (owner or version or tables):
             raise InputError(f"{self.path} is not an Arena store. Name another file with --db.")
-        if version > len(MIGRATIONS):
+        if version > FORMAT:
             raise InputError(
                 f"{self.path} is from a newer Arena: its format is {version}, and this one reads "
-                f"up to {len(MIGRATIONS)}. Upgrade Arena."
+                f"up to {FORMAT}. Upgrade Arena."
             )
         return int(version)
-
-    def _migrate(self) -> int:
-        """Within a transaction. Returns the version that the file had."""
-        version = self._version()
-        for step in MIGRATIONS[version:]:
-            for statement in step:
-                self.db.execute(str(statement))
-        self.db.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-        return version
-
-    def _read_in_place(self, version: int) -> None:
-        """Have temporary views and tables, which hide those of the same name, add what it lacks."""
-        for kind, name in self._outdated:
-            self.db.execute(f"DROP {kind} temp.{name}")
-        later = [statement for step in MIGRATIONS[version:] for statement in step]
-        added: dict[str, list[str]] = defaultdict(list)
-        for column in (each for each in later if isinstance(each, NewColumn)):
-            added[column.table].append(f"{column.default} AS {column.name}")
-        for table, columns in added.items():
-            self.db.execute(
-                f"CREATE TEMP VIEW {table} AS SELECT *, {', '.join(columns)} FROM main.{table}"
-            )
-        tables = [each for each in later if isinstance(each, NewTable)]
-        for each in tables:
-            self.db.execute(f"CREATE TEMP TABLE {each.name} {each.columns}")
-        self._outdated = [*(("VIEW", it) for it in added), *(("TABLE", it.name) for it in tables)]
 
     def problems(self) -> list[str]:
         """What SQLite's own checks find, and any part of the schema that is missing."""
@@ -254,10 +229,8 @@ class StoreFile:
         found += [
             f"{table} refers to a missing row of {parent}" for table, parent in sorted(orphans)
         ]
-        steps = MIGRATIONS[: self._version()]
-        with contextlib.closing(sqlite3.connect(":memory:")) as model:
-            for statement in (statement for step in steps for statement in step):
-                model.execute(str(statement))
+        with contextlib.closing(_connect(":memory:")) as model:
+            migrate(model, 0)
             query = "SELECT type, name FROM sqlite_master"
             missing = set(model.execute(query)) - set(self.db.execute(query))
         return found + [f"the {kind} {name} has been dropped" for kind, name in sorted(missing)]

@@ -1,8 +1,9 @@
 """The schema, as numbered steps. A released step is never edited: add another."""
 
-from collections.abc import Sequence
+from sqlite_utils import Database
 
-from msgspec import Struct
+from arena.store import older
+from arena.store.views import VIEWS
 
 APPLICATION_ID = int.from_bytes(b"ARNA")
 
@@ -126,162 +127,7 @@ _TABLES = {
     )""",
 }
 
-_RUN_SUMMARY = """
-CREATE VIEW run_summary AS
-SELECT runs.id, runs.name AS run, registrations.kind, runs.created AS registered,
-    json_extract(runs.details, '$.game.label') AS game,
-    json_extract(runs.details, '$.cohort') AS cohort,
-    json_extract(runs.details, '$.evidence.label') AS evidence,
-    verdicts.verdict, verdicts.seeds_used, verdicts.document AS result,
-    (SELECT count(*) FROM failures WHERE failures.run = runs.id) AS failure_count
-FROM runs
-JOIN registrations ON registrations.hash = runs.registration
-LEFT JOIN verdicts ON verdicts.run = runs.id
-    AND verdicts.round = (SELECT count(*) FROM retries WHERE retries.run = runs.id)
-"""
-
-# No newer syntax, since clusters often have an old SQLite. The LIMIT has `sides` worked out once.
-_RUN_GAMES = """
-CREATE VIEW run_games AS
-WITH seats (run, lineup, seat, entry) AS (
-    SELECT run, lineup, 0, policy_0 FROM run_lineups
-    UNION ALL
-    SELECT run, lineup, 1, policy_1 FROM run_lineups WHERE policy_1 IS NOT NULL
-),
-sides AS (
-    SELECT run_summary.id, run_summary.run, run_summary.seeds_used, lineup, seat,
-        json_extract(details, printf('$.policies[%d].label', entry)) AS policy,
-        json_extract(details, printf('$.policies[%d].fingerprint', entry)) AS fingerprint,
-        json_extract(details, '$.luck_model.fingerprint') AS model
-    FROM run_summary JOIN runs USING (id) JOIN seats ON seats.run = runs.id
-    LIMIT -1
-)
-SELECT sides.run, policy, fingerprint, seat, seed,
-    CASE seat WHEN 0 THEN score ELSE 1 - score END AS score,
-    moves,
-    CASE seat WHEN 0 THEN work_0 ELSE work_1 END AS work,
-    CASE seat WHEN 0 THEN seconds_0 ELSE seconds_1 END AS seconds,
-    "end", metrics,
-    score - (
-        SELECT points FROM luck
-        WHERE luck.lineup = games.lineup AND luck.model = sides.model AND luck.seed = games.seed
-    ) AS adjusted_score
-FROM sides
-CROSS JOIN run_seeds ON run_seeds.run = sides.id AND purpose = 'play'
-CROSS JOIN games ON games.lineup = sides.lineup AND seed BETWEEN first AND first + count - 1
-WHERE seeds_used IS NULL OR position + seed - first < seeds_used
-"""
-
-
-def _append_only(table: str) -> list[str]:
-    return [
-        f"CREATE TRIGGER {table}_no_{change.lower()} BEFORE {change} ON {table} "
-        f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
-        for change in ("UPDATE", "DELETE")
-    ]
-
-
-def _first_schema() -> list[str]:
-    return [
-        f"PRAGMA application_id = {APPLICATION_ID}",
-        *(f"CREATE TABLE {name} {columns}" for name, columns in _TABLES.items()),
-        "CREATE INDEX runs_by_request ON runs (request)",
-        "CREATE INDEX lineups_by_key ON lineups (key)",
-        "CREATE INDEX failures_by_run ON failures (run)",
-        *(trigger for name in _TABLES for trigger in _append_only(name)),
-        _RUN_SUMMARY,
-        _RUN_GAMES,
-    ]
-
-
-# The policies of a row of run_lineups, as a JSON list.
-SEATED = """coalesce(policies, CASE WHEN policy_1 IS NULL THEN json_array(policy_0)
-    ELSE json_array(policy_0, policy_1) END)"""
-
-# Format 1 recorded no roles. A match listed its baseline last, and a stage first.
-_RUN_GAMES_OF_EVERY_SEAT = f"""
-CREATE VIEW run_games AS
-WITH listed AS (
-    SELECT runs.id, runs.parent, each.key AS entry, each.value AS side,
-        CASE WHEN json_extract(details, '$.luck_fit') THEN NULL
-            ELSE json_extract(details, '$.luck_model.fingerprint') END AS model
-    FROM runs, json_each(details, '$.policies') AS each
-    LIMIT -1
-),
-sides AS (
-    SELECT listed.id, run_summary.run, seeds_used, model, slot, lineup, seated.key AS seat,
-        coalesce(json_extract(side, '$.name'), json_extract(side, '$.label')) AS policy,
-        json_extract(side, '$.label') AS spec,
-        json_extract(side, '$.fingerprint') AS fingerprint,
-        coalesce(json_extract(side, '$.odds'), 1.0) AS odds,
-        coalesce(json_extract(side, '$.role'), CASE
-            WHEN kind = 'tournament' AND listed.parent IS NULL THEN 'entrant'
-            WHEN entry = (kind = 'match') THEN 'baseline' ELSE 'candidate' END) AS role,
-        printf('$[%d].', seated.key) AS own
-    FROM run_summary
-    CROSS JOIN run_lineups ON run_lineups.run = run_summary.id
-    CROSS JOIN json_each({SEATED}) AS seated
-    CROSS JOIN listed ON listed.id = run_summary.id AND entry = seated.value
-    LIMIT -1
-)
-SELECT sides.run, policy, fingerprint, seat, seed,
-    CASE WHEN seat = 0 THEN score WHEN seats IS NULL THEN 1 - score
-        ELSE json_extract(seats, own || 'score') END AS score,
-    moves,
-    CASE seat WHEN 0 THEN work_0 WHEN 1 THEN work_1
-        ELSE json_extract(seats, own || 'work') END AS work,
-    CASE seat WHEN 0 THEN seconds_0 WHEN 1 THEN seconds_1
-        ELSE json_extract(seats, own || 'seconds') END AS seconds,
-    "end",
-    coalesce(json_patch(metrics, json_extract(seats, own || 'metrics')), metrics) AS metrics,
-    score - (
-        SELECT points FROM luck
-        WHERE luck.lineup = games.lineup AND luck.model = sides.model AND luck.seed = games.seed
-    ) AS adjusted_score,
-    slot AS seating, spec, role, odds
-FROM sides
-CROSS JOIN run_seeds ON run_seeds.run = sides.id AND purpose = 'play'
-CROSS JOIN games ON games.lineup = sides.lineup AND seed BETWEEN first AND first + count - 1
-WHERE seeds_used IS NULL OR position + seed - first < seeds_used
-"""
-
-
-class NewColumn(Struct, frozen=True):
-    """Rows from before it read as `default`, whether or not their file has been upgraded."""
-
-    table: str
-    name: str
-    type: str
-    default: str = "NULL"
-
-    def __str__(self) -> str:
-        column = f"{self.name} {self.type} DEFAULT {self.default}"
-        return f"ALTER TABLE main.{self.table} ADD COLUMN {column}"
-
-
-class NewTable(Struct, frozen=True):
-    """It reads as empty in a file that has not been upgraded."""
-
-    name: str
-    columns: str
-
-    def __str__(self) -> str:
-        return f"CREATE TABLE main.{self.name} {self.columns}"
-
-
-# What a lineup's games used that no fingerprint covers: a `file`, or a `library`.
-_INPUTS = NewTable(
-    "inputs",
-    """(
-        lineup INTEGER NOT NULL REFERENCES lineups,
-        fingerprint TEXT NOT NULL,
-        kind TEXT NOT NULL,
-        name TEXT NOT NULL,
-        version TEXT NOT NULL,
-        PRIMARY KEY (lineup, fingerprint, kind, name, version)
-    ) WITHOUT ROWID""",
-)
-
+# The columns that identify a row of each table of format 2.
 _KEYS = {
     "frozen": ["rowid", "name"],
     "cohorts": ["rowid", "family name"],
@@ -298,37 +144,174 @@ _KEYS = {
     "inputs": ["lineup fingerprint kind name version"],
 }
 
+# The tables of format 3, each with the columns that identify a row.
+_THIRD_TABLES = {
+    # Each game once, however many runs need it. `seats` is JSON: a SeatRecord for each seat.
+    "games": (
+        "lineup, seed",
+        """lineup INTEGER NOT NULL REFERENCES lineups,
+        seed INTEGER NOT NULL,
+        moves INTEGER NOT NULL,
+        "end" TEXT NOT NULL,
+        seats TEXT NOT NULL,
+        played_by INTEGER NOT NULL,
+        seal BLOB NOT NULL,
+        metrics TEXT NOT NULL,
+        opening TEXT,
+        actions BLOB NOT NULL,
+        work_used BLOB,
+        notes BLOB""",
+    ),
+    # `points` is JSON: a number for each seat.
+    "luck": (
+        "lineup, model, seed",
+        """lineup INTEGER NOT NULL REFERENCES lineups,
+        model TEXT NOT NULL,
+        seed INTEGER NOT NULL,
+        points TEXT NOT NULL,
+        seconds REAL NOT NULL,
+        seal BLOB NOT NULL""",
+    ),
+    # `policies` is JSON: a place in run_sides for each seat. The first `repeated` seeds' games
+    # belong to an earlier step of the same run.
+    "seatings": (
+        "run, slot",
+        """run INTEGER NOT NULL REFERENCES runs,
+        slot INTEGER NOT NULL,
+        lineup INTEGER NOT NULL REFERENCES lineups,
+        policies TEXT NOT NULL,
+        repeated INTEGER NOT NULL""",
+    ),
+    # These two hold what queries and views need of a run, so that none reads its documents.
+    "run_facts": (
+        "run",
+        """run INTEGER NOT NULL REFERENCES runs,
+        format INTEGER NOT NULL,
+        root INTEGER NOT NULL REFERENCES runs,
+        step TEXT,
+        title TEXT NOT NULL,
+        game TEXT NOT NULL,
+        cohort TEXT NOT NULL,
+        luck_model TEXT,
+        luck_fit INTEGER NOT NULL""",
+    ),
+    "run_sides": (
+        "run, place",
+        """run INTEGER NOT NULL REFERENCES runs,
+        place INTEGER NOT NULL,
+        policy TEXT NOT NULL,
+        side TEXT NOT NULL,
+        member TEXT,
+        spec TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        role TEXT NOT NULL,
+        odds REAL NOT NULL""",
+    ),
+    # A row for each time that a run was asked for, after another one. `document` is the request.
+    "requests": (
+        "id",
+        """id INTEGER NOT NULL,
+        run INTEGER NOT NULL REFERENCES runs,
+        roster TEXT,
+        document TEXT,
+        created TEXT NOT NULL""",
+    ),
+    # Apart from the verdicts, so that one which is removed leaves a trace.
+    "verdict_seals": (
+        "run, round",
+        """run INTEGER NOT NULL REFERENCES runs,
+        round INTEGER NOT NULL,
+        seal TEXT NOT NULL""",
+    ),
+}
 
-def _no_replace(table: str, keys: list[str]) -> str:
-    """REPLACE deletes the row in its way without firing the trigger on deletes."""
-    clashes = (" AND ".join(f"{name} = NEW.{name}" for name in key.split()) for key in keys)
-    taken = " OR ".join(f"EXISTS (SELECT 1 FROM {table} WHERE {each})" for each in clashes)
-    return (
-        f"CREATE TRIGGER {table}_no_replace BEFORE INSERT ON {table} WHEN {taken} "
-        f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
+
+def _forbid(db: Database, name: str, table: str, change: str, when: str = "") -> None:
+    db.execute(
+        f"CREATE TRIGGER {name} BEFORE {change} ON {table} {when}"
+        f" BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END"
     )
 
 
-Statement = str | NewColumn | NewTable
+def _forbid_changes(db: Database, name: str, table: str) -> None:
+    for change in ("UPDATE", "DELETE"):
+        _forbid(db, f"{name}_no_{change.lower()}", table, change)
 
 
-def _second_schema() -> list[Statement]:
-    return [
-        NewColumn("games", "seats", "TEXT"),
-        NewColumn("games", "notes", "BLOB"),
-        NewColumn("failures", "seat", "INTEGER"),
-        NewColumn("failures", "forfeited", "INTEGER", default="0"),
-        NewColumn("games", "played_by", "INTEGER"),  # a run; the seal does not cover it
-        NewColumn("run_lineups", "policies", "TEXT"),
-        NewColumn("verdicts", "method", "INTEGER", default="1"),
-        _INPUTS,
-        *_append_only("inputs"),
-        "CREATE INDEX inputs_by_fingerprint ON inputs (fingerprint)",
-        *(_no_replace(table, keys) for table, keys in _KEYS.items()),
-        "DROP VIEW IF EXISTS main.run_games",
-        _RUN_GAMES_OF_EVERY_SEAT,
-    ]
+def _forbid_replacing(db: Database, name: str, table: str, keys: list[str]) -> None:
+    """REPLACE deletes the row in its way without firing the trigger on deletes."""
+    clashes = (" AND ".join(f"{column} = NEW.{column}" for column in key.split()) for key in keys)
+    taken = " OR ".join(f"EXISTS (SELECT 1 FROM {table} WHERE {each})" for each in clashes)
+    _forbid(db, f"{name}_no_replace", table, "INSERT", f"WHEN {taken}")
 
 
-# `PRAGMA user_version` counts the steps that a file has had.
-MIGRATIONS: tuple[Sequence[Statement], ...] = (_first_schema(), _second_schema())
+def _first_format(db: Database) -> None:
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    for name, columns in _TABLES.items():
+        db.execute(f"CREATE TABLE {name} {columns}")
+        _forbid_changes(db, name, name)
+    db.table("runs").create_index(["request"], "runs_by_request")
+    db.table("lineups").create_index(["key"], "lineups_by_key")
+    db.table("failures").create_index(["run"], "failures_by_run")
+
+
+def _second_format(db: Database) -> None:
+    for table, column in [
+        ("games", "seats TEXT"),
+        ("games", "notes BLOB"),
+        ("failures", "seat INTEGER"),
+        ("failures", "forfeited INTEGER DEFAULT 0"),
+        ("games", "played_by INTEGER"),
+        ("run_lineups", "policies TEXT"),
+        ("verdicts", "method INTEGER DEFAULT 1"),
+    ]:
+        db.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+    # What a lineup's games used that no fingerprint covers: a `file`, or a `library`.
+    db.execute(
+        """CREATE TABLE inputs (
+            lineup INTEGER NOT NULL REFERENCES lineups,
+            fingerprint TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            name TEXT NOT NULL,
+            version TEXT NOT NULL,
+            PRIMARY KEY (lineup, fingerprint, kind, name, version)
+        ) WITHOUT ROWID"""
+    )
+    _forbid_changes(db, "inputs", "inputs")
+    db.table("inputs").create_index(["fingerprint"], "inputs_by_fingerprint")
+    for table, keys in _KEYS.items():
+        _forbid_replacing(db, table, table, keys)
+
+
+def _third_format(db: Database) -> None:
+    """Older games stay as they are, in games_2 and luck_2."""
+    db.execute("PRAGMA legacy_alter_table = ON")  # Or else a user's own views could forbid it.
+    for table in ("games", "luck"):
+        db.execute(f"ALTER TABLE {table} RENAME TO {table}_2")
+    db.execute("PRAGMA legacy_alter_table = OFF")
+    for table, (key, columns) in _THIRD_TABLES.items():
+        db.execute(f"CREATE TABLE {table} ({columns}, PRIMARY KEY ({key})) WITHOUT ROWID")
+        _forbid_changes(db, f"{table}_3", table)
+        _forbid_replacing(db, f"{table}_3", table, [key.replace(",", "")])
+    for table, columns in [
+        ("runs", "parent"),
+        ("runs", "family"),
+        ("run_facts", "root"),
+        ("run_sides", "fingerprint"),
+        ("requests", "roster"),
+    ]:
+        db.execute(f"CREATE INDEX {table}_by_{columns} ON {table} ({columns})")
+    older.index_runs(db)
+
+
+MIGRATIONS = (_first_format, _second_format, _third_format)
+FORMAT = len(MIGRATIONS)  # `PRAGMA user_version` counts the steps that a file has had.
+
+
+def migrate(db: Database, version: int) -> None:
+    """Within a transaction. The views are always today's."""
+    for step in MIGRATIONS[version:]:
+        step(db)
+    for name, query in VIEWS.items():
+        db.create_view(name, query, replace=True)
+    db.execute(f"PRAGMA user_version = {FORMAT}")

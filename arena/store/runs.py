@@ -1,24 +1,30 @@
-"""Registrations and runs, with their seeds, lineups, failures and verdicts."""
+"""Registrations and runs, with their requests, lineups, failures and verdicts."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import functools
+import json
+from collections.abc import Sequence
 from importlib.metadata import version
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 
 from arena.errors import InputError, suggest
 from arena.specs.recipe import digest
+from arena.store import older
 from arena.store.documents import to_json
 from arena.store.file import StoreFile, now
-from arena.store.migrations import SEATED
+from arena.store.migrations import FORMAT
 
 _RUNS = """
-SELECT id, name, hash, attempt, kind, document, details, family, parent, runs.created, seal
-FROM runs JOIN registrations ON hash = registration
+SELECT id, name, hash, attempt, kind, family, parent, runs.created, format, root, step, title, game,
+    cohort
+FROM runs JOIN registrations ON hash = registration JOIN run_facts ON run = id
 """
+_LINEUPS = "lineups JOIN run_facts ON run_facts.run = lineups.run"
 
 
 class RunRow(Struct, frozen=True):
@@ -27,15 +33,36 @@ class RunRow(Struct, frozen=True):
     hash: str
     attempt: int
     kind: str
-    document: str  # the JSON that was hashed
-    details: str  # JSON: names, recipes and evidence
     family: str
     parent: int | None
     created: str
-    seal: str
+    format: int  # of the store, when the run was registered
+    root: int  # the run that was asked for: this one, or the one that it is a part of
+    step: str | None  # what its parent calls it
+    title: str
+    game: str
+    cohort: str
 
-    def sealed(self) -> str:
-        return _seal(self.name, self.hash, self.family, self.parent, self.details, self.created)
+
+class Facts(Struct, frozen=True, kw_only=True):
+    """What queries and views need of a new run."""
+
+    step: str | None
+    title: str
+    game: str
+    cohort: str
+    luck_model: str | None
+    luck_fit: bool
+
+
+class SideRow(NamedTuple):
+    policy: str
+    side: str
+    member: str | None
+    spec: str
+    fingerprint: str
+    role: str
+    odds: float
 
 
 class Lineup(Struct, frozen=True):
@@ -44,8 +71,10 @@ class Lineup(Struct, frozen=True):
     id: int
     key: str
     shared: bool
-    policies: tuple[int, ...]
     first_run: int  # the run that it was made for
+    is_older: bool  # whether it may have games of an older format
+    policies: tuple[int, ...]
+    repeated: int = 0  # so many of the run's first seeds were played by an earlier step of it
 
 
 class FailureRow(Struct, frozen=True, kw_only=True):
@@ -73,15 +102,13 @@ class VerdictRow(Struct, frozen=True, kw_only=True):
     method: int  # the version of the method that gave it
 
 
-class SeedUse(Struct, frozen=True):
-    run: str
-    purpose: str
-    first: int
-    count: int
-
-
 def _seal(*fields: object) -> str:
     return digest(fields)[:16]
+
+
+@functools.cache
+def _own_version() -> str:
+    return version("probe-arena")
 
 
 class Runs:
@@ -91,142 +118,186 @@ class Runs:
     def all(self) -> list[RunRow]:
         return self._where("1")
 
-    def of_family(self, family: str) -> list[RunRow]:
-        return self._where("family = ?", family)
+    def get(self, run: int) -> RunRow:
+        return self._where("id = ?", run)[0]
 
     def children(self, run: int) -> list[RunRow]:
         return self._where("parent = ?", run)
 
+    def step(self, parent: int, name: str) -> RunRow | None:
+        """The newest, since a retry may lead to other steps."""
+        return _last(self._where("parent = ? AND step = ?", parent, name))
+
     def latest(self, *, hash: str = "", request: str = "") -> RunRow | None:
-        found = self._where("hash = ?", hash) if hash else self._where("request = ?", request)
-        return found[-1] if found else None
+        return _last(self._where("hash = ?", hash) if hash else self._where("request = ?", request))
 
-    def last_of_roster(self, roster: str) -> RunRow | None:
-        last = (
-            "id = (SELECT max(id) FROM runs JOIN registrations ON hash = registration "
-            "WHERE json_extract(document, '$.edition.roster') = ?)"
+    def of_older_formats(self, fingerprint: str) -> list[RunRow]:
+        """The runs that were asked for with this first policy, the newest first."""
+        own = "id IN (SELECT run FROM run_sides WHERE fingerprint = ? AND place = 0)"
+        return self._where(f"{own} AND format < {FORMAT} AND parent IS NULL", fingerprint)[::-1]
+
+    def titled(self, kind: str, title: str) -> list[RunRow]:
+        return self._where("kind = ? AND title = ?", kind, title)
+
+    def asked_for(self) -> list[RunRow]:
+        """In the order in which they were last asked for."""
+        query = "SELECT run FROM requests GROUP BY run ORDER BY max(id)"
+        rows = {row.id: row for row in self._where("parent IS NULL")}
+        return [rows[run] for (run,) in self._file.db.execute(query)]
+
+    def last_asked_for(self, roster: str | None = None) -> RunRow | None:
+        """Of all runs, or of a roster's tournaments."""
+        query = f"SELECT run FROM requests {'WHERE roster = ?' * bool(roster)} ORDER BY id DESC"
+        run = self._file.value(query, *filter(None, [roster]))
+        return run and self.get(run)
+
+    def superseded(self) -> set[int]:
+        """The tournaments of a roster that are not the last that was asked of it."""
+        query = """
+            SELECT run FROM requests WHERE roster IS NOT NULL
+            EXCEPT SELECT run FROM requests
+            WHERE id IN (SELECT max(id) FROM requests GROUP BY roster)
+        """
+        return {run for (run,) in self._file.db.execute(query)}
+
+    def add_request(self, run: int, roster: str | None, request: object) -> None:
+        id = self._file.value("SELECT coalesce(max(id), 0) + 1 FROM requests")
+        document = to_json(request)
+        self._file.insert(
+            "requests", id=id, run=run, roster=roster, document=document, created=now()
         )
-        return next(iter(self._where(last, roster)), None)
-
-    def request_of(self, run: int) -> str:
-        return str(self._file.rows("SELECT request FROM runs WHERE id = ?", run)[0]["request"])
 
     def find(self, text: str | None) -> RunRow:
         """By name, or by the start of a hash for its last attempt. None is `latest` too."""
-        runs = self.all()
-        if not runs:
+        if (latest := self.last_asked_for()) is None:
             raise InputError(
                 f"{self._file.path} holds no runs. Play one first: arena match CANDIDATE BASELINE, "
                 "or arena tournament POLICY..."
             )
         if text is None or text.lower() == "latest":
-            return [run for run in runs if run.parent is None][-1]
+            return latest
         start, _, attempt = text.lower().partition(".")
-        found = [
-            r
-            for r in runs
-            if start and r.hash.startswith(start) and attempt in ("", str(r.attempt))
-        ]
+        rows = self._where("hash BETWEEN ?1 AND ?1 || '~'", start) if start.isalnum() else []
+        found = [row for row in rows if attempt in ("", str(row.attempt))]
         if not found:
-            hint = suggest(text, ["latest", *(run.name for run in runs[-8:])])
+            hint = suggest(text, ["latest", *(run.name for run in self.all()[-8:])])
             raise InputError(f"No run {text!r} in {self._file.path}. {hint}")
         if len({run.hash for run in found}) > 1:
             raise InputError(f"{text!r} could be {' or '.join(run.name for run in found[-8:])}.")
         return found[-1]
 
+    def documents(self, row: RunRow) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Its registration, which was hashed, and its details, which were not."""
+        if row.format < FORMAT:
+            return older.documents_of(self._file.db, row.id)
+        registration, details, _ = self._as_stored(row)
+        return json.loads(registration), json.loads(details)
+
+    def problems(self, row: RunRow) -> list[tuple[str, str]]:
+        """The tables in which a run's own rows fail their checksums, each with the reason."""
+        registration, details, seal = self._as_stored(row)
+        document, found = json.loads(registration), []
+        if digest(document) != row.hash or document["kind"] != row.kind:
+            found.append(("registrations", "its document does not give its hash"))
+        if seal != _seal(row.name, row.hash, row.family, row.parent, details, row.created):
+            found.append(("runs", "it has been altered"))
+        if row.format < FORMAT and not older.fingerprints_agree(document, json.loads(details)):
+            found.append(("runs", "its recipes do not give the registered fingerprints"))
+        query = "SELECT round, seal FROM verdict_seals WHERE run = ?"
+        seals = dict(self._file.db.execute(query, [row.id]))
+        if row.format == FORMAT and self.verdict(row.id):
+            seals.setdefault(self._round(row.id), "")
+        for round, seal in seals.items():
+            if (verdict := self._verdict(row.id, round)) is None:
+                found.append(("verdicts", "it has been removed"))
+            elif seal != _seal(row.id, round, *astuple(verdict)):
+                found.append(("verdicts", "it has been altered"))
+        return found
+
+    def state(self, run: int) -> tuple[str | None, str | None, int]:
+        """Its verdict, its evidence and the number of its failures."""
+        query = "SELECT verdict, evidence, failure_count FROM run_summary WHERE id = ?"
+        verdict, evidence, failures = self._file.db.execute(query, [run]).fetchone()
+        return verdict, evidence, failures
+
+    def sides(self, run: int) -> list[SideRow]:
+        query = f"SELECT {', '.join(SideRow._fields)} FROM run_sides WHERE run = ? ORDER BY place"
+        return list(map(SideRow._make, self._file.db.execute(query, [run])))
+
     def add(
         self,
-        kind: str,
-        registration: object,
-        known: object,
+        registration: dict[str, Any],
+        details: object,
+        facts: Facts,
+        sides: Sequence[SideRow],
         *,
         request: str,
         family: str,
-        parent: int | None = None,
+        parent: RunRow | None,
     ) -> RunRow:
-        """The next attempt at a registration. `known` are the details that are not hashed."""
-        hash = digest(registration)
-        document, details = to_json(registration), to_json(known)
-        previous, created = self.latest(hash=hash), now()
-        if previous is None:
+        """The next attempt at a registration."""
+        hash, text, created = digest(registration), to_json(details), now()
+        if (previous := self.latest(hash=hash)) is None:
+            kind, document = registration["kind"], to_json(registration)
             self._file.insert(
                 "registrations", hash=hash, kind=kind, document=document, created=created
             )
         attempt = previous.attempt + 1 if previous else 1
-        name = f"{hash[:12]}.{attempt}"
+        name, id = f"{hash[:12]}.{attempt}", (self._file.value("SELECT max(id) FROM runs") or 0) + 1
         self._file.insert(
             "runs",
+            id=id,
             name=name,
             registration=hash,
             attempt=attempt,
             request=request,
             family=family,
-            parent=parent,
-            details=details,
+            parent=parent and parent.id,
+            details=text,
             created=created,
-            arena_version=version("probe-arena"),
-            seal=_seal(name, hash, family, parent, details, created),
+            arena_version=_own_version(),
+            seal=_seal(name, hash, family, parent and parent.id, text, created),
         )
-        return self._where("name = ?", name)[0]
+        root = parent.root if parent else id
+        self._file.insert("run_facts", run=id, format=FORMAT, root=root, **asdict(facts))
+        rows = [(id, place, *side) for place, side in enumerate(sides)]
+        self._file.insert_many("run_sides", ("run", "place", *SideRow._fields), rows)
+        return self.get(id)
 
-    def add_seeds(self, run: int, purpose: str, spans: Iterable[tuple[int, int]]) -> None:
-        """`play` is the cohort. `look` and `training` are the ledger's marks."""
-        rows, position = [], 0
-        for first, count in spans:
-            rows.append((run, purpose, position, first, count))
-            position += count
-        self._file.insert_many("run_seeds", ("run", "purpose", "position", "first", "count"), rows)
+    def lineups_like(self, key: str, policies: tuple[int, ...], since: int = 0) -> list[Lineup]:
+        """Those that runs from `since` on have made, the newest first.
 
-    def spans(self, run: int, purpose: str) -> list[tuple[int, int]]:
-        query = "SELECT first, count FROM run_seeds WHERE run = ? AND purpose = ? ORDER BY position"
-        return list(self._file.db.execute(query, (run, purpose)))
-
-    def seed_uses(self, family: str) -> list[SeedUse]:
-        """A run holds all its seeds, until a sequential stop frees those that nobody saw."""
-        rows = self._file.rows(
-            """SELECT runs.name AS run, purpose, first, min(count, coalesce(
-                (SELECT seeds_used FROM verdicts WHERE run = runs.id AND purpose = 'look'
-                 ORDER BY round DESC) - position, count)) AS count
-            FROM runs JOIN run_seeds ON run_seeds.run = runs.id
-            WHERE family = ? AND purpose != 'play' ORDER BY runs.id, purpose, position""",
-            family,
+        The first release's are never reused, since games have been corrected since then.
+        """
+        query = (
+            f"SELECT id, shared, lineups.run, format < {FORMAT} FROM {_LINEUPS} "
+            "WHERE key = ? AND lineups.run >= ? AND format > 1 ORDER BY id DESC"
         )
-        return [SeedUse(**row) for row in rows if row["count"] > 0]
-
-    def shared_lineup(self, key: str) -> int | None:
-        """The newest, so that `--fresh` replaces stale games for every later run."""
-        query = "SELECT max(id) FROM lineups WHERE key = ? AND shared"
-        found: int | None = self._file.db.execute(query, (key,)).fetchone()[0]
-        return found
-
-    def last_lineup(self, key: str) -> int | None:
-        query = "SELECT max(id) FROM lineups WHERE key = ?"
-        found: int | None = self._file.db.execute(query, (key,)).fetchone()[0]
-        return found
+        return [
+            Lineup(id, key, bool(shared), first, bool(is_older), policies)
+            for id, shared, first, is_older in self._file.db.conn.execute(query, (key, since))
+        ]
 
     def add_lineup(self, run: int, key: str, shared: bool) -> int:
         query = "INSERT INTO lineups (key, shared, run) VALUES (?, ?, ?)"
-        return self._file.db.execute(query, (key, shared, run)).lastrowid or 0
+        return self._file.db.conn.execute(query, (key, shared, run)).lastrowid or 0
 
-    def add_seatings(self, run: int, seatings: Sequence[tuple[int, tuple[int, ...]]]) -> None:
-        """Each is a lineup and its policies. Format 1 has a column for each of two seats."""
+    def add_seatings(self, run: int, seatings: Sequence[tuple[int, tuple[int, ...], int]]) -> None:
+        """Each is a lineup, its policies, and how many of its seeds are repeated."""
         rows = [
-            (run, slot, lineup, *(*policies, None)[:2], msgspec.json.encode(policies).decode())
-            for slot, (lineup, policies) in enumerate(seatings)
+            (run, slot, lineup, msgspec.json.encode(policies).decode(), repeated)
+            for slot, (lineup, policies, repeated) in enumerate(seatings)
         ]
-        columns = ("run", "slot", "lineup", "policy_0", "policy_1", "policies")
-        self._file.insert_many("run_lineups", columns, rows)
+        self._file.insert_many("seatings", ("run", "slot", "lineup", "policies", "repeated"), rows)
 
     def lineups(self, run: int) -> list[Lineup]:
-        rows = self._file.db.execute(
-            f"SELECT id, key, shared, {SEATED}, lineups.run "
-            "FROM run_lineups JOIN lineups ON id = lineup "
-            "WHERE run_lineups.run = ? ORDER BY slot",
-            (run,),
+        query = (
+            f"SELECT id, key, shared, lineups.run, format < {FORMAT}, policies, repeated "
+            f"FROM {_LINEUPS} JOIN seatings ON id = lineup WHERE seatings.run = ? ORDER BY slot"
         )
         return [
-            Lineup(id, key, bool(shared), tuple(msgspec.json.decode(policies)), first)
-            for id, key, shared, policies, first in rows
+            Lineup(id, key, bool(shared), first, bool(old), tuple(json.loads(seated)), repeated)
+            for id, key, shared, first, old, seated, repeated in self._file.db.execute(query, [run])
         ]
 
     def add_failure(self, run: int, failure: FailureRow) -> None:
@@ -236,12 +307,11 @@ class Runs:
 
     def failures(self, run: int) -> list[FailureRow]:
         """All of them. Those from before the last `--retry` count as retried."""
-        rows = self._file.rows(
+        rows = self._file.db.query(
             "SELECT lineup, policy, seat, seed, move, kind, message, detail, command, forfeited, "
             "retried OR (round < ? AND NOT forfeited) AS retried "
             "FROM failures WHERE run = ? ORDER BY id",
-            self._round(run),
-            run,
+            (self._round(run), run),
         )
         return [msgspec.convert(row, FailureRow, strict=False) for row in rows]
 
@@ -258,26 +328,37 @@ class Runs:
         self._file.insert("retries", run=run, round=self._round(run) + 1, created=now())
 
     def add_verdict(self, run: int, verdict: VerdictRow) -> None:
+        key = {"run": run, "round": self._round(run)}
         self._file.insert(
-            "verdicts",
-            run=run,
-            round=self._round(run),
-            created=now(),
-            arena_version=version("probe-arena"),
-            **asdict(verdict),
+            "verdicts", **key, created=now(), arena_version=_own_version(), **asdict(verdict)
         )
+        self._file.insert("verdict_seals", **key, seal=_seal(*key.values(), *astuple(verdict)))
 
     def verdict(self, run: int) -> VerdictRow | None:
+        return self._verdict(run, self._round(run))
+
+    def _verdict(self, run: int, round: int) -> VerdictRow | None:
         query = (
             "SELECT verdict, seeds_used, document, method FROM verdicts WHERE run = ? AND round = ?"
         )
-        return next(
-            (VerdictRow(**row) for row in self._file.rows(query, run, self._round(run))), None
-        )
+        rows = [VerdictRow(**row) for row in self._file.db.query(query, (run, round))]
+        return rows[0] if rows else None
 
     def _round(self, run: int) -> int:
-        return int(self._file.rows("SELECT count(*) AS n FROM retries WHERE run = ?", run)[0]["n"])
+        return int(self._file.value("SELECT count(*) FROM retries WHERE run = ?", run))
+
+    def _as_stored(self, row: RunRow) -> tuple[str, str, str]:
+        query = (
+            "SELECT document, details, seal FROM runs JOIN registrations ON hash = registration "
+            "WHERE id = ?"
+        )
+        registration, details, seal = self._file.db.execute(query, [row.id]).fetchone()
+        return registration, details, seal
 
     def _where(self, condition: str, *parameters: object) -> list[RunRow]:
-        rows = self._file.rows(f"{_RUNS} WHERE {condition} ORDER BY runs.id", *parameters)
-        return [RunRow(**row) for row in rows]
+        rows = self._file.db.execute(f"{_RUNS} WHERE {condition} ORDER BY runs.id", parameters)
+        return [RunRow(*row) for row in rows]
+
+
+def _last(rows: list[RunRow]) -> RunRow | None:
+    return rows[-1] if rows else None

@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 from arena.store.file import StoreFile, now
 from arena.store.games import Games
 from arena.store.inputs import Inputs
+from arena.store.marks import Marks
 from arena.store.runs import Runs
 
 
@@ -33,11 +34,14 @@ class Store(StoreFile):
     def __init__(self, path: str | os.PathLike[str] | None, notify: Callable[[str], None]) -> None:
         super().__init__(path, notify)
         self.runs = Runs(self)
+        self.marks = Marks(self)
         self.games = Games(self)
         self.inputs = Inputs(self)
 
     def frozen(self) -> list[FrozenRow]:
-        rows = self.rows("SELECT name, kind, fingerprint, spec, recipe FROM frozen ORDER BY rowid")
+        rows = self.db.query(
+            "SELECT name, kind, fingerprint, spec, recipe FROM frozen ORDER BY rowid"
+        )
         return [FrozenRow(**row) for row in rows]
 
     def add_frozen(self, row: FrozenRow) -> None:
@@ -45,7 +49,7 @@ class Store(StoreFile):
 
     def cohorts(self, family: str) -> list[CohortRow]:
         query = "SELECT family, name, role, seeds FROM cohorts WHERE family = ? ORDER BY rowid"
-        return [CohortRow(**row) for row in self.rows(query, family)]
+        return [CohortRow(**row) for row in self.db.query(query, [family])]
 
     def add_cohort(self, row: CohortRow) -> None:
         self.insert("cohorts", created=now(), **asdict(row))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import time
 import uuid
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -36,6 +37,9 @@ class Cluster:
                 f"{address} needs TLS certificates. Name them in Dask's configuration, under"
                 " distributed.comm.tls, or use a tcp:// address on a network that you trust."
             )
+        # Dask's client logs a traceback for each call that fails. Arena says once what went wrong.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
+        logging.getLogger("distributed.batched").setLevel(logging.CRITICAL + 1)
         try:
             self._client: Any = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except (OSError, ValueError) as error:
@@ -81,8 +85,10 @@ class Cluster:
             each for future in futures if future in self._flying and (each := self._result(future))
         ]
 
-    def cancel(self) -> None:
-        futures, self._flying = list(self._flying), {}
+    def cancel(self, tasks: Collection[int]) -> None:
+        futures = [future for future, (task, *_) in self._flying.items() if id(task) in tasks]
+        for future in futures:
+            del self._flying[future]
         if futures:
             with contextlib.suppress(Exception):  # The scheduler may be what has gone.
                 self._client.cancel(futures)
@@ -108,8 +114,11 @@ class Cluster:
             raise
         except Exception as error:
             # Policies run in processes of their own, so this is the cluster's trouble, not theirs.
-            if attempt >= _RESUBMISSIONS or self._client.status != "running":
-                raise self._lost(f"{type(error).__name__}: {error}") from None
+            if self._client.status != "running":
+                raise self._lost("the scheduler has gone") from None
+            if attempt >= _RESUBMISSIONS:
+                advice = "Check that every worker has this version of Arena"
+                raise self._lost(f"{type(error).__name__}: {error}. {advice}") from None
             self.submit(task, watchdog, attempt + 1)
             return None
         return task, result
@@ -122,8 +131,8 @@ class Cluster:
             raise self._lost("the scheduler has gone")
         try:
             self._slots, self._counted = sum(self._client.nthreads().values()), now
-        except OSError as error:
-            raise self._lost(str(error)) from None
+        except OSError:
+            raise self._lost("the scheduler has gone") from None
         if self._slots:
             self._last_manned = now
         elif now - self._last_manned > _WORKER_WAIT_SECONDS:
@@ -131,8 +140,8 @@ class Cluster:
 
     def _lost(self, why: str) -> InputError:
         return InputError(
-            f"The cluster at {self._address} cannot play: {why}. Every worker needs this version of"
-            " Arena. Finished games are kept: repeat the command to carry on."
+            f"The cluster at {self._address} cannot play: {why}. Finished games are kept: repeat"
+            " the command to carry on."
         )
 
 

@@ -16,7 +16,7 @@ from typing import Any
 from distributed import get_worker
 
 from arena.errors import InputError
-from arena.play.records import Fault
+from arena.hosts.faults import Fault
 from arena.play.tasks import Inspect, Task, recipes_of, with_recipes
 from arena.specs import frozen_files
 from arena.specs.recipe import Recipe
@@ -75,7 +75,7 @@ class _Slot:
         self.pool.submit(task, watchdog)
         while not (finished := self.pool.collect()):
             if status.state == "cancelled":  # as when the coordinator has gone, however it went
-                self.pool.cancel()
+                self.pool.cancel({id(task)})
                 raise InterruptedError
         return finished[0][1]
 

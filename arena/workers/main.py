@@ -11,11 +11,10 @@ import signal
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from arena.hosts.faults import OutOfTime, RuleBroken, fault_of
+from arena.hosts.guard import Channel, Child, Guard, microseconds, start_guard
+from arena.hosts.pulse import DEADLINE, REFEREE, RUNNING
 from arena.play.component_cache import ComponentCache
-from arena.play.faults import fault_of
-from arena.play.guard import Channel, Child, Guard, microseconds, start_guard
-from arena.play.pulse import DEADLINE, REFEREE, RUNNING
-from arena.play.records import OutOfTime, RuleBroken
 from arena.play.tasks import Task, needs_new_process, own_code_of
 
 _KEPT_PROCESSES = 3

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import copy
 import itertools
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from multiprocessing.connection import wait
 from typing import Any, Protocol
@@ -15,10 +14,10 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from arena.errors import InputError
+from arena.hosts.faults import Fault
 from arena.play.playing import Played
-from arena.play.records import Fault
 from arena.play.tasks import Task
-from arena.workers.process import WorkerProcess, new_worker
+from arena.workers.process import WorkerProcess
 
 _POLL_SECONDS = 0.05
 _MEMORY_POLL_SECONDS = 0.2
@@ -60,27 +59,10 @@ class Executor(Protocol):
     def collect(self) -> list[tuple[Task, Any]]:
         """Wait a moment, and return the tasks that have finished, each with its result or Fault."""
 
-    def cancel(self) -> None:
-        """Drop every unfinished task."""
+    def cancel(self, tasks: Collection[int]) -> None:
+        """Drop the unfinished tasks that have these identities."""
 
     def close(self) -> None: ...
-
-
-def run_all(executor: Executor, tasks: Sequence[Task], watchdog: Watchdog) -> list[Any]:
-    """The results of `tasks`, in order. One whose worker a signal kills gets a second try."""
-    tasks = list(map(copy.copy, tasks))  # They are told apart by identity.
-    for task in tasks:
-        executor.submit(task, watchdog)
-    results: dict[int, Any] = {}
-    retried: set[int] = set()
-    while len(results) < len(tasks):
-        for task, result in executor.collect():
-            if isinstance(result, Fault) and result.kind == "killed" and id(task) not in retried:
-                retried.add(id(task))
-                executor.submit(task, watchdog)
-            else:
-                results[id(task)] = result
-    return [results[id(task)] for task in tasks]
 
 
 class LocalPool:
@@ -104,18 +86,27 @@ class LocalPool:
         self._lane_of: dict[WorkerProcess, int] = {}
 
     def submit(self, task: Task, watchdog: Watchdog) -> None:
+        if not any(each.task for each in self._workers):  # Nothing has grown meanwhile.
+            self._weighed = time.monotonic()
         self._queue.append((task, watchdog))
         self._dispatch()
 
+    def start(self, count: int) -> None:
+        """Have some workers load now, while the caller does."""
+        while len(self._workers) < min(count, self.slots):
+            self._hire()
+
     def pin(self, threads: int) -> None:
-        """Give each worker so many cores, which its programs inherit. Any that run must go."""
+        """Give each worker so many cores, which its programs inherit. Idle ones are replaced."""
         if not hasattr(os, "sched_setaffinity"):
             raise InputError("This system cannot pin processes to cores. Leave out --affinity.")
         cores = itertools.cycle(sorted(os.sched_getaffinity(0)))
         lanes = [set(itertools.islice(cores, threads)) for _ in range(self.slots)]
         if lanes != self._lanes:
-            self.close()
             self._lanes = lanes
+            self._lane_of.clear()
+            for worker in [each for each in self._workers if each.task is None]:
+                self._dismiss(worker)
 
     def collect(self) -> list[tuple[Task, Any]]:
         busy = [worker for worker in self._workers if worker.task is not None]
@@ -143,13 +134,15 @@ class LocalPool:
         self._dispatch()
         return finished
 
-    def cancel(self) -> None:
-        self._queue.clear()
-        for worker in [worker for worker in self._workers if worker.task is not None]:
+    def cancel(self, tasks: Collection[int]) -> None:
+        self._queue = deque(each for each in self._queue if id(each[0]) not in tasks)
+        for worker in [each for each in self._workers if id(each.task) in tasks]:
             self._dismiss(worker)
+        self._dispatch()
 
     def close(self) -> None:
-        self.cancel()
+        self._queue.clear()
+        self.cancel({id(each.task) for each in self._workers if each.task is not None})
         try:
             for worker in self._workers:
                 worker.send(None)
@@ -173,7 +166,7 @@ class LocalPool:
 
     def _hire(self) -> WorkerProcess:
         lane = min(set(range(len(self._lanes))) - set(self._lane_of.values()), default=None)
-        worker = new_worker([] if lane is None else sorted(self._lanes[lane]))
+        worker = WorkerProcess([] if lane is None else sorted(self._lanes[lane]))
         self._workers.append(worker)
         if lane is not None:
             self._lane_of[worker] = lane

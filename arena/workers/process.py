@@ -11,16 +11,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextvars import ContextVar
 from multiprocessing.connection import Pipe
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.play.faults import fault_at
-from arena.play.guard import cause_of_death
-from arena.play.pulse import BEAT, PULSE_BYTES, RUNNING, SEED
-from arena.play.records import Fault, FaultKind
+from arena.hosts.faults import Fault, FaultKind, fault_at
+from arena.hosts.guard import cause_of_death
+from arena.hosts.pulse import BEAT, PULSE_BYTES, RUNNING, SEED
 
 if TYPE_CHECKING:
     from arena.play.tasks import Task
@@ -38,7 +34,6 @@ _DEFAULT_ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
 }
 _TAIL_BYTES = 4000
-_EARLY: ContextVar[list[WorkerProcess]] = ContextVar("early")
 
 
 class WorkerProcess:
@@ -46,7 +41,6 @@ class WorkerProcess:
 
     def __init__(self, cores: list[int]) -> None:
         """With no `cores`, it may use any."""
-        self.inherited = _inheritance()
         self.connection, far_end = Pipe()
         lifeline, self._lifeline = os.pipe()
         self.output, output = os.pipe()
@@ -125,34 +119,8 @@ class WorkerProcess:
         os.close(self._lifeline)
 
 
-@contextlib.contextmanager
-def starting_early() -> Iterator[Callable[[], None]]:
-    """Gives a function that starts a worker for `new_worker` to take. Any left over are killed."""
-    workers: list[WorkerProcess] = []
-    token = _EARLY.set(workers)
-    try:
-        yield lambda: workers.append(WorkerProcess([]))
-    finally:
-        _EARLY.reset(token)
-        for worker in workers:
-            worker.kill()
-
-
-def new_worker(cores: list[int]) -> WorkerProcess:
-    """One that was started early will do only if it is just like one started now."""
-    early = _EARLY.get([])
-    if early and not cores and early[0].inherited == _inheritance():
-        return early.pop(0)
-    return WorkerProcess(cores)
-
-
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _inheritance() -> object:
-    """What a worker takes from this process, and a plugin could change as it loads."""
-    return sys.path[:], _DEFAULT_ENVIRONMENT | dict(os.environ), Path().stat().st_ino
 
 
 def _shared_memory() -> int:

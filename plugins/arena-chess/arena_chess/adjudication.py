@@ -6,9 +6,8 @@ from typing import Literal
 import arena
 
 # With "fastchess", a game is resigned only after the loser's move, and a capture or a pawn's move
-# restarts the count for a draw. With "bounds", engines' bounds pass for scores: the first release's
-# games were played so, and must still replay and resume.
-Method = Literal["exact", "fastchess", "bounds"]
+# restarts the count for a draw.
+Method = Literal["exact", "fastchess"]
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Engine:
     ) -> None:
         self._name, self._nodes, self._depth = command.argv[0], nodes, depth
         self.needs_budget = nodes is None and depth is None
-        self._adjudicated = self._counts_bounds = self._chess960 = False
+        self._adjudicated = self._chess960 = False
         self._strays: set[str] = set()
         self._program = command.start()
         try:
@@ -58,7 +58,6 @@ class Engine:
 
     def reset(self, seat: arena.Seat) -> None:
         self._adjudicated = bool(getattr(seat.rules, "enabled", False))
-        self._counts_bounds = getattr(seat.rules, "method", None) == "bounds"
         if (chess960 := bool(getattr(seat.rules, "chess960", False))) != self._chess960:
             self._program.send(f"setoption name UCI_Chess960 value {str(chess960).lower()}")
             self._chess960 = chess960
@@ -76,11 +75,11 @@ class Engine:
         text, nodes, lines = self._search(limit)
         if nodes >= 0:
             self._charge(nodes, budget)
-        budget.notes = notes = notes_of(lines, bounds=False)
+        budget.notes = notes = notes_of(lines)
         move = move_of(text, position)
         if not self._adjudicated:
             return move
-        return move, centipawns_of(notes_of(lines, bounds=True) if self._counts_bounds else notes)
+        return move, centipawns_of(notes)
 
     def _search(self, limit: int | None) -> tuple[str, int, list[str]]:
         """The move as it was written, the last count of nodes, and the lines of `info`."""

@@ -24,10 +24,9 @@ Positive = Annotated[int, Meta(ge=1)]
         "variant": "standard",
         "syzygy": None,
         "syzygy_pieces": None,
-        "adjudication": "bounds",
+        "adjudication": "exact",
         "imported": None,
     },
-    only_with={"adjudication": ("resign_score", "draw_score")},
 )
 def chess(
     book: Path | None = None,
@@ -55,7 +54,7 @@ def chess(
     variant: in double_chess960, each side has a back rank of its own.
     syzygy: a folder of Syzygy tables, which end a game once they know its result.
     syzygy_pieces: use tables of up to this many pieces; alone, those in $SYZYGY_PATH.
-    adjudication: fastchess counts moves as that tool does; bounds is the first release's way.
+    adjudication: fastchess counts moves as that tool does.
     imported: a PGN file of played pairs, whose openings the seeds count through.
     """
     from arena_chess.game import BookChess, Chess960, SeededChess

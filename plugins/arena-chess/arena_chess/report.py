@@ -43,7 +43,7 @@ def is_misspelt(line: str) -> bool:
     return "score" in line and number_after(line, " cp ") == NONE == number_after(line, " mate")
 
 
-def notes_of(lines: list[str], bounds: bool) -> dict[str, int]:
+def notes_of(lines: list[str]) -> dict[str, int]:
     """The main line's last score, as `cp` or `mate`, with its `depth`.
 
     A score marked `upperbound` or `lowerbound` is not the position's value, and is passed over.
@@ -52,7 +52,7 @@ def notes_of(lines: list[str], bounds: bool) -> dict[str, int]:
     end = len(lines)
     for index in range(end - 1, -1, -1):
         line = lines[index]
-        if "score" in line and (bounds or "bound" not in line) and _is_main(line):
+        if "score" in line and "bound" not in line and _is_main(line):
             kind, score = "mate", int(number_after(line, " mate"))
             if score == NONE:
                 kind, score = "cp", int(number_after(line, " cp "))

@@ -120,7 +120,7 @@ def test_consecutive_seeds_sample_a_sorted_book_evenly(book):
     ("text", "message"),
     [
         (gzip.compress(EPD.encode(), mtime=0)[:-9], "Cannot unpack .*book"),
-        (gzip.compress(b"\0\1\2", mtime=0), "What .*book holds is not a text file"),
+        (gzip.compress(b"\0\1\2", mtime=0), "book, line 1"),
         (gzip.compress(f"{EPD}oops".encode(), mtime=0), "book, line 5"),
         ("", "book holds no openings"),
         ("# nothing\n", "book holds no openings"),

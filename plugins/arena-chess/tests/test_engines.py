@@ -242,11 +242,10 @@ def test_only_the_main_line_s_exact_score_is_noted(answer, lines, notes):
     assert answer("--score=cp 7", *(f"--say={line}" for line in lines))[1] == notes
 
 
-@pytest.mark.parametrize(("method", "centipawns"), [("exact", 7), ("bounds", 900)])
-def test_a_bound_adjudicates_only_in_the_first_release_s_games(answer, method, centipawns):
-    rules = f', resign_score=600, adjudication="{method}"'
-    action, notes = answer("--score=cp 7", "--say=info score cp 900 upperbound", rules=rules)
-    assert (action[1], notes["cp"]) == (centipawns, 7)
+def test_a_bound_does_not_adjudicate(answer):
+    said = "--say=info score cp 900 upperbound"
+    action, notes = answer("--score=cp 7", said, rules=", resign_score=600")
+    assert (action[1], notes["cp"]) == (7, 7)
 
 
 def test_moves_are_read_as_engines_write_them(book):

@@ -8,8 +8,7 @@ import pytest
     [
         ("chess", "1ca6248c5e7729eb", True),
         ('chess(book="book")', "9c498f63cd469656", True),
-        ('chess(resign_score=600, adjudication="bounds")', "e43d0176380fc72d", True),
-        ("chess(resign_score=600)", "e43d0176380fc72d", False),
+        ('chess(resign_score=600, adjudication="fastchess")', "e43d0176380fc72d", False),
     ],
 )
 def test_a_game_s_fingerprint(match, book, game, released, same):

@@ -1,0 +1,1 @@
+"""Every practice game, and the checks of `arena check`."""

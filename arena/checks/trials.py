@@ -1,0 +1,117 @@
+"""Single practice games that show whether a design can mean what it says."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from arena.checks.practice import Practice
+from arena.checks.rehearse import Rehearsed
+from arena.design.model import Part
+from arena.errors import InputError
+from arena.gates.gate import Gate
+from arena.hosts.faults import Fault
+from arena.play.games import CORE_METRICS
+from arena.play.records import Luck, Record
+from arena.workers.dispatch import Workers
+
+UNSEEN_FILES = (
+    'If it reads a file that Arena cannot see, list it: files=["weights.npy"]. If it is random, '
+    "draw from the seat given to reset(), or declare deterministic = False."
+)
+_MOVES_FOR_LUCK = 3
+
+
+def check_twins(practice: Practice, part: Part) -> None:
+    """Copies of a bot in two folders share a fingerprint and its games, so they must agree."""
+    if part.limits.timed or not part.game.deterministic:
+        return
+    level = replace(part, policies=[replace(each, odds=1.0) for each in part.policies])
+    firsts: dict[str, int] = {}
+    for place, other in enumerate(part.policies):
+        one = part.policies[first := firsts.setdefault(other.fingerprint, place)]
+        vouched = one.copied or one.recipe.revised or not one.traits.deterministic
+        if first == place or vouched or one.recipe.all_files() == other.recipe.all_files():
+            continue
+        seatings = (level.seated((each,) * part.game.seats) for each in (first, place))
+        results = practice.play([practice.series(part.game, it, games=1) for it in seatings])
+        if isinstance(results[0], Rehearsed) and (how := _difference(results[0], results[1])):
+            raise InputError(
+                f"{one.title} and {other.title} have one fingerprint, but play differently:"
+                f" {how}.\n{UNSEEN_FILES}"
+            )
+
+
+def _difference(one: Rehearsed, other: Rehearsed | Fault) -> str | None:
+    if isinstance(other, Fault):
+        return f"it {other.message}"
+    unshared = min(one.inputs ^ other.inputs, default=None)
+    files = unshared and f"they read different files, such as {unshared[0]}"
+    return other.games[0].difference_from(one.games[0]) or files
+
+
+def try_luck_model(practice: Practice, part: Part) -> None:
+    """A model that cannot measure a few moves is bad input, and should spend no seeds."""
+    if part.luck_model is None:
+        return
+    moves = min(_MOVES_FOR_LUCK, part.limits.max_moves)
+    short = replace(part, limits=replace(part.limits, max_moves=moves))
+    for result in _measure(practice.workers, short, _one_game(practice, short)):
+        if isinstance(result, Fault):
+            raise InputError(
+                f"Cannot use {part.luck_model.label}: {part.game.label} {result.message}. "
+                "Fix the model, or name another."
+            )
+
+
+def luck_holds(workers: Workers, part: Part, records: Sequence[Record]) -> list[bool]:
+    """For each game, whether measuring its luck again gives what is stored."""
+
+    def agree(old: Luck | None, new: Luck | Fault) -> bool:
+        if old is None or isinstance(new, Fault):
+            return False
+        return all(
+            math.isclose(*it, abs_tol=1e-6) for it in zip(old.points, new.points, strict=True)
+        )
+
+    return list(map(agree, (each.luck for each in records), _measure(workers, part, records)))
+
+
+def refuse_shared_metrics(practice: Practice, part: Part, gates: Sequence[Gate]) -> None:
+    """Where both sides are measured in the very same games, a metric of the game cannot differ."""
+    compared = {
+        measure.metric: gate
+        for gate in gates
+        for measure in gate.measures
+        if {it.side for it in gate.measures if it.metric == measure.metric}
+        not in ({"candidate"}, {"baseline"})
+    }
+    if not (compared and part.sides_meet and part.game.seats == 2):
+        return
+    own = set(CORE_METRICS) - {"moves"}
+    if compared.keys() - CORE_METRICS:
+        if not (records := _one_game(practice, part)):
+            return
+        own.update(records[0].seats[0].metrics)
+    if metric := min((compared.keys() & part.metrics) - own, default=None):
+        raise InputError(
+            f"The gate {compared[metric].text} compares {metric} between the sides, but they play"
+            f" the same games, and a game has one {metric} for both. Gate on one side alone, or"
+            " have the game's metrics() give a list with a value for each seat."
+        )
+
+
+def _one_game(practice: Practice, part: Part) -> list[Record]:
+    """None if it has a fault, which the run itself will record."""
+    seating = next(iter(part.format.seatings), (0,) * part.game.seats)
+    [result] = practice.play([practice.series(part.game, part.seated(seating), games=1)])
+    return [each.record for each in result.games] if isinstance(result, Rehearsed) else []
+
+
+def _measure(workers: Workers, part: Part, records: Sequence[Record]) -> list[Luck | Fault]:
+    task = part.luck_task()
+    assert task
+    results = workers.run([replace(task, records=[each]) for each in records])
+    return [each if isinstance(each, Fault) else each[0] for each in results]

@@ -1,0 +1,1 @@
+"""Registers runs, and advances any number of them on one set of workers."""

@@ -1,0 +1,129 @@
+"""One request on its way to a verdict: it is registered, locked, played and judged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from arena.coordinator.playing import Playing
+from arena.coordinator.proposal import Proposal, Steps
+from arena.coordinator.registration import Registrar
+from arena.coordinator.schedule import Schedule
+from arena.design.model import Part
+from arena.design.runs import Run
+from arena.design.terms import registered_gates
+from arena.events import Caution, Notice
+from arena.judging.cautions import cautions_before_play
+from arena.judging.judge import judge
+from arena.judging.summary import failures_of
+from arena.store.runs import VerdictRow
+
+Result = TypeVar("Result")
+Waiting = Generator[Schedule, None, Result]  # yields the schedule whose games it waits for
+
+
+class Job:
+    """`fit` is told of each part before its games are played."""
+
+    def __init__(
+        self, registrar: Registrar, proposal: Proposal, fit: Callable[[Part], None]
+    ) -> None:
+        self._registrar, self._fit, self._said = registrar, fit, set[str]()
+        self.loader, self.request = registrar.loader, registrar.request
+        self.run: Run | None = None  # once it is registered
+        self.in_play: Run | None = None  # that run, or the step of it that is being played
+        self.schedule: Schedule | None = None
+        self.error: Exception | None = None
+        self.is_over = self._is_stepping = False
+        self._progress = self._from_the_start(proposal)
+
+    def step(self) -> None:
+        """Carries on until it has to wait for games."""
+        if self._is_stepping or self.is_over:  # It may be waiting for its practice games.
+            return
+        self._is_stepping, self.schedule = True, None
+        try:
+            self.schedule = next(self._progress, None)
+        except Exception as error:
+            self.error = error
+        finally:
+            self._is_stepping, self.is_over = False, self.schedule is None
+
+    def cancel(self) -> None:
+        """Its finished games are kept, so the same request resumes it."""
+        self._progress.close()
+        self.schedule, self.is_over = None, True
+
+    def _from_the_start(self, proposal: Proposal) -> Waiting[None]:
+        self.run = run = self._registrar.run_for(proposal)
+        if run.verdict() and not self.request.retry:
+            text = (
+                "is finished, so all its games are reused and none is played. --fresh plays anew."
+            )
+            self.loader.emit(Notice(f"Run {run.row.name} {text}"))
+        yield from self._carry_on(proposal, run)
+
+    def _carry_on(self, proposal: Proposal, run: Run) -> Waiting[None]:
+        store = run.store
+        if run.verdict() and not (self.request.retry and _has_failed(run)):
+            return
+        store.flush()  # so that no copy of the store can lack the seeds that the run has taken
+        with store.claim(run.row.name):
+            if self.request.retry and _has_failed(run):
+                with store.writing():
+                    store.runs.add_retry(run.row.id)
+            if run.verdict() is None:
+                if proposal.plan:
+                    verdict = yield from self._follow(proposal.plan.steps(run), run)
+                else:
+                    yield from self._play(proposal, run)
+                    verdict = judge(run, registered_gates(run.design, self.loader.resolver))
+                with store.writing():
+                    store.runs.add_verdict(run.row.id, verdict)
+
+    def _follow(self, steps: Steps, parent: Run) -> Waiting[VerdictRow]:
+        try:
+            proposal = next(steps)
+            while True:
+                run = self._registrar.run_for(proposal, parent)
+                yield from self._carry_on(proposal, run)
+                proposal = steps.send(run)
+        except StopIteration as end:
+            verdict: VerdictRow = end.value
+            return verdict
+
+    def _play(self, proposal: Proposal, run: Run) -> Waiting[None]:
+        if self.in_play is None or self.in_play.row.id != run.row.parent:
+            self.in_play = run
+        if proposal.store_games:
+            proposal.store_games(run)
+        elif proposal.holds_games:
+            yield from self._play_part(proposal.design.first, run)
+        else:
+            for each, holder in zip(proposal.parts, run.parts, strict=True):
+                yield from self._carry_on(each, holder)
+
+    def _play_part(self, part: Part, run: Run) -> Waiting[None]:
+        """`part` has the files where they now lie, and the run what practice found out."""
+        for text in (
+            each for each in cautions_before_play(part.policies) if each not in self._said
+        ):
+            self._said.add(text)
+            self.loader.emit(Caution(text))
+        pairs = zip(part.policies, run.part.policies, strict=True)
+        part = replace(part, policies=[replace(side, anew=known.anew) for side, known in pairs])
+        playing = Playing(
+            self.loader, self._registrar.workers, self._registrar.libraries, run, part
+        )
+        if backlogs := playing.prepare():
+            self._fit(part)
+            yield from playing.play(backlogs)
+
+
+def _has_failed(run: Run) -> bool:
+    verdict = run.verdict()
+    return any(it.stands for it in failures_of(run)) or bool(
+        verdict and verdict.verdict == "invalid"
+    )

@@ -1,0 +1,200 @@
+"""Plays whatever games a registered run still lacks. What is left is read from the store alone."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import functools
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Generator
+
+import numpy as np
+from msgspec.structs import replace
+
+from arena.checks.audit import Audit, Audited
+from arena.coordinator.failures import Failures
+from arena.coordinator.schedule import Backlog, Batch, Schedule
+from arena.coordinator.sequence import InCohortOrder, PendingWrites, as_they_come
+from arena.design.loader import Loader
+from arena.design.model import Part
+from arena.design.runs import Run
+from arena.events import Caution, GamesStored, PlayEnded, PlayStarted, busy
+from arena.hosts.faults import Fault
+from arena.play.playing import Play
+from arena.play.seating import plays_in_step
+from arena.specs.unlisted import Libraries
+from arena.store.inputs import InputRow
+from arena.store.runs import Lineup
+from arena.workers.dispatch import Workers
+
+
+class Playing:
+    """`part` is the run's own, with its files where they now lie."""
+
+    def __init__(
+        self, loader: Loader, workers: Workers, libraries: Libraries, run: Run, part: Part
+    ) -> None:
+        self._store, self._emit, self._ledger = loader.store, loader.emit, loader.ledger(part.game)
+        self._workers, self._libraries = workers, libraries
+        self._run, self._part, self._limits = run, part, part.limits
+        self._lineups = {lineup.id: lineup for lineup in run.lineups}
+        self._failures = Failures(workers, run, part.policies)
+        self._forfeits: dict[int, dict[int, Fault]] = defaultdict(dict)  # by lineup and seed
+        self._programs: dict[int, int] = {}  # by lineup: how many its group keeps running
+        self._inputs: dict[int, set[InputRow]] = defaultdict(set)  # those recorded, by lineup
+        self._sequence = InCohortOrder(run) if run.design.sprt else None
+
+    def prepare(self) -> list[Backlog]:
+        """Audits the policies. Returns what there is to play, which may be nothing."""
+        if self._limits.work is not None and not self._failures.any_stand:
+            with busy(self._emit, "Auditing how the policies keep to a work budget"):
+                self._audit()
+        with self._store.writing():
+            self._mark_seeds()
+        backlogs = [] if self._is_over() else self._backlogs()
+        return backlogs if any(len(each.ahead) for each in backlogs) else []
+
+    def play(self, backlogs: list[Backlog]) -> Generator[Schedule, None, None]:
+        """Yields its schedule whenever it has to wait for games."""
+        row, seeds = self._run.row, self._run.seeds.array()
+        games, left = len(backlogs) * len(seeds), sum(len(each.ahead) for each in backlogs)
+        watchdog = self._workers.watchdog(self._part.longest_limits)
+        admit = self._sequence.admit if self._sequence else as_they_come
+        with contextlib.ExitStack() as stack:
+            self._emit(PlayStarted(title=row.step or row.kind, games=games, stored=games - left))
+            stack.callback(self._emit, PlayEnded())
+            schedule = Schedule(self._workers.dispatcher, watchdog, seeds, backlogs)
+            stack.callback(schedule.close)
+            while not (schedule.is_done or self._is_over()):
+                yield schedule
+                batches = schedule.take_finished()
+                self._note_inputs(batches)
+                pending = admit([self._settle(schedule, each) for each in batches])
+                self._store_now(pending)
+                for lineup in self._lineups.values() if pending.faults else ():
+                    if self._failures.stops(lineup):
+                        schedule.drop(lineup.id)
+
+    def _mark_seeds(self) -> None:
+        if self._sequence:
+            self._ledger.reach(self._run.row.id, self._run.seeds, len(self._sequence.tally.counted))
+
+    def _note_inputs(self, batches: list[Batch]) -> None:
+        """Records what the games used beyond their fingerprints, before they are stored."""
+        libraries = self._libraries
+        for batch in (each for each in batches if each.libraries and each.records):
+            names = [*libraries.always, *batch.libraries]
+            rows = {InputRow("", "library", name, libraries.version_of(name)) for name in names}
+            rows |= {InputRow(it.fingerprint, "file", it.name, it.version) for it in batch.inputs}
+            if new := rows - self._inputs[batch.lineup]:
+                with self._store.writing():
+                    self._store.inputs.add(batch.lineup, new)
+                self._inputs[batch.lineup] |= new
+
+    def _is_over(self) -> bool:
+        """A tournament outlives a failure, and a match does not."""
+        failed = self._run.design.paired and self._failures.any_stand
+        return failed or (self._sequence is not None and self._sequence.tally.stopped)
+
+    def _audit(self) -> None:
+        game, policies = self._part.game, self._part.policies
+        trusted, slack = self._run.design.trust_work, self._limits.work_slack
+        # One at a time, since they measure time.
+        results = [
+            self._workers.run(
+                [Audit(game=game, policy=each.recipe, trust_work=trusted, slack=slack)]
+            )[0]
+            for each in policies
+        ]
+        for side, result in zip(policies, results, strict=True):
+            if isinstance(result, Audited) and result.stunted:
+                self._emit(Caution(f"{side.title} {result.text}"))
+        outlives_faults = self._limits.forfeit is not None or self._limits.retries > 0
+        with self._store.writing():
+            for index, result in enumerate(results):
+                # Where faults have a rule, it applies once they happen in a game.
+                if isinstance(result, Fault) and (result.kind == "budget" or not outlives_faults):
+                    self._failures.add_in_audit(index, result)
+
+    def _backlogs(self) -> list[Backlog]:
+        """A match is one group, whose games go in step. A tournament has one for each meeting."""
+        backlogs: dict[int, Backlog] = {}
+        run, policies = self._run, self._part.policies
+        whole = [range(len(run.lineups))]
+        groups = whole if run.design.paired else [it.slots for it in run.part.format.meetings]
+        for group, slots in enumerate(groups):
+            lineups = [run.lineups[slot] for slot in slots]
+            instances = functools.reduce(operator.or_, (Counter(it.policies) for it in lineups))
+            for lineup in lineups:
+                if lineup.id not in backlogs and not self._failures.stops(lineup):
+                    missing = np.ones(len(run.seeds), bool)
+                    missing[self._store.games.positions(run.selection(lineup))] = False
+                    in_step = plays_in_step(len(lineup.policies), self._limits)
+                    self._programs[lineup.id] = instances.total()
+                    backlogs[lineup.id] = Backlog(
+                        lineup=lineup.id,
+                        group=group,
+                        task=functools.partial(self._task, self._lineups[lineup.id]),
+                        ahead=np.flatnonzero(missing),
+                        rows=(in_step and policies[lineup.policies[0]].traits.batch_size) or 1,
+                    )
+        return list(backlogs.values())
+
+    def _task(self, lineup: Lineup, seeds: list[int]) -> Play:
+        task, luck = self._part.play_task(lineup.policies, seeds), self._part.luck_task()
+        # An earlier run may have played these games without measuring their luck.
+        games = [self._store.games.get(lineup, seed) for seed in seeds] if luck else []
+        stored = {game.seed: game for game in games if game}
+        lost = self._forfeits[lineup.id]
+        return replace(
+            task,
+            key=lineup.key,
+            luck=luck,
+            stored=stored,
+            forfeits={seed: lost[seed] for seed in lost.keys() & seeds},
+            patience=self._workers.patience(self._limits),
+            programs_kept=self._programs[lineup.id],
+        )
+
+    def _settle(self, schedule: Schedule, batch: Batch) -> Batch:
+        """A game with a fault is played again, or forfeited, or else its fault stands."""
+        fault, lost = batch.fault, self._forfeits[batch.lineup]
+        if fault is None or fault.kind == "changed" or fault.seed in lost:
+            return batch
+        # A signal may be the machine's doing, so such a game always has a second chance.
+        chances = max(self._limits.retries, fault.kind == "killed")
+        again = self._failures.times_retried(batch.lineup, fault.seed) < chances
+        if not again and (self._limits.forfeit is None or fault.seat is None):
+            return batch
+        with self._store.writing():
+            lineup = self._lineups[batch.lineup]
+            self._failures.add_in_game(lineup, fault, "retried" if again else "forfeited")
+        if not again and batch.forfeited:
+            positions = [*batch.positions, batch.fault_position]
+            records = [*batch.records, batch.forfeited]
+            return dataclasses.replace(batch, fault=None, positions=positions, records=records)
+        if not again:
+            lost[fault.seed or 0] = fault
+        schedule.again(batch.lineup, batch.fault_position)
+        return dataclasses.replace(batch, fault=None)
+
+    def _store_now(self, pending: PendingWrites) -> None:
+        if not (pending.games or pending.faults):
+            return
+        with self._store.writing():
+            for lineup, records in pending.games.items():
+                self._store.games.add(self._run.selection(self._lineups[lineup]), records)
+            self._mark_seeds()
+            for lineup, fault in pending.faults:
+                # Batches that were under way when a policy failed would only say the same again.
+                if not self._failures.stops(self._lineups[lineup]):
+                    self._failures.add_in_game(self._lineups[lineup], fault)
+        test = self._sequence and self._sequence.tally.test
+        self._emit(
+            GamesStored(
+                count=sum(map(len, pending.games.values())),
+                llr=test.llr if test else None,
+                thresholds=test.thresholds if test else None,
+            )
+        )

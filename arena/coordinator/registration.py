@@ -1,0 +1,248 @@
+"""Finds the run that a proposal asks for, or else checks it and registers it."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+from arena.checks.practice import BRIEF, THOROUGH, Practice
+from arena.checks.repeatability import rehearse, with_findings
+from arena.checks.reuse import ReuseCheck, refuse_thawed
+from arena.checks.trials import check_twins, refuse_shared_metrics, try_luck_model
+from arena.coordinator.lineups import LineupChoice
+from arena.coordinator.proposal import Proposal
+from arena.design.loader import Loader
+from arena.design.model import Design, Part
+from arena.design.request import Request
+from arena.design.runs import Details, Run, last_tournament
+from arena.design.terms import registered_gates
+from arena.events import busy
+from arena.seeds.ledger import RESERVED, Evidence
+from arena.seeds.ranges import Seeds
+from arena.specs.recipe import digest
+from arena.specs.unlisted import Libraries
+from arena.store.migrations import FORMAT
+from arena.store.runs import Facts, SideRow
+from arena.workers.dispatch import Workers
+
+_NO_RUN = 2**62  # an id after every run's
+
+
+@dataclass(frozen=True, kw_only=True)
+class Registrar:
+    """For the runs of one request. `passed` are the models that have kept no state in a game."""
+
+    loader: Loader
+    workers: Workers
+    request: Request
+    libraries: Libraries
+    passed: set[object]
+    _trusted: set[int] = dataclasses.field(default_factory=set)  # lineups of its earlier steps
+
+    def run_for(self, proposal: Proposal, parent: Run | None = None) -> Run:
+        """The run to carry on, or else a new one. A refusal writes nothing."""
+        run = self._find_or_add(proposal, parent)
+        self._trusted.update(lineup.id for part in run.parts for lineup in part.lineups)
+        return run
+
+    def _find_or_add(self, proposal: Proposal, parent: Run | None) -> Run:
+        store, practice = self.loader.store, Practice(self.workers, self.loader.emit)
+        practice.games = proposal.practice_games
+        for part in proposal.design.parts:
+            check_twins(practice, part)
+            refuse_thawed(store, part)
+        if found := self._to_carry_on(proposal, parent):
+            self._check_reuse(practice, proposal, parent, found)
+            if store.is_writable:
+                self._record_request(found, proposal.design.roster)
+            return found
+        details = proposal.plan.prepare() if proposal.plan else {}
+        for each in (proposal, *proposal.parts):  # so that spent seeds are refused at once
+            self._admit(each, parent if each is proposal else None, is_part=each is not proposal)
+        if not proposal.design.imported:
+            proposal = dataclasses.replace(
+                proposal, design=self._practised(practice, proposal, parent)
+            )
+            self._check_reuse(practice, proposal, parent, None)
+        # One transaction, so that no two commands take the same seeds.
+        with busy(self.loader.emit, "Taking seeds from the ledger"), store.writing():
+            run = self._to_carry_on(proposal, parent)
+            run = run or self._add(
+                proposal, parent, parent, details | {"practice_games": practice.games}
+            )
+            self._record_request(run, proposal.design.roster)
+            return run
+
+    def _to_carry_on(self, proposal: Proposal, parent: Run | None) -> Run | None:
+        return (
+            None if self.request.fresh and parent is None else self._last_attempt(proposal, parent)
+        )
+
+    def _last_attempt(self, proposal: Proposal, parent: Run | None) -> Run | None:
+        store, above = self.loader.store, parent.row if parent else None
+        key = digest(proposal.registration(above))
+        if row := store.runs.latest(request=key) or store.runs.latest(hash=key):
+            return Run.load(store, row)
+        if parent is None:
+            rows = store.runs.of_older_formats(proposal.design.first.policies[0].fingerprint)
+        else:
+            step = store.runs.step(parent.row.id, proposal.step or "")
+            rows = [step] if step and step.format < FORMAT else []
+        # The games of format 1 came before corrections, so no new ones may join them.
+        usable = (
+            it
+            for it in rows
+            if it.kind == proposal.kind and (it.format > 1 or store.runs.verdict(it.id))
+        )
+        if older := next(filter(proposal.is_met_by, (Run.load(store, it) for it in usable)), None):
+            return older
+        if proposal.holds_games and not proposal.design.first.seeds.open:
+            # It may have been registered under another spelling of its seeds.
+            row = store.runs.latest(
+                hash=digest(proposal.registration(above, self._take(proposal.design)))
+            )
+        return Run.load(store, row) if row else None
+
+    def _take(self, design: Design) -> Seeds:
+        part, ledger = design.first, self.loader.ledger(design.first.game)
+        return part.seeds.pool if design.imported else ledger.take(part.seeds, part.components)
+
+    def _admit(
+        self, proposal: Proposal, parent: Run | None, is_part: bool = False
+    ) -> tuple[Seeds, Evidence | None]:
+        """The seeds of a new attempt, and the evidence that they give."""
+        if not proposal.holds_games:
+            return Seeds(), None
+        part, imported = proposal.design.first, proposal.design.imported
+        if imported:
+            reason = f"these games were imported from {imported.source}, and not registered first"
+            return part.seeds.pool, Evidence("exploratory", reason)
+        if not is_part and (last := self._last_attempt(proposal, parent)):
+            seen = Evidence("exploratory", f"these seeds were already seen in run {last.row.name}")
+            return last.seeds, last.evidence if last.evidence.label == "exploratory" else seen
+        seeds, ledger = self._take(proposal.design), self.loader.ledger(part.game)
+        ledger.refuse_fitted(seeds, part.luck_model)
+        return seeds, ledger.admit(seeds, part.policies, final_stage=proposal.may_open_final)
+
+    def _practised(self, practice: Practice, proposal: Proposal, parent: Run | None) -> Design:
+        """Its design, with what practice games show of its game and its policies."""
+        design, roster = proposal.design, last_tournament(self.loader.store, proposal.design.roster)
+        gates = registered_gates(design, self.loader.resolver)
+        earlier = [part for run in filter(None, [roster, parent]) for part in run.design.parts]
+
+        def practised(part: Part) -> Part:
+            reserved = self.loader.ledger(part.game).with_role(*RESERVED)
+            confirms = not proposal.plan and bool(part.seeds.pool & reserved)
+            part, known = with_findings(part, earlier)
+            if parent is None:
+                try_luck_model(practice, part)
+            refuse_shared_metrics(practice, part, gates)
+            if confirms:
+                return rehearse(practice, part, THOROUGH, set(), set())
+            return rehearse(practice, part, BRIEF, known, self.passed)
+
+        with busy(self.loader.emit, "Playing practice games, to see that none depends on another"):
+            return design.with_parts(practised)
+
+    def _check_reuse(
+        self, practice: Practice, proposal: Proposal, parent: Run | None, run: Run | None
+    ) -> None:
+        """Of the lineups that `run` has, or else of those that a new one would be given."""
+        holders = [] if proposal.plan or proposal.design.imported else proposal.parts or [proposal]
+        with busy(self.loader.emit, "Checking the stored games that this run would reuse"):
+            for index, each in enumerate(holders):
+                if run:
+                    lineups = run.parts[index].lineups
+                else:
+                    seeds = self._admit(each, parent, is_part=each is not proposal)[0]
+                    lineups = list(filter(None, self._choice(each.design, seeds, parent).reused()))
+                check = ReuseCheck(self.loader.store, self.libraries, practice, each.design.first)
+                check.check(
+                    [it for it in lineups if it.id not in self._trusted],
+                    finished=bool(run and run.verdict()),
+                )
+
+    def _choice(self, design: Design, seeds: Seeds, procedure: Run | None) -> LineupChoice:
+        """A new attempt reuses nothing from before it. `procedure` is the run of its steps."""
+        since = _NO_RUN if self.request.fresh else 0
+        if procedure and (self.request.fresh or procedure.row.attempt > 1):
+            since = procedure.row.id
+        last = last_tournament(self.loader.store, design.roster)
+        earlier = last.holders() if last and last.row.id != (procedure and procedure.row.id) else []
+        if procedure and design.round:
+            earlier = [*earlier, *(each for each in procedure.holders() if each.design.round)]
+        return LineupChoice(
+            store=self.loader.store, design=design, seeds=seeds, since=since, earlier=earlier
+        )
+
+    def _add(
+        self, proposal: Proposal, parent: Run | None, procedure: Run | None, details: dict[str, Any]
+    ) -> Run:
+        """`parent` is `procedure`, or else the pooled run of which this is a part."""
+        store, design, plan = self.loader.store, proposal.design, proposal.plan
+        part, above = design.first, parent.row if parent else None
+        seeds, evidence = self._admit(proposal, parent, is_part=parent is not procedure)
+        choice = self._choice(design, seeds, procedure) if proposal.holds_games else None
+        if proposal.holds_games:
+            details = details | self._history(design, seeds)
+        row = store.runs.add(
+            proposal.registration(above, seeds),
+            Details(design=design, home=str(store.path.parent), evidence=evidence, **details),
+            Facts(
+                step=proposal.step,
+                title=(plan and plan.title) or design.title,
+                game=", ".join(each.game.label for each in design.parts),
+                cohort=part.seeds.label if plan is None or plan.cohort is None else plan.cohort,
+                luck_model=part.luck_model.fingerprint if part.luck_model else None,
+                luck_fit=part.luck_fit,
+            ),
+            _side_rows(part),
+            request=(plan and plan.alias) or digest(proposal.registration(above)),
+            family=part.game.family,
+            parent=above,
+        )
+        if choice:
+            self.loader.ledger(part.game).hold(
+                row.id, seeds, part.components, may_stop=bool(design.sprt)
+            )
+            choice.seat(row.id)
+        run = Run.load(store, row)
+        for each in proposal.parts:
+            self._add(each, run, procedure, {})
+        return run
+
+    def _history(self, design: Design, seeds: Seeds) -> dict[str, Any]:
+        """How much has been tried before on these seeds, and against this baseline."""
+        sides, ledger = design.first.sides, self.loader.ledger(design.first.game)
+        own = {each.fingerprint for each in sides if each.role != "baseline"}
+        return {
+            "candidates_tried": len(own | ledger.candidates_tried(seeds)) if design.paired else 0,
+            "earlier_confirmations": ledger.confirmations(sides[-1].fingerprint)
+            if design.paired
+            else [],
+        }
+
+    def _record_request(self, run: Run, roster: str | None) -> None:
+        """Makes it `latest`, and its roster's last tournament, unless it is both already."""
+        store = self.loader.store
+        if run.row.parent is None and any(
+            store.runs.last_asked_for(it) != run.row for it in (None, roster)
+        ):
+            with store.writing():
+                store.runs.add_request(run.row.id, roster, self.request.document())
+
+
+def _side_rows(part: Part) -> list[SideRow]:
+    return [
+        SideRow(
+            policy=each.title,
+            side=each.group or each.title,
+            member=each.member,
+            spec=each.label,
+            fingerprint=each.fingerprint,
+            role=each.role,
+            odds=each.odds,
+        )
+        for each in part.policies
+    ]

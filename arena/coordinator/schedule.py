@@ -1,0 +1,176 @@
+"""Cuts the games still to be played into batches, and submits them when asked."""
+
+from __future__ import annotations
+
+import functools
+import heapq
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from arena.hosts.faults import Fault
+from arena.hosts.inputs import Input
+from arena.play.playing import Play, Played
+from arena.play.records import Record
+from arena.workers.dispatch import Dispatcher
+from arena.workers.pool import Watchdog
+
+_LARGEST_BATCH = 2_000
+
+Positions = NDArray[np.int64]  # indices into the cohort
+
+
+@dataclass(kw_only=True)
+class Backlog:
+    """The games that one lineup still has to play.
+
+    Groups are played one after another, so that a worker needs few policies at a time. Within a
+    group the lineups go in step, so that whole blocks finish in the order of the cohort.
+    """
+
+    lineup: int
+    group: int
+    task: Callable[[list[int]], Play]  # for these seeds
+    ahead: Positions
+    returned: list[int] = field(default_factory=list)  # a heap, from batches that were cut short
+    rows: int = 1  # the games that its policy plays in step
+    alone: set[int] = field(default_factory=set)  # positions to play singly, to trace a fault
+    batch: int = 1
+    dropped: bool = False
+
+    def first(self) -> int | None:
+        if self.dropped:
+            return None
+        if self.returned:
+            return self.returned[0]
+        return int(self.ahead[0]) if len(self.ahead) else None
+
+    def take(self, slots: int) -> list[int]:
+        if self.returned:
+            count = min(self._whole_rows(self.batch), len(self.returned))
+            count = 1 if self.alone else count
+            return [heapq.heappop(self.returned) for _ in range(count)]
+        # Batches shrink towards the end, so that the workers finish together.
+        size = self._whole_rows(min(self.batch, 1 + len(self.ahead) // (2 * slots)))
+        taken, self.ahead = self.ahead[:size], self.ahead[size:]
+        return list(taken.tolist())
+
+    def _whole_rows(self, games: int) -> int:
+        return -(-games // self.rows) * self.rows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """What came of one task."""
+
+    lineup: int
+    positions: list[int]  # of the records, in step
+    records: list[Record]
+    fault: Fault | None = None
+    fault_position: int = 0
+    forfeited: Record | None = None
+    inputs: Sequence[Input] = ()
+    libraries: Sequence[str] = ()
+
+
+class Schedule:
+    """A game with a fault is not played again unless `again` asks."""
+
+    def __init__(
+        self,
+        dispatcher: Dispatcher,
+        watchdog: Watchdog,
+        seeds: NDArray[np.int64],
+        backlogs: Sequence[Backlog],
+    ) -> None:
+        self._dispatcher, self._watchdog, self._seeds = dispatcher, watchdog, seeds
+        self._executor = dispatcher.executor
+        self._backlogs = {backlog.lineup: backlog for backlog in backlogs}
+        self._finished: list[Batch] = []
+        self.flying: set[int] = set()  # the identities of its tasks that are under way
+        # A heap of (group, first position, lineup). A backlog gets a new entry whenever its first
+        # position changes, and the outdated entries are skipped as they come up.
+        self._queue: list[tuple[int, int, int]] = []
+        for backlog in backlogs:
+            self._enqueue(backlog)
+
+    @property
+    def is_done(self) -> bool:
+        return not (self.flying or self._finished or self.has_more)
+
+    @property
+    def has_more(self) -> bool:
+        """Whether there is a batch to submit."""
+        while self._queue and self._backlogs[self._queue[0][2]].first() != self._queue[0][1]:
+            heapq.heappop(self._queue)
+        return bool(self._queue)
+
+    def submit(self) -> None:
+        """Its next batch, which it must have."""
+        backlog = self._backlogs[heapq.heappop(self._queue)[2]]
+        positions = backlog.take(self._executor.slots)
+        self._enqueue(backlog)
+        task = backlog.task(self._seeds[positions].tolist())
+        task.most_seconds = 3 * self._executor.batch_seconds
+        self.flying.add(id(task))
+        receive = functools.partial(self._receive, task, backlog, positions)
+        self._dispatcher.submit(task, self._watchdog, receive)
+
+    def take_finished(self) -> list[Batch]:
+        finished, self._finished = self._finished, []
+        return finished
+
+    def close(self) -> None:
+        self._queue.clear()
+        self._dispatcher.cancel(self.flying)
+
+    def again(self, lineup: int, position: int) -> None:
+        self._give_back(self._backlogs[lineup], [position])
+
+    def drop(self, lineup: int) -> None:
+        if lineup in self._backlogs:
+            self._backlogs[lineup].dropped = True
+
+    def _enqueue(self, backlog: Backlog) -> None:
+        if (first := backlog.first()) is not None:
+            heapq.heappush(self._queue, (backlog.group, first, backlog.lineup))
+
+    def _give_back(self, backlog: Backlog, positions: list[int]) -> None:
+        for position in positions:
+            heapq.heappush(backlog.returned, position)
+        if positions:
+            self._enqueue(backlog)
+
+    def _receive(
+        self, task: Play, backlog: Backlog, positions: list[int], result: Played | Fault
+    ) -> None:
+        self.flying.remove(id(task))
+        played = Played([], 0.0, result) if isinstance(result, Fault) else result
+        done = len(played.records)
+        if done:
+            fitting = int(self._executor.batch_seconds * done / max(played.seconds, 1e-6))
+            backlog.batch = max(1, min(fitting, 4 * backlog.batch, _LARGEST_BATCH))
+        rest, fault, fault_position = dict(zip(task.seeds, positions, strict=True)), played.fault, 0
+        finished = [rest.pop(record.seed) for record in played.records]
+        backlog.alone.difference_update(positions)
+        if fault and backlog.rows > 1 and len(positions) > 1 and fault.kind != "changed":
+            backlog.alone.update(rest.values())  # Any game of the batch may be its cause.
+            fault = None
+        if fault:
+            seed = fault.seed if fault.seed in rest else next(iter(rest))
+            fault, fault_position = replace(fault, seed=seed), rest.pop(seed)
+        self._give_back(backlog, list(rest.values()))
+        batch = Batch(
+            lineup=backlog.lineup,
+            positions=finished,
+            records=played.records,
+            fault=fault,
+            fault_position=fault_position,
+            forfeited=played.forfeited,
+            inputs=played.inputs,
+            libraries=played.libraries,
+        )
+        self._finished.append(batch)

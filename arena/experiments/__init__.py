@@ -1,1 +1,0 @@
-"""The kinds of run, on one lifecycle: register, lock, play, judge."""

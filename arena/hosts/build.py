@@ -1,0 +1,231 @@
+"""Builds a recipe into a live component, and reads what that declares about itself."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import shlex
+import typing
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from arena.errors import InputError, MissingMethod
+from arena.hosts.isolation import Isolated, Isolation
+from arena.hosts.links import SandboxLink
+from arena.hosts.python_file import load_target
+from arena.hosts.remote import RemotePolicy
+from arena.hosts.scope import Scope
+from arena.plugin.contracts import revision_of
+from arena.plugin.members import PartMembers, PolicyMembers, checked_members, read_members
+from arena.plugin.output_log import OutputLog
+from arena.plugin.program import Command
+from arena.plugin.registry import Factory, Kind, Registry, factories_of, read_hooks
+from arena.specs.entries import Traits
+from arena.specs.parameters import parameters_of
+from arena.specs.recipe import Argv, Files, Items, Recipe, Table, Value
+from arena.specs.syntax import one_or_many
+from arena.specs.target import Pickle, Target
+
+_METHODS: dict[Kind, tuple[str, ...]] = {
+    "game": ("start",),
+    "policy": ("act", "act_batch"),
+    "evaluator": ("value", "values"),
+    "objective": ("__call__",),
+    "exporter": ("__call__",),
+}
+
+
+class Built:
+    """A live component and its parts, wherever it is hosted.
+
+    A policy in a sandbox, or one that `remote` is given for, runs in another process. A program
+    runs in its own, behind a component here. Anything else runs in this process.
+    """
+
+    def __init__(self, recipe: Recipe, remote: RemotePolicy | None = None) -> None:
+        if recipe.sandbox is not None and replace(recipe, sandbox=None).runs_unvouched_code:
+            remote = RemotePolicy(SandboxLink(recipe), replace(recipe, sandbox=None, log=None))
+        self.recipe, self.remote = recipe, remote
+        self._moved_to: str | None = None  # the folder that its code changed to as it loaded
+        self.parts: list[tuple[Recipe, Any]] = []  # the innermost first
+        self._scopes: list[Scope] = []
+        self._isolation = Isolation([], None)
+        self.component: Any = remote
+        if remote:
+            self.parts.append((recipe, remote))
+        else:
+            self._build_here(recipe)
+
+    @property
+    def shares_unvouched_code(self) -> bool:
+        """Whether it runs Python in this process that no revision vouches for."""
+        return self.remote is None and self.recipe.runs_unvouched_code
+
+    def _build_here(self, recipe: Recipe) -> None:
+        log = OutputLog(recipe.log).as_text() if recipe.log and recipe.runs_unvouched_code else None
+        try:
+            self.component = Isolation([], None, log).around(self._build)(recipe)
+        except BaseException:
+            self.close()
+            raise
+        folders = {part.cwd for part, _ in self.parts if not _plain(part)}
+        folder = folders.pop() if len(folders) == 1 and folders != {str(Path.cwd())} else None
+        folder = self._moved_to or folder
+        if recipe.sandbox is None and (self._scopes or folder or log or recipe.has_target):
+            self._isolation = Isolation(self._scopes, folder, log)
+            if recipe.kind in ("policy", "evaluator"):
+                self.component = Isolated(self.component, self._isolation)
+
+    def close(self) -> None:
+        while self.parts:
+            if close := read_members(PartMembers, self.parts.pop()[1]).close:
+                self._isolation.around(close)()
+
+    def held(self) -> contextlib.AbstractContextManager[None]:
+        return self._isolation.held()
+
+    def modules(self) -> list[str]:
+        """The files of the local modules that building it has run."""
+        return sorted({path for scope in self._scopes for path in scope.modules()})
+
+    @cached_property
+    def policy(self) -> PolicyMembers:
+        return checked_members(PolicyMembers, self.component)
+
+    @cached_property
+    def traits(self) -> Traits:
+        parts = [
+            checked_members(PartMembers, part)
+            for recipe, part in self.parts
+            if recipe.kind != "objective"
+        ]
+        return Traits(
+            games=sorted({part.game for part in parts if part.game}),
+            deterministic=all(part.deterministic for part in parts),
+            metered=self.policy.metered,
+            needs_budget=self.policy.needs_budget,
+            checks_game=any(part.check_game for part in parts),
+            threads=self.policy.threads,
+            tunables=dict(self.policy.tunables),
+            batch_size=self.policy.batch_size if self.policy.act_batch else None,
+            reads_hidden=any(part.reads_hidden for part in parts),
+            trained_on=[span for part in parts for span in _spans(part.trained_on or ())],
+            training_known=all(part.trained_on is not None for part in parts),
+            warnings=[str(text) for part in parts for text in one_or_many(part.warnings)],
+        )
+
+    def _build(self, recipe: Recipe) -> Any:
+        factory = self._factory(recipe)
+        declared = parameters_of(factory)
+        # Parameters newer than the recipe take the values that preserve its behaviour.
+        arguments = dict(revision_of(factory)[1])
+        for name, value in recipe.parameters.items():
+            arguments[name] = self._argument(value, declared[name].type, recipe)
+        with contextlib.chdir(recipe.cwd if recipe.all_files() else "."):
+            before = Path.cwd()
+            component = factory(**arguments)
+            if Path.cwd() != before:
+                self._moved_to = str(Path.cwd())
+        self.parts.append((recipe, component))
+        methods = _METHODS[recipe.kind]
+        if not any(callable(getattr(component, method, None)) for method in methods):
+            raise MissingMethod(
+                f"The {recipe.kind} {recipe.name} needs a method {' or '.join(methods)}."
+            )
+        return component
+
+    def _factory(self, recipe: Recipe) -> Factory:
+        code = recipe.code
+        from_copy = isinstance(code, Files) and not code.installed
+        with Scope(code) if isinstance(code, Files) and from_copy else contextlib.nullcontext():
+            factory = _supplied(recipe)
+        if not callable(factory):
+            raise InputError(f"{recipe.entry} no longer supplies the {recipe.kind} {recipe.name}.")
+        if isinstance(code, int) and (installed := revision_of(factory)[0]) != code:
+            raise InputError(
+                f"{recipe.name} is at revision {installed} here, but revision {code} is needed. "
+                "Install the version that has it."
+            )
+        return factory
+
+    def _argument(self, value: Value, annotation: Any, owner: Recipe) -> Any:
+        match value:
+            case Recipe():
+                return self._build(value)
+            case Files() if annotation is Target:
+                self._scopes.append(Scope(value))
+                return Target(value, functools.partial(load_target, value, self._scopes[-1]))
+            case Files() if annotation is Pickle:
+                return Pickle(Path(value.path))
+            case Files() if value.typed:
+                return Path(value.path)
+            case Files():
+                return value.prefix + (value.word or value.path)
+            case Argv():
+                return self._command(value, owner)
+            case Table():
+                return {key: self._argument(item, Any, owner) for key, item in value.items.items()}
+            case Items():
+                items = [self._argument(item, Any, owner) for item in value.items]
+                return tuple(items) if typing.get_origin(annotation) is tuple else items
+        return value
+
+    def _command(self, value: Argv, owner: Recipe) -> Command:
+        words = [self._argument(item, str, owner) for item in value.items]
+        whole, roots = self.recipe, _import_roots(value)
+        # Messages about an entry are published, so they name no folder.
+        name = shlex.join(Path(word).name for word in words) if whole.log else None
+        if whole.sandbox is not None:
+            from arena.hosts.sandbox import confined, files_of
+
+            readable = files_of(whole)
+            words = confined(
+                words, cwd=owner.cwd, hidden=whole.sandbox, readable=readable, python_path=roots
+            )
+        return Command(tuple(words), owner.cwd, roots, name=name, log=whole.log)
+
+
+def _supplied(recipe: Recipe) -> Factory | str | None:
+    """A revision outlives its plugin's layout, so one that has moved is looked up by its name."""
+    try:
+        factory = factories_of(read_hooks(recipe.entry), recipe.kind).get(recipe.name)
+    except (ImportError, AttributeError):
+        if not isinstance(recipe.code, int):
+            raise
+        factory = None
+    if factory is None and isinstance(recipe.code, int):
+        return Registry().find(recipe.kind, recipe.name).factory
+    return factory
+
+
+def _plain(recipe: Recipe) -> bool:
+    """Whether it runs none of a user's code in this process, leaving aside what is nested in it."""
+    targets = (
+        each for each in recipe.parameters.values() if isinstance(each, Files) and each.suffix
+    )
+    return isinstance(recipe.code, int) and not any(targets)
+
+
+def _import_roots(command: Argv) -> tuple[str, ...]:
+    """Where a Python program's local modules lie.
+
+    Put first on its PYTHONPATH, a frozen program's copies outrank the live files.
+    """
+    sources = (each for each in command.items if isinstance(each, Files))
+    return tuple(dict.fromkeys(root for each in sources for root in each.roots))
+
+
+def _spans(seeds: range | Iterable[object]) -> list[tuple[int, int]]:
+    spans = []
+    for each in [seeds] if isinstance(seeds, range) else seeds:
+        if not isinstance(each, range):
+            raise InputError(f"trained_on lists ranges, such as [range(0, 1000)], not {each!r}.")
+        if each.step == 1:
+            spans.append((each.start, len(each)))
+        else:
+            spans += [(seed, 1) for seed in each]
+    return spans

@@ -1,0 +1,72 @@
+"""Each side's results against each opponent, which a ranking averages away."""
+
+from __future__ import annotations
+
+import itertools
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from arena.judging.outcomes import MeetingOutcomes
+from arena.stats.bounds import Sample
+from arena.stats.cycles import significant_cycles
+
+
+class CrossResult(Struct, frozen=True, kw_only=True, gc=False):
+    """One side's results against another. Games are counted only in a game of outcomes."""
+
+    id: str
+    other_id: str
+    mean_score: float
+    other_mean_score: float
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+
+
+def cross_table(meetings: Sequence[MeetingOutcomes]) -> Iterator[CrossResult]:
+    for meeting in (each for each in meetings if len(each.blocks) == 2 and each.counted.any()):
+        (id, own), (other_id, other) = (
+            (key, it.only(meeting.counted)) for key, it in meeting.blocks.items()
+        )
+        yield CrossResult(
+            id=id,
+            other_id=other_id,
+            mean_score=float(own["score"].mean()),
+            other_mean_score=float(other["score"].mean()),
+            **own.results(),
+        )
+
+
+class Opponents:
+    """From the whole meetings among `ranked`. Sides that played apart have none.
+
+    A repeated game counts here each time: that a side always loses it is the very thing to show.
+    """
+
+    def __init__(self, meetings: Sequence[MeetingOutcomes], ranked: Collection[str]) -> None:
+        parts: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+        for meeting in meetings:
+            if meeting.played.all() and all(id in ranked for id in meeting.blocks):
+                for id, other in itertools.permutations(meeting.blocks, 2):
+                    parts[id, other].append(meeting.blocks[id]["score"])
+        # On each seed: the first side's mean score at the tables that it shared with the second.
+        self._scores = {pair: sum(each[1:], each[0]) / len(each) for pair, each in parts.items()}
+
+    def worst(self) -> dict[str, tuple[float, str]]:
+        """Each side's lowest mean score against one opponent, and that opponent."""
+        results: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        for (id, other), scores in self._scores.items():
+            results[id].append((float(np.mean(scores)), other))
+        return {id: min(each) for id, each in results.items()}
+
+    def cycles(self) -> list[list[str]]:
+        return significant_cycles(
+            {
+                (id, other): scores - self._scores[other, id]
+                for (id, other), scores in self._scores.items()
+                if id < other
+            }
+        )

@@ -1,0 +1,42 @@
+"""The limits that a bound assumes when most blocks tie, and where they came from."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from arena.design.model import Part
+from arena.gates.gate import Assumed
+from arena.play.games import RATES
+from arena.stats.bounds import Sample
+from arena.stats.rare import stand_in_range
+
+
+def assumed_range(part: Part, metric: str, *samples: Sample) -> Assumed:
+    if metric in RATES and metric not in part.game.metrics:
+        return Assumed(0.0, 1.0, "game")
+    if metric == "moves":
+        return Assumed(0.0, float(part.limits.max_moves), "cap")
+    if metric == "score" and (known := part.known_range):
+        low, high = known
+        if not part.score_range:
+            return Assumed(low, high, "game")  # which the referee has held every game to
+        if not any((each < low).any() or (each > high).any() for each in samples):
+            return Assumed(low, high, "registered")
+        samples = (*samples, np.array(known))
+    return Assumed(*stand_in_range(*samples), "seen")
+
+
+def assumption_text(metric: str, assumed: Assumed) -> str:
+    advice = " If others are possible, give --score-range." if metric == "score" else ""
+    if assumed.low == assumed.high:
+        return f"Every {metric} was 0, so nothing shows how far one can lie from that.{advice}"
+    source = {
+        "game": "as the game declares.",
+        "registered": "as registered.",
+        "cap": "the cap.",
+        "seen": f"from zero to the values seen.{advice}",
+    }[assumed.source]
+    return (
+        f"Most seeds gave one result, so bounds on {metric} are Gaffke's. They assume it lies in"
+        f" {assumed.low:,.6g} to {assumed.high:,.6g}, {source}"
+    )

@@ -1,0 +1,84 @@
+"""What every kind of run can do. Play, `show`, `export` and `verify` all go through this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from msgspec import Struct
+
+from arena.coordinator.proposal import Proposal, Steps
+from arena.design.model import Design
+from arena.design.runs import Run
+from arena.design.terms import registered_gates
+from arena.judging.judge import judge
+from arena.judging.summary import summary_of
+from arena.specs.resolve import Resolver
+from arena.store.runs import VerdictRow
+
+
+class Diverged(Exception):
+    """The stored steps of a run are not those that its procedure asks for."""
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """The simplest kind: one design, which is played and judged."""
+
+    run: Run
+    resolver: Resolver
+    is_listed: ClassVar[bool] = True  # whether its steps are in lists and leaderboards by default
+
+    def verdict(self, method: int) -> VerdictRow:
+        """From its stored games alone, by that version of the method."""
+        return judge(self.run, registered_gates(self.run.design, self.resolver), method)
+
+    def summary(self) -> Struct | None:
+        """None if it is unfinished, and has nothing to say yet."""
+        return summary_of(self.run) if self.run.verdict() else None
+
+    def ranked(self) -> list[Run]:
+        """The runs that stand for it on a leaderboard."""
+        return [self.run]
+
+
+class Stepwise(Procedure):
+    """From the outcomes of its steps so far to its next design, or its verdict."""
+
+    def steps(self, design: Design) -> Steps:
+        """`design` is the run's own, with its files where they now lie."""
+        raise NotImplementedError
+
+    def verdict(self, method: int) -> VerdictRow:
+        """Each step's own verdict says by which method it is read."""
+        stored, steps = self.run.steps(), self.steps(self.run.located())
+        try:
+            proposal = next(steps)
+            while True:
+                proposal = steps.send(_as_asked(proposal, stored.get(proposal.step or "")))
+        except StopIteration as end:
+            verdict: VerdictRow = end.value
+            return verdict
+
+    def ranked(self) -> list[Run]:
+        """Of a halving's rounds only the latest, which lists the sides that were dropped."""
+        steps = list(self.run.steps().values())
+        latest = [each for each in steps if each.design.round][-1:]
+        return [each for each in steps if not each.design.round or each in latest]
+
+
+def method_of(run: Run) -> int:
+    verdict = run.verdict()
+    assert verdict
+    return verdict.method
+
+
+def _as_asked(proposal: Proposal, run: Run | None) -> Run:
+    if run is None or run.verdict() is None:
+        raise Diverged(f"its step {proposal.step!r} is missing, or has no verdict")
+    asked, played = (
+        [it.player for it in each.first.policies] for each in (proposal.design, run.design)
+    )
+    if asked != played:
+        raise Diverged(f"its step {proposal.step!r} is not of the sides that its games had chosen")
+    return run

@@ -1,1 +1,0 @@
-"""From stored games to outcomes, verdicts and standings."""

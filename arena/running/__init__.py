@@ -1,1 +1,0 @@
-"""Sides, formats, gates and registration, and the runner with its events."""

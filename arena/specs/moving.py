@@ -1,0 +1,46 @@
+"""Follows a stored recipe's files when the store, and the folder around it, is moved or copied."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arena.specs.recipe import Recipe, with_paths
+
+_FROZEN_FOLDER = re.compile(r"/.*?\.frozen(?=/(?:[0-9a-f]{16}|objects)(?:/|$))")
+_LEVELS = 3  # An older store knows only the command's folder, which may lie beneath its own.
+
+
+def moved(recipe: Recipe, home: str, store: Path) -> Recipe:
+    """`home` is where the store lay. Files that came along are preferred to those left behind."""
+    homes = [Path(home), store.parent, *Path(home).parents[:_LEVELS]]
+    options = [_after_move(recipe, _mover(each, store)) for each in homes]
+    found = next(filter(_is_there, options), options[0])
+    return replace(found, log=recipe.log and f"{store}.logs/{Path(recipe.log).name}")
+
+
+def _after_move(recipe: Recipe, move: Callable[[str], str]) -> Recipe:
+    hidden = recipe.sandbox and sorted({*recipe.sandbox, *map(move, recipe.sandbox)})
+    return replace(with_paths(recipe, move), sandbox=hidden, cwd=move(recipe.cwd))
+
+
+def _mover(home: Path, store: Path) -> Callable[[str], str]:
+    """What moved is the folder at which the old path and the new first differ."""
+    old, new = home, store.parent
+    while old.name == new.name != "":
+        old, new = old.parent, new.parent
+
+    def move(path: str) -> str:
+        if frozen := _FROZEN_FOLDER.match(path):
+            return f"{store}.frozen{path[frozen.end() :]}"
+        return str(new / Path(path).relative_to(old)) if Path(path).is_relative_to(old) else path
+
+    return move
+
+
+def _is_there(recipe: Recipe) -> bool:
+    return all(os.path.lexists(file.path) for file in recipe.all_files())

@@ -1,0 +1,230 @@
+"""What a release stored opens whole, and what was written against it keeps working.
+
+The files in `released/` were made by the released code. Never regenerate one: add another.
+"""
+
+import itertools
+import json
+import runpy
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import arena
+from arena.store.store import Store
+
+RELEASED = Path(__file__).with_name("released")
+SURFACE = runpy.run_path(RELEASED / "surface.py")
+STORES = {
+    "format-1": ("commands.py", {"STUDY": "depth.toml"}),
+    "format-1-two-seats": ("two_seats.py", {"STUDY": "sticks.toml"}),
+    "format-2": ("every_format.py", {"STUDY": "auction.toml", "ROSTER": "methods.toml"}),
+}
+WORDING = ("warnings",)
+# What the first release got wrong: an interval of no width, and Elo intervals wider than the scale.
+CORRECTED_TABLES = {"format-1": [8], "format-1-two-seats": [3, 9]}
+CORRECTED_RUN = "0b1703ba13fb.1"  # the tournament of the last of those
+INTERVAL_KEYS = ("lower", "upper", "significant", "best_rank", "worst_rank")
+CORRECTED_VERDICTS = {"8f9abb927065.1": "inconclusive"}  # a fail, on two pairs with no spread
+
+
+@pytest.fixture(autouse=True)
+def plugins(toys, tables, install):
+    # The changelog's step for a member of the wrong type.
+    install("sticks", (RELEASED / "sticks.py").read_text().replace("scoring", "goal"))
+
+
+def restore(name):
+    with closing(sqlite3.connect("arena.db")) as connection:
+        connection.executescript((RELEASED / f"{name}.sql").read_text())
+
+
+def results_of(name):
+    """What the release printed, but for the changes to exports that the changelog lists."""
+    released = json.loads((RELEASED / f"{name}.json").read_text())
+    for row in itertools.chain(*released["export"].values()):
+        if isinstance(row.get("seats"), int):  # a game's own metric
+            row["metric_seats"] = row.pop("seats")
+    for run, shown in released["show"].items():
+        if shown.get("standings", {}).get("dropped"):  # a later round of a halving
+            del released["export"][run]
+    return released
+
+
+def repeat_commands(name, write, db):
+    script, files = STORES[name]
+    commands = runpy.run_path(RELEASED / script)
+    commands["run_all"](*(write(file, commands[key]) for key, file in files.items()), db)
+
+
+# These are None now, since they depend on the method. The released method keeps its own.
+DEFAULT_BY_METHOD = {
+    f".names.arena.tune.{it}.default" for it in ("generations", "population", "games")
+}
+
+
+def assert_kept(released, today, path=""):
+    """Keys may be added, and nothing else may change."""
+    if isinstance(released, dict):
+        for key in released.keys() - WORDING:
+            assert key in today, f"{path}.{key} has gone"
+            assert_kept(released[key], today[key], f"{path}.{key}")
+    elif isinstance(released, list):
+        assert len(released) == len(today), path
+        for index, pair in enumerate(zip(released, today, strict=True)):
+            assert_kept(*pair, f"{path}[{index}]")
+    elif path not in DEFAULT_BY_METHOD and released != "required":  # which may become optional
+        assert today == (pytest.approx(released) if isinstance(released, float) else released), path
+
+
+@pytest.mark.parametrize("release", [1, 2])
+def test_names_arguments_flags_and_keys_are_kept(release, cli):
+    released = json.loads((RELEASED / f"surface-{release}.json").read_text())
+    released["names"].get("arena.revision", {}).pop("only_with", None)  # as the changelog says
+    names, flags = SURFACE["names"](), SURFACE["flags"]()
+    assert_kept(released["names"], names, ".names")
+    assert_kept(released["keys"], SURFACE["keys"](cli.json), ".keys")
+    for command, known in released["flags"].items():
+        assert flags[command].keys() >= known.keys(), command
+        assert all(known.get(flag) for flag, required in flags[command].items() if required)
+    for name, known in released["names"].items():
+        added = [names[name][each] for each in names[name].keys() - known]
+        assert not any(each.get("default") == "required" for each in added), name
+
+
+@pytest.mark.parametrize("name", STORES)
+def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name, cli):
+    restore(name)
+    before = Path("arena.db").read_bytes()
+    released = results_of(name)
+    tables = [released["leaderboard"]["tables"][index] for index in CORRECTED_TABLES.get(name, [])]
+    tables += [it["standings"] for run, it in released["show"].items() if run == CORRECTED_RUN]
+    for table in tables:
+        for row, key in itertools.product(table["policies"] + table["head_to_head"], INTERVAL_KEYS):
+            row.pop(key, None)
+    assert_kept(released, json.loads(json.dumps(SURFACE["results"](cli.json))))
+    assert arena.verify(sample=1).passed
+    runs = [each.run for each in arena.runs().runs]
+    assert all(str(arena.show(run)) for run in runs)
+    assert runs[0] in arena.leaderboard(*runs, format="html").text
+    assert Path("arena.db").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", STORES)
+def test_its_commands_find_their_runs_and_play_nothing(name, write, sql):
+    restore(name)
+    before = sql("SELECT name FROM runs")
+    repeat_commands(name, write, None)
+    assert sql("SELECT name FROM runs") == before
+    assert not sql("SELECT * FROM games") and arena.verify(sample=1).passed
+
+
+@pytest.mark.parametrize("name", STORES)
+@pytest.mark.slow
+def test_its_commands_give_the_same_runs_and_games_in_a_new_store(name, write, games, sql):
+    restore(name)
+    repeat_commands(name, write, "new.db")
+    old = [each for each in arena.runs().runs if each.verdict != "unfinished"]
+    for was, now in zip(old, arena.runs(db="new.db").runs, strict=True):
+        assert (now.kind, now.verdict) == (was.kind, CORRECTED_VERDICTS.get(was.run, was.verdict))
+        assert sorted(games(now.run, db="new.db"), key=str) == sorted(games(was.run), key=str)
+    keys = "SELECT key FROM lineups"
+    assert set(sql(keys, db="new.db")) <= set(sql(keys))
+
+
+def test_the_first_release_s_games_are_never_mixed_with_new_ones(games, sql):
+    restore("format-1-two-seats")
+    view = 'SELECT run, policy, seat, seed, score, work, seconds, "end", metrics FROM run_games'
+    before = set(sql(view))
+    last_run = runpy.run_path(RELEASED / "two_seats.py")["last_run"]
+    resumed = last_run(None)
+    assert (resumed.reused_games, resumed.pairs, resumed.delta.mean) == (0, 10, 0.8)
+    assert arena.show("92ac142595d4.1").verdict == "unfinished"
+    assert games() == games(last_run("new.db").run, db="new.db")
+    assert before < set(sql(view))
+    assert arena.verify().passed
+
+
+def test_an_unfinished_run_of_four_seats_resumes(games):
+    restore("format-2")
+    unfinished, stored = arena.runs().runs[-1], games()
+    last_run = runpy.run_path(RELEASED / "every_format.py")["last_run"]
+    assert (unfinished.verdict, last_run(None).run) == ("unfinished", unfinished.run)
+    assert len(games()) == 2 * len(stored)
+    assert games() == games(last_run("new.db").run, db="new.db")
+    assert arena.verify().passed
+
+
+def test_a_released_plugin_passes_its_checks():
+    assert arena.check("sticks").passed
+    assert arena.check("counter(reach=1)").passed
+
+
+def test_a_frozen_name_outlives_its_plugin_s_layout(install, home):
+    arena.freeze("bold", "bid(level=2)")
+    source = (home / "site/toys.py").read_text()
+    (home / "site/toys.py").unlink()
+    (home / "site/toys-1.0.dist-info/entry_points.txt").unlink()
+    install("moved", source)
+    assert arena.match("bold", "bid", game="dice", seeds=range(100, 132)).verdict == "pass"
+
+
+def test_a_write_upgrades_in_one_transaction_and_rewrites_nothing(sql):
+    restore("format-1-two-seats")
+    view = "SELECT run, policy, fingerprint, seat, seed, score, moves, work, seconds FROM run_games"
+    games, seats = sql("SELECT * FROM games"), sorted(sql(view))
+    with closing(Store("arena.db", print)) as store:
+        with pytest.raises(KeyboardInterrupt), store.writing():
+            raise KeyboardInterrupt
+        assert sql("PRAGMA user_version") == [(1,)]
+        assert store.runs.verdict(1).method == 1
+        arena.freeze("kept", "counter")  # another command, while this one has the store open
+        with store.reading():
+            assert store.runs.verdict(1).method == 1
+    assert sql("PRAGMA user_version") == [(3,)]
+    assert [row[: len(games[0])] for row in sql("SELECT * FROM games_2")] == games
+    assert sorted(sql(view)) == seats
+    assert sql("SELECT DISTINCT role FROM run_games WHERE policy = 'hill'") == [("baseline",)]
+    assert arena.verify().passed
+
+
+@pytest.fixture
+def project(write):
+    """The second release's project, in another folder than the one that it was made in."""
+    restore("project")
+    script = runpy.run_path(RELEASED / "project.py")
+    pinned = json.loads((RELEASED / "project-files.json").read_text())
+    for name, text in (script["FILES"] | pinned["files"]).items():
+        write(name, text)
+    return script["COMMANDS"], pinned["runs"]
+
+
+def test_a_moved_project_reads_alike_before_and_after_a_write(project, cli):
+    released = results_of("project")
+    for write in (lambda: None, lambda: arena.freeze("another", "bid")):
+        write()
+        assert_kept(released, json.loads(json.dumps(SURFACE["results"](cli.json))))
+        checked = arena.verify(sample=1)
+        assert checked.passed and checked.played_again and not checked.skipped
+
+
+def test_a_project_s_commands_find_their_runs_and_its_spent_seeds_stay_spent(project, sql):
+    commands, runs = project
+    count = sql("SELECT count(*) FROM runs")
+    assert {name: command().run for name, command in commands.items()} == runs
+    assert sql("SELECT count(*) FROM runs") == count and not sql("SELECT * FROM games")
+    spent = {seed for (seed,) in sql("SELECT seed FROM run_games")}
+    study = arena.run_study("waiting.toml")
+    match = arena.match("kept", "bid", game="dice", cohort="validation:50")
+    assert (study.run, study.evidence, match.evidence) == (
+        runs["registered"],
+        *["confirmatory"] * 2,
+    )
+    for run in (study.stages[-1].run, match.run):
+        assert spent.isdisjoint(row["seed"] for row in arena.export(run))
+    seen = [row["seed"] for row in arena.export(runs["confirmation"])][:5]
+    with pytest.raises(arena.InputError, match="spent"):
+        arena.match("hill", "bid", game="dice", seeds=seen)
+    assert arena.verify().passed
