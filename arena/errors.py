@@ -15,12 +15,12 @@ class MissingMethod(InputError):
 class IllegalAction(ValueError):
     """Raised by an episode for an action that its rules do not allow.
 
-    Where several seats move at once, `seat` says whose action it was.
+    Where several seats move at once, `seat` says whose action it was, or lists all at fault.
     """
 
-    seat: int | None = None
+    seat: int | list[int] | None = None
 
-    def __init__(self, *args: object, seat: int | None = None) -> None:
+    def __init__(self, *args: object, seat: int | list[int] | None = None) -> None:
         super().__init__(*args)
         self.seat = seat
 

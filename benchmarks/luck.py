@@ -21,7 +21,9 @@ PAIR, EFFECT, PILOT = ("fair_d2(samples=7)", "fair_d2"), "5%", 500
 
 
 def scores_and_luck(policy: str, model: str | None, seeds: str, db: Path) -> NDArray[np.float64]:
-    run = arena.tournament(policy, seeds=seeds, luck=True, luck_model=model, db=db).run
+    run = arena.tournament(
+        policy, seeds=seeds, luck=True, luck_model=model, luck_fit=False, db=db
+    ).run
     rows = arena.export(run, db=db)
     return np.array([[row["score"], row["score"] - row["adjusted_score"]] for row in rows]).T
 

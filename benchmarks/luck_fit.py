@@ -1,4 +1,4 @@
-"""What `--luck-fit` leaves of a policy's variance, beside `--luck`; and whether it is unbiased.
+"""What `--luck` leaves of a policy's variance, unfitted and fitted; and whether it is unbiased.
 
 python benchmarks/luck_fit.py [GAMES [POLICY...]]
 """
@@ -40,8 +40,8 @@ def main(games: str = "2000", *policies: str) -> None:
             )
         taken = raw - fit
         print(
-            f"{policy}: variance × {plain.var() / raw.var():.3f} by --luck, and ×"
-            f" {fit.var() / raw.var():.3f} by --luck-fit, which takes out {taken.mean():+,.0f} ±"
+            f"{policy}: variance × {plain.var() / raw.var():.3f} unfitted, and ×"
+            f" {fit.var() / raw.var():.3f} fitted, which takes out {taken.mean():+,.0f} ±"
             f" {1.96 * spread(taken) / len(taken) ** 0.5:,.0f}; against itself on {PAIRS} pairs it"
             f" passes {false_passes(raw, raw - plain):.1%}",
             flush=True,

@@ -10,6 +10,7 @@ import time
 import venv
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -22,6 +23,13 @@ def home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ARENA_DB", raising=False)
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def first_seeds(request, monkeypatch):
+    """Validation seeds come from the start of their pool, so that a test's games are the same."""
+    if "random_seeds" not in request.keywords:
+        monkeypatch.setattr("arena.seeds.ledger.secrets", SimpleNamespace(randbelow=lambda _: 0))
 
 
 class Cli:

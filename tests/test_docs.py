@@ -228,11 +228,10 @@ class Project:
     """A repository that is set up as the guide to CI says, with a folder for its remote."""
 
     def __init__(self, write):
-        start_ledger = set_up_guide("ci.md", "work", write)
+        set_up_guide("ci.md", "work", write)
         shell("git init --bare -b main remote; git init -b main work")
         shell("git config user.name A; git config user.email a@example.org", "work")
         shell("git remote add origin ../remote; git add .; git commit -m Start", "work")
-        shell(start_ledger, "work")
 
     def push(self, old="", new=""):
         agent = Path("work/agent.py")
@@ -267,16 +266,14 @@ def test_the_ci_gate_passes_harmless_changes_and_fails_a_harmful_one(project):
 
 
 @pytest.mark.slow
-def test_the_ci_ledger_gives_each_change_fresh_seeds(project):
-    store, seeds = "job/ledger/arena.db", []
+def test_each_ci_job_confirms_on_fresh_seeds(project):
+    seeds = []
     for old, new, expected in [("0.5 * spin", "0.02 * spin", 1), ("0.02 * spin", "0.6 * spin", 0)]:
         project.push(old, new)
-        for _ in range(2):  # A job that is run again spends nothing.
-            status, summary = project.job("confirm.sh")
-            assert status == expected and "confirmatory" in summary
-        seeds.append({row["seed"] for row in arena.export(db=store)})
+        status, summary = project.job("gate.sh --cohort validation:200")
+        assert status == expected and "confirmatory" in summary
+        seeds.append({row["seed"] for row in arena.export(db="job/arena.db")})
     assert len(seeds[0] | seeds[1]) == 400
-    assert arena.verify(db=store).passed
 
 
 def test_completion_works_in_bash(monkeypatch, home):

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 import time
 from typing import Any
 
 from msgspec import Struct
 
 from arena.hosts.remote import CannotCross
+from arena.hosts.variables import variable_version
 from arena.play.component_cache import ComponentCache
+from arena.play.episode import LiveGame
 from arena.play.records import Limits, Record, what_happened
 from arena.play.referee import Referee
-from arena.play.replay import replay_problem
+from arena.play.replay import episode_apart, replay_problem
 from arena.play.seating import Seated, Seats
 from arena.specs.entries import GameEntry
 
@@ -36,6 +40,7 @@ class PracticeGame(Struct):
 class Rehearsed(Struct):
     games: list[PracticeGame] = []
     difference: tuple[int, str] | None = None  # a seed, and how its game differed
+    seat: int | None = None  # whose move differed, if that was from what was expected
     replays: bool = True  # whether the moves give the same results again, if that was asked
     unlisted: list[str] = []  # local files that seat 0's policy read, beyond its fingerprint
     inputs: set[tuple[str, str]] = set()  # the name and version of such files, of any seat
@@ -96,6 +101,7 @@ class Rehearse(Struct, kw_only=True):
             earlier = [*self.expected[number : number + 1], *repeats]
             if how := next(filter(None, map(game.difference_from, earlier)), None):
                 done.difference = seed, how
+                done.seat = _first_to_differ(seats.referee.game, earlier[0].record, game.record)
                 break
         if self.check_replays and self.game.has_moves:
             records, rules = (each.record for each in done.games), seats.referee.game
@@ -120,6 +126,26 @@ class Rehearse(Struct, kw_only=True):
                 break
             games.append(PracticeGame(records.pop(at)))
         return games
+
+
+def _first_to_differ(game: LiveGame, one: Record, other: Record) -> int | None:
+    """None if their moves are the same, or do not replay."""
+    with contextlib.suppress(Exception), episode_apart(game, one.seed) as episode:
+        for moves in zip(one.decoded_actions(), other.decoded_actions(), strict=False):
+            if moves[0] != moves[1]:
+                old, new = map(episode.actions_of, moves)
+                return next(seat for seat in old if old[seat] != new[seat])
+            episode.replay(moves[0])
+    return None
+
+
+class ReadVariables(Struct):
+    """The versions of environment variables, as a worker has them."""
+
+    names: list[str]
+
+    def run(self, components: ComponentCache) -> list[str]:
+        return [variable_version(name, os.environ.get(name)) for name in self.names]
 
 
 class _GameTimer:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
 from arena.checks.practice import Allowance, Practice
-from arena.checks.rehearse import Rehearse, Rehearsed
+from arena.checks.rehearse import FEWEST_GAMES, PracticeGame, Rehearse, Rehearsed
 from arena.design.model import Part
+from arena.design.runs import Run
 from arena.design.sides import Side
 from arena.errors import InputError
 from arena.events import Caution, Notice
@@ -63,6 +65,39 @@ def rehearse(
         elif all(isinstance(each, Rehearsed) for each in own):
             passed.add(_model_of(part, place))
     return part
+
+
+def late_leaks(
+    practice: Practice, run: Run, part: Part, played: Container[int]
+) -> Iterator[tuple[int | None, str]]:
+    """Has new instances play the last games again, since state may show only after many games.
+
+    Gives the place of each policy whose game differs, or None for the game's own doing, and how.
+    """
+    own = [each for each in run.lineups if each.shared and each.id in played]
+    last = {place: lineup for lineup in own for place in lineup.policies}
+    lineups = {
+        last[it].id: last[it] for it in _subjects(part) if it in last and not part.policies[it].anew
+    }
+    tasks = {}
+    for lineup in lineups.values():
+        latest = run.seeds.array()[
+            np.sort(run.store.games.positions(run.selection(lineup)))[-FEWEST_GAMES:]
+        ]
+        records = (run.store.games.get(lineup, seed) for seed in latest.tolist())
+        if games := [PracticeGame(each) for each in records if each and not each.forfeited]:
+            task = practice.series(part.game, part.seated(lineup.policies))
+            seeds = [each.record.seed for each in games]
+            tasks[lineup] = replace(task, seeds=seeds, expected=games, in_new_instances=True)
+    for lineup, result in zip(tasks, practice.play(list(tasks.values())), strict=True):
+        if isinstance(result, Rehearsed) and result.difference:
+            seed, how = result.difference
+            yield (
+                None if result.seat is None else lineup.policies[result.seat],
+                f"keeps state from game to game, or is random: when a new instance played seed"
+                f" {spell(seed)} again, {how}. Clear its state in reset(seat). With --fresh, it is"
+                " loaded anew for each game",
+            )
 
 
 def _marked(side: Side, deterministic: bool, anew: bool) -> Side:

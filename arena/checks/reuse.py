@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from arena.checks.practice import BRIEF, THOROUGH, Practice
-from arena.checks.rehearse import FEWEST_GAMES, PracticeGame, Rehearse
+from arena.checks.rehearse import FEWEST_GAMES, PracticeGame, ReadVariables, Rehearse
 from arena.checks.trials import UNSEEN_FILES, luck_holds
 from arena.design.model import Part
 from arena.design.sides import Side
@@ -46,6 +46,7 @@ class ReuseCheck:
     def check(self, lineups: Sequence[Lineup], finished: bool) -> None:
         """Refuses games that their policies may no longer play. A `finished` run adds none."""
         replays: list[_Replay] = []
+        variables: dict[InputRow, str] = {}
         checked, unchecked = Counter[str](), set[str]()
         for lineup in {each.id: each for each in lineups}.values():
             self._check_luck(lineup)
@@ -55,6 +56,8 @@ class ReuseCheck:
                 continue
             inputs = self.store.inputs.of_lineup(lineup.id)
             _refuse_changed_files(entries, inputs, _FRESH)
+            labels = {each.fingerprint: each.label for each in entries}
+            variables |= {it: labels[it.fingerprint] for it in inputs if it.kind == "variable"}
             upgrade = self._upgrade(inputs)
             suspects = [each.label for each in entries if upgrade or not self._is_vouched(each)]
             if lineup.shared:
@@ -77,7 +80,20 @@ class ReuseCheck:
                 " use --fresh."
             )
             self.practice.emit(Notice(text))
+        self._refuse_changed_variables(variables)
         self._play([each for each in replays if each.task.seeds])
+
+    def _refuse_changed_variables(self, readers: dict[InputRow, str]) -> None:
+        if not readers:
+            return
+        [versions] = self.practice.workers.run([ReadVariables([it.name for it in readers])])
+        for (row, label), version in zip(readers.items(), versions, strict=True):
+            if version != row.version:
+                raise InputError(
+                    f"{label} read the environment variable {row.name}, which has changed since its"
+                    " stored games were played. Pass the setting in args={...}, so that each"
+                    f" value is a policy of its own. {_FRESH}"
+                )
 
     def _task(self, lineup: Lineup, upgraded: bool) -> Rehearse:
         """Whole games after an upgrade. A forfeit would only be a fault again."""

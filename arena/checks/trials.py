@@ -103,6 +103,25 @@ def refuse_shared_metrics(practice: Practice, part: Part, gates: Sequence[Gate])
         )
 
 
+def is_general_sum(practice: Practice, part: Part) -> bool:
+    """Whether one seat's gain may not be another's loss: as it declares, or as whole games show."""
+    game, last = part.game, len(part.sides) - 1
+    if game.constant_sum is not None:
+        return not game.constant_sum
+    seatings = [(one, *[other] * (game.seats - 1)) for one in {0, last} for other in {0, last}]
+    tasks = (practice.series(game, part.seated(each)) for each in seatings)
+    results = practice.play([replace(each, seconds_a_game=None) for each in tasks])
+    records = (it.record for each in results if isinstance(each, Rehearsed) for it in each.games)
+    scores = [each.scores for each in records if each.end != "time"]
+    if game.scoring == "outcome":  # where several seats may share a win, or a loss
+        return any(set(each) in ({0}, {1}) for each in scores)
+    totals, size = (
+        list(map(sum, scores)),
+        max((abs(it) for each in scores for it in each), default=0),
+    )
+    return max(totals, default=0) - min(totals, default=0) > 1e-6 * size
+
+
 def _one_game(practice: Practice, part: Part) -> list[Record]:
     """None if it has a fault, which the run itself will record."""
     seating = next(iter(part.format.seatings), (0,) * part.game.seats)

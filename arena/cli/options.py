@@ -68,7 +68,10 @@ def _option(declared: Declared) -> Callable[[Any], Any]:
     )
     return click.option(
         *short,
-        declared.flag,
+        # A switch with no default can be turned either way.
+        f"{declared.flag}/--no-{declared.flag[2:]}"
+        if declared.type == bool | None
+        else declared.flag,
         declared.keyword,
         multiple=declared.default == (),
         default=declared.default,

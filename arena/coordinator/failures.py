@@ -62,18 +62,12 @@ class Failures:
             )
         )
 
-    def add_in_audit(self, policy: int, fault: Fault) -> None:
+    def add_in_check(self, policy: int | None, kind: str, message: str, detail: str = "") -> None:
         part = self._run.part
+        spec = part.game.spec if policy is None else part.policies[policy].spec
+        command = self._command("check", spec, "--game", part.game.spec)
         self._add(
-            FailureRow(
-                policy=policy,
-                kind=fault.kind,
-                message=f"failed the budget audit: it {fault.message}",
-                detail=fault.detail,
-                command=self._command(
-                    "check", part.policies[policy].spec, "--game", part.game.spec
-                ),
-            )
+            FailureRow(policy=policy, kind=kind, message=message, detail=detail, command=command)
         )
 
     def _add(self, failure: FailureRow) -> None:

@@ -15,9 +15,11 @@ from arena.design.model import Part
 from arena.design.runs import Run
 from arena.design.terms import registered_gates
 from arena.events import Caution, Notice
-from arena.judging.cautions import cautions_before_play
+from arena.judging.cautions import cautions_before_play, too_few_runs
 from arena.judging.judge import judge
+from arena.judging.stopping import look_at, looks_of
 from arena.judging.summary import failures_of
+from arena.seeds.ranges import MAX_SEEDS
 from arena.store.runs import VerdictRow
 
 Result = TypeVar("Result")
@@ -71,17 +73,19 @@ class Job:
             return
         store.flush()  # so that no copy of the store can lack the seeds that the run has taken
         with store.claim(run.row.name):
-            if self.request.retry and _has_failed(run):
-                with store.writing():
-                    store.runs.add_retry(run.row.id)
+            self._reopen_if_failed(run)
             if run.verdict() is None:
                 if proposal.plan:
                     verdict = yield from self._follow(proposal.plan.steps(run), run)
                 else:
-                    yield from self._play(proposal, run)
-                    verdict = judge(run, registered_gates(run.design, self.loader.resolver))
+                    verdict = yield from self._play(proposal, run)
                 with store.writing():
                     store.runs.add_verdict(run.row.id, verdict)
+
+    def _reopen_if_failed(self, run: Run) -> None:
+        if self.request.retry and _has_failed(run):
+            with run.store.writing():
+                run.store.runs.add_retry(run.row.id)
 
     def _follow(self, steps: Steps, parent: Run) -> Waiting[VerdictRow]:
         try:
@@ -94,18 +98,42 @@ class Job:
             verdict: VerdictRow = end.value
             return verdict
 
-    def _play(self, proposal: Proposal, run: Run) -> Waiting[None]:
-        if self.in_play is None or self.in_play.row.id != run.row.parent:
-            self.in_play = run
+    def _play(self, proposal: Proposal, run: Run) -> Waiting[VerdictRow]:
+        self.in_play, resolver = run, self.loader.resolver
+        for text in too_few_runs(run.design):
+            self.loader.emit(Caution(text))
         if proposal.store_games:
             proposal.store_games(run)
-        elif proposal.holds_games:
-            yield from self._play_part(proposal.design.first, run)
         else:
-            for each, holder in zip(proposal.parts, run.parts, strict=True):
-                yield from self._carry_on(each, holder)
+            yield from self._play_parts(proposal, run)
+        return judge(run, registered_gates(run.design, resolver), resolver)
 
-    def _play_part(self, part: Part, run: Run) -> Waiting[None]:
+    def _play_parts(self, proposal: Proposal, run: Run) -> Waiting[None]:
+        """The parts of a pooled design get their verdicts too, on the seeds up to its last look."""
+        resolver, open_parts = self.loader.resolver, {}
+        for part, holder in zip(proposal.design.parts, run.parts, strict=True):
+            if holder is not run:
+                self._reopen_if_failed(holder)
+            if holder.verdict() is None:
+                open_parts[holder] = part, self._playing(part, holder)
+        is_sequential = run.design.pooled and run.design.sprt is not None
+        for used in looks_of(run) if is_sequential else [MAX_SEEDS]:
+            for part, playing in open_parts.values():
+                if backlogs := playing.left(used):
+                    self._fit(part)
+                    yield from playing.play(backlogs)
+            if not is_sequential or _has_failed(run) or look_at(run, resolver, used):
+                break
+        for holder, (_, playing) in open_parts.items():
+            if run.design.paired or run.row.parent is None:  # Other steps only choose.
+                playing.check_last_games()
+            if holder is not run:
+                stop = min(used, len(holder.seeds)) if is_sequential else None
+                verdict = judge(holder, [], resolver, used=stop)
+                with run.store.writing():
+                    run.store.runs.add_verdict(holder.row.id, verdict)
+
+    def _playing(self, part: Part, run: Run) -> Playing:
         """`part` has the files where they now lie, and the run what practice found out."""
         for text in (
             each for each in cautions_before_play(part.policies) if each not in self._said
@@ -113,13 +141,12 @@ class Job:
             self._said.add(text)
             self.loader.emit(Caution(text))
         pairs = zip(part.policies, run.part.policies, strict=True)
-        part = replace(part, policies=[replace(side, anew=known.anew) for side, known in pairs])
-        playing = Playing(
-            self.loader, self._registrar.workers, self._registrar.libraries, run, part
-        )
-        if backlogs := playing.prepare():
-            self._fit(part)
-            yield from playing.play(backlogs)
+        policies = [replace(known, recipe=side.recipe) for side, known in pairs]
+        game = replace(part.game, deterministic=run.part.game.deterministic)
+        part, registrar = replace(part, policies=policies, game=game), self._registrar
+        playing = Playing(self.loader, registrar.workers, registrar.libraries, run, part)
+        playing.prepare()
+        return playing
 
 
 def _has_failed(run: Run) -> bool:

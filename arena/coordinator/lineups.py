@@ -36,7 +36,7 @@ class LineupChoice:
         inheritable = self._inheritable(unshared) if unshared and not self.design.paired else {}
         names = {it: tuple(part.policies[at].title for at in it) for it in keys}
         taken = {own.id for it, key in keys.items() if (own := inheritable.get((key, names[it])))}
-        chosen = []
+        chosen, leaks = [], runs.leaks()  # Games from before a leak was found may have had it.
         for seating, key in keys.items():
             if part.repeats(seating):
                 lineup = next(
@@ -46,6 +46,10 @@ class LineupChoice:
                 other = inheritable.get((key, ()))
                 lineup = other if other and other.id not in taken else None
                 taken.add(other.id if other else 0)
+            found = (
+                max(leaks.get(part.policies[at].fingerprint, 0) for at in seating) if leaks else 0
+            )
+            lineup = lineup if lineup and lineup.first_run > found else None
             chosen.append(lineup and replace(lineup, policies=seating))
         return chosen
 

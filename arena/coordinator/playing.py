@@ -13,6 +13,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from arena.checks.audit import Audit, Audited
+from arena.checks.practice import Practice
+from arena.checks.repeatability import late_leaks
 from arena.coordinator.failures import Failures
 from arena.coordinator.schedule import Backlog, Batch, Schedule
 from arena.coordinator.sequence import InCohortOrder, PendingWrites, as_they_come
@@ -27,6 +29,8 @@ from arena.specs.unlisted import Libraries
 from arena.store.inputs import InputRow
 from arena.store.runs import Lineup
 from arena.workers.dispatch import Workers
+
+_TURNS = 32
 
 
 class Playing:
@@ -43,17 +47,33 @@ class Playing:
         self._forfeits: dict[int, dict[int, Fault]] = defaultdict(dict)  # by lineup and seed
         self._programs: dict[int, int] = {}  # by lineup: how many its group keeps running
         self._inputs: dict[int, set[InputRow]] = defaultdict(set)  # those recorded, by lineup
+        self._played: set[int] = set()  # lineups
         self._sequence = InCohortOrder(run) if run.design.sprt else None
 
-    def prepare(self) -> list[Backlog]:
-        """Audits the policies. Returns what there is to play, which may be nothing."""
+    def prepare(self) -> None:
         if self._limits.work is not None and not self._failures.any_stand:
             with busy(self._emit, "Auditing how the policies keep to a work budget"):
                 self._audit()
         with self._store.writing():
             self._mark_seeds()
-        backlogs = [] if self._is_over() else self._backlogs()
+
+    def left(self, used: int) -> list[Backlog]:
+        """What there is to play on so many of the first seeds, which may be nothing."""
+        backlogs = [] if self._is_over() else self._backlogs(min(used, len(self._run.seeds)))
         return backlogs if any(len(each.ahead) for each in backlogs) else []
+
+    def check_last_games(self) -> None:
+        """Of every lineup that it may have played, even before it was interrupted."""
+        run, practice = self._run, Practice(self._workers, self._emit)
+        played = {it.id for it in run.lineups if it.first_run == run.row.id} | self._played
+        leaks = (
+            []
+            if self._failures.any_stand and run.design.paired
+            else list(late_leaks(practice, run, self._part, played))
+        )
+        with self._store.writing():
+            for policy, message in dict(leaks).items():
+                self._failures.add_in_check(policy, "state", message)
 
     def play(self, backlogs: list[Backlog]) -> Generator[Schedule, None, None]:
         """Yields its schedule whenever it has to wait for games."""
@@ -86,7 +106,7 @@ class Playing:
         for batch in (each for each in batches if each.libraries and each.records):
             names = [*libraries.always, *batch.libraries]
             rows = {InputRow("", "library", name, libraries.version_of(name)) for name in names}
-            rows |= {InputRow(it.fingerprint, "file", it.name, it.version) for it in batch.inputs}
+            rows |= {InputRow(it.fingerprint, it.kind, it.name, it.version) for it in batch.inputs}
             if new := rows - self._inputs[batch.lineup]:
                 with self._store.writing():
                     self._store.inputs.add(batch.lineup, new)
@@ -115,12 +135,15 @@ class Playing:
             for index, result in enumerate(results):
                 # Where faults have a rule, it applies once they happen in a game.
                 if isinstance(result, Fault) and (result.kind == "budget" or not outlives_faults):
-                    self._failures.add_in_audit(index, result)
+                    message = f"failed the budget audit: it {result.message}"
+                    self._failures.add_in_check(index, result.kind, message, result.detail)
 
-    def _backlogs(self) -> list[Backlog]:
+    def _backlogs(self, used: int) -> list[Backlog]:
         """A match is one group, whose games go in step. A tournament has one for each meeting."""
         backlogs: dict[int, Backlog] = {}
         run, policies = self._run, self._part.policies
+        # A drift in the machine's speed must not pass for a difference between sides.
+        take_turns = self._limits.timed and not run.part.sides_meet
         whole = [range(len(run.lineups))]
         groups = whole if run.design.paired else [it.slots for it in run.part.format.meetings]
         for group, slots in enumerate(groups):
@@ -136,7 +159,8 @@ class Playing:
                         lineup=lineup.id,
                         group=group,
                         task=functools.partial(self._task, self._lineups[lineup.id]),
-                        ahead=np.flatnonzero(missing),
+                        ahead=np.flatnonzero(missing[:used]),
+                        turn=max(1, used // _TURNS) if take_turns else len(run.seeds),
                         rows=(in_step and policies[lineup.policies[0]].traits.batch_size) or 1,
                     )
         return list(backlogs.values())
@@ -186,6 +210,7 @@ class Playing:
             for lineup, records in pending.games.items():
                 self._store.games.add(self._run.selection(self._lineups[lineup]), records)
             self._mark_seeds()
+            self._played.update(pending.games)
             for lineup, fault in pending.faults:
                 # Batches that were under way when a policy failed would only say the same again.
                 if not self._failures.stops(self._lineups[lineup]):

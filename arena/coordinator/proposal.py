@@ -81,7 +81,20 @@ class Proposal:
 
     def is_met_by(self, run: Run) -> bool:
         """Whether it is this run of an older format, whose hash was made in another way."""
-        terms = self.plan and self.plan.terms
-        if run.row.kind != self.kind or (terms and msgspec.convert(run.plan, type(terms)) != terms):
+        if run.row.kind != self.kind:
             return False
-        return msgspec.structs.replace(self.design, roster=run.design.roster).is_met_by(run.design)
+        terms = self.plan.terms if self.plan else None
+        stored = terms and msgspec.convert(run.plan, type(terms))
+        design = msgspec.structs.replace(
+            self.design, roster=run.design.roster, objectives=run.design.objectives
+        )
+        return _plain(terms) == _plain(stored) and design.is_met_by(run.design)
+
+
+def _plain(terms: object) -> object:
+    """Without what older formats recorded otherwise: objectives' fingerprints, and open pools."""
+    value = msgspec.to_builtins(terms)
+    if isinstance(value, dict):
+        apart = "pool" if value.get("open") else "objectives"
+        return {key: _plain(each) for key, each in value.items() if key != apart}
+    return list(map(_plain, value)) if isinstance(value, list | tuple) else value

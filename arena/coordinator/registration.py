@@ -6,10 +6,12 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from arena.checks.practice import BRIEF, THOROUGH, Practice
 from arena.checks.repeatability import rehearse, with_findings
 from arena.checks.reuse import ReuseCheck, refuse_thawed
-from arena.checks.trials import check_twins, refuse_shared_metrics, try_luck_model
+from arena.checks.trials import check_twins, is_general_sum, refuse_shared_metrics, try_luck_model
 from arena.coordinator.lineups import LineupChoice
 from arena.coordinator.proposal import Proposal
 from arena.design.loader import Loader
@@ -17,7 +19,7 @@ from arena.design.model import Design, Part
 from arena.design.request import Request
 from arena.design.runs import Details, Run, last_tournament
 from arena.design.terms import registered_gates
-from arena.events import busy
+from arena.events import Notice, busy
 from arena.seeds.ledger import RESERVED, Evidence
 from arena.seeds.ranges import Seeds
 from arena.specs.recipe import digest
@@ -26,6 +28,10 @@ from arena.store.migrations import FORMAT
 from arena.store.runs import Facts, SideRow
 from arena.workers.dispatch import Workers
 
+_IN_A_FIELD = (
+    "The game is general-sum, so both sides play in a field of the two. --head-to-head has them"
+    " meet."
+)
 _NO_RUN = 2**62  # an id after every run's
 
 
@@ -123,7 +129,9 @@ class Registrar:
             return last.seeds, last.evidence if last.evidence.label == "exploratory" else seen
         seeds, ledger = self._take(proposal.design), self.loader.ledger(part.game)
         ledger.refuse_fitted(seeds, part.luck_model)
-        return seeds, ledger.admit(seeds, part.policies, final_stage=proposal.may_open_final)
+        return seeds, ledger.admit(
+            seeds, part.policies, final_stage=proposal.may_open_final, drawn=part.seeds.open
+        )
 
     def _practised(self, practice: Practice, proposal: Proposal, parent: Run | None) -> Design:
         """Its design, with what practice games show of its game and its policies."""
@@ -131,10 +139,16 @@ class Registrar:
         gates = registered_gates(design, self.loader.resolver)
         earlier = [part for run in filter(None, [roster, parent]) for part in run.design.parts]
 
+        leaks = self.loader.store.runs.leaks()
+
         def practised(part: Part) -> Part:
             reserved = self.loader.ledger(part.game).with_role(*RESERVED)
             confirms = not proposal.plan and bool(part.seeds.pool & reserved)
             part, known = with_findings(part, earlier)
+            policies = [
+                replace(it, anew=it.anew or it.fingerprint in leaks) for it in part.policies
+            ]
+            part = replace(part, policies=policies)
             if parent is None:
                 try_luck_model(practice, part)
             refuse_shared_metrics(practice, part, gates)
@@ -143,7 +157,12 @@ class Registrar:
             return rehearse(practice, part, BRIEF, known, self.passed)
 
         with busy(self.loader.emit, "Playing practice games, to see that none depends on another"):
-            return design.with_parts(practised)
+            design = design.with_parts(practised)
+            asks = design.paired and design.first.sides_meet and not design.head_to_head
+            if asks and any(is_general_sum(practice, each) for each in design.parts):
+                self.loader.emit(Notice(_IN_A_FIELD))
+                return design.with_parts(lambda it: replace(it, field=list(range(len(it.sides)))))
+        return design
 
     def _check_reuse(
         self, practice: Practice, proposal: Proposal, parent: Run | None, run: Run | None
@@ -184,8 +203,8 @@ class Registrar:
         part, above = design.first, parent.row if parent else None
         seeds, evidence = self._admit(proposal, parent, is_part=parent is not procedure)
         choice = self._choice(design, seeds, procedure) if proposal.holds_games else None
-        if proposal.holds_games:
-            details = details | self._history(design, seeds)
+        if design.paired and not design.imported:
+            details = details | self._history(part, seeds or self._take(design), procedure)
         row = store.runs.add(
             proposal.registration(above, seeds),
             Details(design=design, home=str(store.path.parent), evidence=evidence, **details),
@@ -212,15 +231,24 @@ class Registrar:
             self._add(each, run, procedure, {})
         return run
 
-    def _history(self, design: Design, seeds: Seeds) -> dict[str, Any]:
-        """How much has been tried before on these seeds, and against this baseline."""
-        sides, ledger = design.first.sides, self.loader.ledger(design.first.game)
-        own = {each.fingerprint for each in sides if each.role != "baseline"}
+    def _history(self, part: Part, seeds: Seeds, procedure: Run | None) -> dict[str, Any]:
+        """How much has been tried before a match: on its seeds, and against its baseline."""
+        store, ledger = self.loader.store, self.loader.ledger(part.game)
+        candidate, baseline = part.sides[0].fingerprint, part.sides[-1].fingerprint
+        tried = ledger.candidates_tried(seeds, before=procedure.row.id if procedure else None)
+        confirms = seeds & ledger.with_role(*RESERVED)
+        others = (
+            Run.load(store, store.runs.get(it)).part
+            for it in ledger.attempts(candidate, baseline)
+            # To repeat a pass is no further chance of one.
+            if confirms and not ((verdict := store.runs.verdict(it)) and verdict.verdict == "pass")
+        )
+        terms = part.game.fingerprint, part.limits.budget
         return {
-            "candidates_tried": len(own | ledger.candidates_tried(seeds)) if design.paired else 0,
-            "earlier_confirmations": ledger.confirmations(sides[-1].fingerprint)
-            if design.paired
-            else [],
+            "candidates_tried": len({*tried.values(), tried.get(candidate, candidate)}),
+            "earlier_confirmations": ledger.confirmations(baseline),
+            "chosen_from": len(set(tried.values())) if candidate in tried else 1,
+            "attempt": 1 + sum((it.game.fingerprint, it.limits.budget) == terms for it in others),
         }
 
     def _record_request(self, run: Run, roster: str | None) -> None:

@@ -15,6 +15,7 @@ from arena.hosts.faults import Fault
 from arena.hosts.inputs import Input
 from arena.play.playing import Play, Played
 from arena.play.records import Record
+from arena.seeds.ranges import MAX_SEEDS
 from arena.workers.dispatch import Dispatcher
 from arena.workers.pool import Watchdog
 
@@ -27,14 +28,15 @@ Positions = NDArray[np.int64]  # indices into the cohort
 class Backlog:
     """The games that one lineup still has to play.
 
-    Groups are played one after another, so that a worker needs few policies at a time. Within a
-    group the lineups go in step, so that whole blocks finish in the order of the cohort.
+    Groups take turns, so that a worker needs few policies at a time. Within a group the lineups go
+    in step, so that whole blocks finish in the order of the cohort.
     """
 
     lineup: int
     group: int
     task: Callable[[list[int]], Play]  # for these seeds
     ahead: Positions
+    turn: int = MAX_SEEDS  # the seeds that its group plays before the next has its turn
     returned: list[int] = field(default_factory=list)  # a heap, from batches that were cut short
     rows: int = 1  # the games that its policy plays in step
     alone: set[int] = field(default_factory=set)  # positions to play singly, to trace a fault
@@ -55,6 +57,7 @@ class Backlog:
             return [heapq.heappop(self.returned) for _ in range(count)]
         # Batches shrink towards the end, so that the workers finish together.
         size = self._whole_rows(min(self.batch, 1 + len(self.ahead) // (2 * slots)))
+        size = min(size, self.turn - int(self.ahead[0]) % self.turn)
         taken, self.ahead = self.ahead[:size], self.ahead[size:]
         return list(taken.tolist())
 
@@ -91,9 +94,9 @@ class Schedule:
         self._backlogs = {backlog.lineup: backlog for backlog in backlogs}
         self._finished: list[Batch] = []
         self.flying: set[int] = set()  # the identities of its tasks that are under way
-        # A heap of (group, first position, lineup). A backlog gets a new entry whenever its first
-        # position changes, and the outdated entries are skipped as they come up.
-        self._queue: list[tuple[int, int, int]] = []
+        # A heap of (turn, group, first position, lineup). A backlog gets a new entry whenever its
+        # first position changes, and the outdated entries are skipped as they come up.
+        self._queue: list[tuple[int, int, int, int]] = []
         for backlog in backlogs:
             self._enqueue(backlog)
 
@@ -104,13 +107,13 @@ class Schedule:
     @property
     def has_more(self) -> bool:
         """Whether there is a batch to submit."""
-        while self._queue and self._backlogs[self._queue[0][2]].first() != self._queue[0][1]:
+        while self._queue and self._backlogs[self._queue[0][3]].first() != self._queue[0][2]:
             heapq.heappop(self._queue)
         return bool(self._queue)
 
     def submit(self) -> None:
         """Its next batch, which it must have."""
-        backlog = self._backlogs[heapq.heappop(self._queue)[2]]
+        backlog = self._backlogs[heapq.heappop(self._queue)[3]]
         positions = backlog.take(self._executor.slots)
         self._enqueue(backlog)
         task = backlog.task(self._seeds[positions].tolist())
@@ -136,7 +139,8 @@ class Schedule:
 
     def _enqueue(self, backlog: Backlog) -> None:
         if (first := backlog.first()) is not None:
-            heapq.heappush(self._queue, (backlog.group, first, backlog.lineup))
+            turn = first // backlog.turn  # Every other one goes backwards, which cancels a drift.
+            heapq.heappush(self._queue, (turn, (-1) ** turn * backlog.group, first, backlog.lineup))
 
     def _give_back(self, backlog: Backlog, positions: list[int]) -> None:
         for position in positions:

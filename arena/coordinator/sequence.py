@@ -37,7 +37,7 @@ class InCohortOrder:
     """
 
     def __init__(self, run: Run) -> None:
-        self.tally = Tally(run, run.part.format.meetings, run.design.sprt)
+        self.tally = Tally(run, run.part.format.meetings, run.sprt)
         self._lineups = {slot: run.lineups[slot].id for slot in self.tally.slots}
         # A trace stands for a game that is stored already.
         self._waiting: dict[tuple[int, int], Trace | Record | Fault] = {

@@ -124,14 +124,16 @@ class Drafter:
                 seeds = ledger.request(options.cohort, options.seeds, loader.base, sequential)
             parts.append(Part(**asdict(participants), seeds=seeds, limits=limits))
         pooled = any(each.name or any(it.group for it in each.sides) for each in cast)
-        return Design(parts=parts, pooled=pooled, trust_work=bool(options.trust_work))
+        meet, trusted = bool(entrants.options.head_to_head), bool(options.trust_work)
+        return Design(parts=parts, pooled=pooled, head_to_head=meet, trust_work=trusted)
 
     def with_test(self, design: Design, stage: Options | None = None, key: str = "") -> Design:
         """With the gates and the sequential test. Only a command has a default gate."""
         options, prefix = stage or self.first.options, f"{key}." * bool(key)
         with self.first.reading(f"{prefix}sprt"):
             sprt = sprt_for(design, options)
-        default = [] if sprt or stage else [default_gate(design.first.main_metric)]
+        usual = default_gate(design.first.main_metric, of_groups=design.about != "policies")
+        default = [] if sprt or stage else [usual]
         with self.first.reading(f"{prefix}gates") as loader:
             gates = gates_for(one_or_many(options.gates) or default, loader.resolver, design)
         texts, objectives = [gate.text for gate in gates], objectives_of(gates)

@@ -184,4 +184,4 @@ def _with_luck(loader: Loader, participants: Participants, options: Options) -> 
         )
     if not model.traits.deterministic:
         raise InputError(f"The luck model {model.label} is not deterministic. Name one that is.")
-    return replace(participants, luck_model=model, luck_fit=bool(options.luck_fit))
+    return replace(participants, luck_model=model, luck_fit=options.luck_fit is not False)

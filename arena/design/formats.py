@@ -10,6 +10,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from arena.errors import InputError
@@ -39,16 +40,19 @@ class Format:
     sides_meet: bool  # whether the sides play one another, or each plays apart
 
     def __init__(self) -> None:
-        self.seatings: list[Seating] = []
+        self._slots: dict[Seating, int] = {}
         self.meetings: list[Meeting] = []
+
+    @cached_property
+    def seatings(self) -> list[Seating]:
+        return list(self._slots)
 
     def _add(self, seats: Mapping[int, Sequence[tuple[Seating, int]]]) -> None:
         """A meeting, from each side's seatings and its seat in each. No seating is played twice."""
-        seatings = list(dict.fromkeys(seating for own in seats.values() for seating, _ in own))
-        slots = {seating: len(self.seatings) + index for index, seating in enumerate(seatings)}
-        if len(self.seatings) + len(seatings) > MAX_SEATINGS:
+        seatings = (seating for own in seats.values() for seating, _ in own)
+        slots = {each: self._slots.setdefault(each, len(self._slots)) for each in seatings}
+        if len(self._slots) > MAX_SEATINGS:
             raise too_many_games()
-        self.seatings += seatings
         counted = {
             side: tuple(dict.fromkeys((slots[seating], seat) for seating, seat in own))
             for side, own in seats.items()

@@ -80,6 +80,11 @@ class Participants(Struct, frozen=True, kw_only=True, dict=True):
         return self.game.seats > 1 and not self.field
 
     @property
+    def is_own_field(self) -> bool:
+        """Whether the sides play in a field of themselves, as those of a general-sum match do."""
+        return 0 in self.field
+
+    @property
     def known_range(self) -> tuple[float, float] | None:
         return self.score_range or self.game.score_range
 
@@ -102,7 +107,8 @@ class Participants(Struct, frozen=True, kw_only=True, dict=True):
         """The games on each seed of a match between two policies."""
         if self.sides_meet:
             return len(HeadToHead(self.game.seats, [(0, 1)]).seatings)
-        return len(Field(2, self.game.seats, [it and it + 2 for it in self.field]).seatings)
+        field = [0, 1] if self.is_own_field else [it and it + 2 for it in self.field]
+        return len(Field(2, self.game.seats, field).seatings)
 
     def with_sides(self, sides: Sequence[Side]) -> Self:
         """Other sides, in the same game and field."""
@@ -154,7 +160,7 @@ class Part(Participants, frozen=True, kw_only=True):
         return {
             "game": self.game.fingerprint,
             "policies": [[it.fingerprint, it.name, it.odds] for it in self.policies],
-            "field": self.field,
+            "field": [] if self.is_own_field else self.field,  # which practice games may decide
             "score_range": self.score_range,
             "luck": self.luck_model and [self.luck_model.fingerprint, self.luck_fit],
             "suite": self.name and [self.name, self.low, self.high],
@@ -222,6 +228,7 @@ class Design(Struct, frozen=True, kw_only=True):
     gates: list[str] = []
     objectives: list[str] = []  # the fingerprints of those in the gates
     sprt: Sprt | None = None
+    head_to_head: bool = False  # whether a match's sides meet even in a general-sum game
     trust_work: bool = False
     games_each: int | None = None
     roster: str | None = None  # if it is that roster's tournament: its path from the store

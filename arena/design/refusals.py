@@ -10,11 +10,6 @@ from arena.errors import InputError
 class Refusal(Enum):
     """Each is its reason, and what to do instead. docs/reference/combinations.md lists them."""
 
-    SEQUENTIAL_POOLED = (
-        "The bounds of groups and suites are resampled from the whole cohort, and do not hold if"
-        " it stops early.",
-        "Leave out --sprt, and give a cohort.",
-    )
     NOBODY_MEETS = (
         "With one seat, or in a field, the sides play apart, so nobody meets anybody.",
         "Leave out --gauntlet.",

@@ -127,6 +127,14 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
             "Each side plays among these others, in place of meeting its rivals. Repeatable.",
         ),
     ] = ()
+    head_to_head: Annotated[
+        bool,
+        Option(
+            (_MATCH, _LADDER, _TUNE, STUDY_FILE),
+            None,
+            "The two sides meet even if the game is general-sum, and do not play in a field.",
+        ),
+    ] = False
     score_range: Annotated[
         Pair,
         Option(
@@ -177,13 +185,13 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
         bool, Option(_SETTING, None, "Judge means by adjusted_score: the score less its luck.")
     ] = False
     luck_fit: Annotated[
-        bool,
+        bool | None,
         Option(
             _SETTING,
             None,
-            "Fit each policy's luck coefficient on its earlier games. Implies --luck.",
+            "Under --luck, scale each policy's luck to fit its earlier games. [default: fit]",
         ),
-    ] = False
+    ] = None
     luck_model: Annotated[
         str | None,
         Option(
@@ -233,8 +241,8 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     def given(self) -> set[str]:
         """The names of the options that have been set."""
-        values = {name: getattr(self, name) for name in Options.__struct_fields__}
-        return {name for name, value in values.items() if _is_given(value)}
+        own = (each for each in DECLARED if each.name in Options.__struct_fields__)
+        return {each.name for each in own if _is_given(getattr(self, each.name), each.default)}
 
 
 class Request(Options, frozen=True, kw_only=True):
@@ -411,9 +419,9 @@ def merged(top: Layer, beneath: Options, names: Iterable[str]) -> tuple[Layer, s
     return replace(top, **{name: getattr(beneath, name) for name in taken}), taken
 
 
-def _is_given(value: object) -> bool:
+def _is_given(value: object, default: object) -> bool:
     empty = isinstance(value, list | tuple | dict) and not value
-    return not (value is None or value is False or empty)
+    return not (value is None or value is default or empty)
 
 
 def _plain(value: Any) -> Any:

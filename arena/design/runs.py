@@ -14,6 +14,8 @@ from arena.design.sides import Side
 from arena.seeds.ledger import Evidence
 from arena.seeds.ranges import Seeds
 from arena.specs.moving import moved
+from arena.stats.level import Level, share_of_attempt
+from arena.stats.sequential import Sprt
 from arena.store.games import Selection
 from arena.store.runs import FailureRow, Lineup, RunRow, VerdictRow
 from arena.store.store import Store
@@ -27,6 +29,8 @@ class Details(Struct, frozen=True, kw_only=True):
     evidence: Evidence | None = None  # of a run that has seeds of its own
     candidates_tried: int = 0  # on any of these seeds, this run's included
     earlier_confirmations: list[str] = []  # runs that tried to confirm against this baseline
+    attempt: int = 1  # to confirm these sides, in this game and at this budget
+    chosen_from: int = 1  # the sides that had played these seeds, if the candidate was among them
     practice_games: int | None = None
     predecessor: str | None = None  # the study of the same name before it
     warnings: list[str] = []
@@ -74,6 +78,26 @@ class Run:
         own = (each.details.evidence for each in self.parts if each.details.evidence)
         unplayed = Evidence("exploratory", "it has no seeds of its own")
         return max(own, key=lambda it: it.label == "exploratory", default=unplayed)
+
+    @property
+    def chosen_from(self) -> int:
+        return self.details.chosen_from * self.design.chosen_from
+
+    @property
+    def level(self) -> Level:
+        share = share_of_attempt(self.details.attempt) / self.chosen_from
+        return Level(share, max(len(it.seeds) for it in self.parts) if self.design.sprt else 0)
+
+    @property
+    def sprt(self) -> Sprt | None:
+        """As it is run: with its rate of false passes at the run's level."""
+        sprt = self.design.sprt
+        return sprt and msgspec.structs.replace(sprt, alpha=sprt.alpha * self.level.share)
+
+    def barred(self) -> set[int]:
+        """The places of the policies that a check, and not a game, has found at fault."""
+        own = (each for each in self.failures() if each.stands and each.lineup is None)
+        return {each.policy for each in own if each.policy is not None}
 
     def children(self) -> list[Run]:
         return [Run.load(self.store, row) for row in self.store.runs.children(self.row.id)]

@@ -108,13 +108,11 @@ def sprt_for(design: Design, asked: Options) -> Sprt | None:
                 "model, alpha and beta set up a sequential test. Give its bounds too: sprt."
             )
         return None
-    if design.pooled:
-        raise Refused(Refusal.SEQUENTIAL_POOLED)
     if isinstance(bounds, str) or len(bounds) != 2:
         raise InputError(f"sprt is a pair of numbers, such as (0, 5000), not {bounds!r}.")
     sprt = Sprt(
         bounds=(float(bounds[0]), float(bounds[1])),
-        model=_sprt_model(design.first.game.scoring, model),
+        model=_sprt_model(design, model),
         alpha=ERROR_RATE if alpha is None else float(alpha),
         beta=ERROR_RATE if beta is None else float(beta),
     )
@@ -122,8 +120,8 @@ def sprt_for(design: Design, asked: Options) -> Sprt | None:
     return sprt
 
 
-def _sprt_model(scoring: str, asked: str | None) -> Literal["points", "logistic", "normalized"]:
-    if scoring == "points":
+def _sprt_model(design: Design, asked: str | None) -> Literal["points", "logistic", "normalized"]:
+    if design.first.game.scoring == "points" or design.first.name:  # A suite's are normalised.
         if asked is not None:
             raise InputError(
                 "This game is scored in points, and so are the bounds. Leave out the Elo model."
@@ -131,7 +129,9 @@ def _sprt_model(scoring: str, asked: str | None) -> Literal["points", "logistic"
         return "points"
     if asked not in (None, "logistic", "normalized"):
         raise InputError(f"The Elo model is logistic or normalized, not {asked!r}.")
-    return "logistic" if asked == "logistic" else "normalized"
+    if design.pooled and asked == "normalized":
+        raise InputError("Groups have no one spread to normalise Elo by. Leave out --model.")
+    return "logistic" if asked == "logistic" or design.pooled else "normalized"
 
 
 def gates_for(texts: Sequence[str], resolver: Resolver, design: Design) -> list[Gate]:
@@ -158,7 +158,7 @@ def registered_gates(design: Design, resolver: Resolver) -> list[Gate]:
 
 
 def check_objectives(today: list[str], registered: list[str]) -> None:
-    if today != registered:
+    if not set(today) <= set(registered):
         raise InputError(
             "An objective has changed since the run was registered. Restore its plugin, or"
             " register the run again."

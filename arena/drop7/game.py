@@ -21,6 +21,7 @@ class Drop7:
 
     metrics = METRICS
     seed_bits = 32
+    max_moves = 2_000  # the rule of drop7-bench, under which its records were set
     luck_model = "scaled(leaf=nnue, by=0.75)"
     tiles = panels.TILES
     panels = staticmethod(panels.panels)

@@ -51,6 +51,12 @@ class Measure:
     def within(self, limits: Range | None) -> Measure:
         return replace(self, objective=within(self.objective, *limits)) if limits else self
 
+    @property
+    def function(self) -> Callable[[Sample], float]:
+        """A bundled objective itself. A plugin's goes through the guard against its errors."""
+        function: Callable[[Sample], float] = self.objective if self.recipe.bundled else self
+        return function
+
     def other_end(self, sample: Sample) -> float:
         return self._apply(
             read_members(ObjectiveMembers, self.objective).other_end or self.objective, sample
@@ -82,6 +88,7 @@ class Bound:
     level: float = field(compare=False)  # below a half for a lower bound
     expression: Expression = field(compare=False)
     measures: tuple[Measure, ...] = field(compare=False)
+    by_range: bool = field(compare=False)  # or else by the spread of the samples alone
 
 
 Term = Measure | Bound

@@ -7,6 +7,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -22,9 +23,7 @@ from arena.gates.expressions import (
     finite,
     value_of,
 )
-from arena.stats.bounds import Sample
-from arena.stats.rare import Range, is_mostly_tied
-from arena.stats.resampling import margin, resampled
+from arena.stats.rare import Range
 
 DEFAULT_GATE = "lower(delta.score) > 0"
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -54,7 +53,7 @@ class GateResult(Struct, frozen=True, kw_only=True):
     left: float | None  # the measured value of each side
     right: float | None
     error_control: bool
-    assumed: dict[str, Assumed] = {}  # by metric, where most blocks tied
+    assumed: dict[str, Assumed] = {}  # by metric: the ranges that its bounds rest on
 
 
 @dataclass(frozen=True)
@@ -71,42 +70,24 @@ class Gate:
         inner = (it.measures if isinstance(it, Bound) else [it] for it in self.terms)
         return tuple(dict.fromkeys(itertools.chain(*inner)))
 
-    @property
+    @cached_property
     def error_control(self) -> bool:
-        """Whether a bound makes it harder to pass. `upper(delta.score) > 0` makes it easier."""
+        """Whether every term is a bound that makes it harder to pass, unlike `upper(...) > 0`."""
         ends = {
             it: (1 + it.level, 2 - it.level)
             if isinstance(it, Bound)
             else (it(_TRIAL), it.other_end(_TRIAL))
             for it in self.terms
         }
-        near, far = ({term: each[end] for term, each in ends.items()} for end in (0, 1))
-        excess = self.violation.expression
-        return bool(value_of(excess, near) > value_of(excess, far))
+        near, excess = {term: each[0] for term, each in ends.items()}, self.violation.expression
+        eased = (value_of(excess, near | {term: each[1]}) for term, each in ends.items())
+        return all(value_of(excess, near) > each for each in eased)
 
     @property
     def violation(self) -> Formula:
         """Above zero where it does not hold."""
         sides = (self.left, self.right) if "<" in self.comparison else (self.right, self.left)
         return Formula(self.text, Operation("-", *sides), self.measures)
-
-    def judge(
-        self,
-        sample_of: Callable[[str, str], Sample],
-        range_of: Callable[[str, str], Range | None] = lambda side, metric: None,
-    ) -> GateResult:
-        """From a sample of each block. Both functions take a side and a metric."""
-
-        def ends(term: Term) -> tuple[float, float]:
-            if isinstance(term, Bound):
-                return _resampled_bound(term, sample_of)
-            measure, sample = (
-                term.within(range_of(term.side, term.metric)),
-                sample_of(term.side, term.metric),
-            )
-            return measure(sample), measure.other_end(sample)
-
-        return self.decide(ends)
 
     def decide(self, ends: Callable[[Term], tuple[float, float]]) -> GateResult:
         """`ends` gives a term's value, and the other end of its interval if it is a bound."""
@@ -143,29 +124,20 @@ class Gate:
         )
 
 
-def default_gate(metric: str) -> str:
-    return f"lower(delta.{metric}) > 0"
+def default_gate(metric: str, of_groups: bool = False) -> str:
+    """A few training runs cannot bound a mean, but can bound the chance that one beats another."""
+    return (
+        f"lower(improvement(delta.{metric})) > 0.5" if of_groups else f"lower(delta.{metric}) > 0"
+    )
 
 
 def objectives_of(gates: Sequence[Gate]) -> list[str]:
-    return [measure.recipe.fingerprint for gate in gates for measure in gate.measures]
+    return fingerprints_of([measure for gate in gates for measure in gate.measures])
 
 
-def _resampled_bound(bound: Bound, sample_of: Callable[[str, str], Sample]) -> tuple[float, float]:
-    """Whole blocks are resampled. Where they mostly tie, that shows nothing of a rare loss."""
-    samples = {each: sample_of(each.side, each.metric) for each in bound.measures}
-    for measure, sample in samples.items():
-        sides = {each.side for each in bound.measures if each.metric == measure.metric}
-        if is_mostly_tied(sample_of("delta", measure.metric) if len(sides) > 1 else sample):
-            return math.nan, math.nan
-
-    def statistic(blocks: Any) -> float:
-        values = {measure: measure(sample[blocks]) for measure, sample in samples.items()}
-        return float(value_of(bound.expression, values))
-
-    count = len(samples[bound.measures[0]])
-    value, step = statistic(slice(None)), margin([resampled(statistic, count)], bound.level)
-    return value + step, value - step
+def fingerprints_of(measures: Sequence[Measure]) -> list[str]:
+    """Of the objectives that plugins supply. The version of the method covers Arena's own."""
+    return [each.recipe.fingerprint for each in measures if not each.recipe.bundled]
 
 
 def _degree(expression: Expression) -> int:

@@ -174,15 +174,20 @@ class _GateParser(Parser):
                 f" {name}(iqm(candidate.score) - iqm(baseline.score))."
             )
         call = self._rest_of_call(name)
-        level = _level(self._resolver.call("objective", call))
-        return Bound(f"{name}({text}{_arguments(call)})", level, expression, tuple(measures))
+        if any(each.recipe.name == "worst" for each in measures):
+            raise InputError(
+                f"{name}({text}) says nothing: a worse result may always be one that was not seen."
+                " Bound a low quantile instead, as in quantile(candidate.score, q=0.01)."
+            )
+        recipe = self._resolver.call("objective", call)
+        return _bound_of(f"{name}({text}{_arguments(call)})", recipe, expression, measures)
 
     def _of_members(self, measure: Measure) -> Term:
         """The members' results are no plain sample, so a bound on their mean is resampled too."""
         if measure.recipe.name in _BOUNDS:
             subject = ".".join(filter(None, (measure.side, measure.game, measure.metric)))
             mean = self._measure(Call("mean"), subject)
-            return Bound(measure.text, _level(measure.recipe), mean, (mean,))
+            return _bound_of(measure.text, measure.recipe, mean, [mean])
         if measure.uses_range or read_members(ObjectiveMembers, measure.objective).other_end:
             raise InputError(
                 f"{measure.text} is a bound for single policies in one game. Here, put lower(...)"
@@ -212,7 +217,8 @@ class _GateParser(Parser):
             _refuse_rating(name)
             raise InputError(f"Unknown metric {name!r}. {suggest(name, metrics)}")
         recipe = self._resolver.call("objective", call)
-        if metric == ADJUSTED and recipe.name not in _OF_THE_MEAN:
+        # The results of members are means already.
+        if metric == ADJUSTED and recipe.name not in _OF_THE_MEAN and not self._games:
             raise InputError(
                 f"Taking out luck keeps only the mean, so {call.name} of {ADJUSTED} describes no "
                 f"real games. Take it of score, or take {', '.join(_OF_THE_MEAN)} of {ADJUSTED}."
@@ -249,7 +255,11 @@ def _arguments(call: Call) -> str:
     return "".join(f", {fold(key)}={write(term)}" for key, term in call.arguments.items())
 
 
-def _level(bound: Recipe) -> float:
+def _bound_of(text: str, bound: Recipe, expression: Expression, measures: list[Measure]) -> Bound:
     confidence = bound.parameters["confidence"]
     assert isinstance(confidence, float)
-    return 1 - confidence if bound.name == "lower" else confidence
+    level, by_range = (
+        1 - confidence if bound.name == "lower" else confidence,
+        bound.parameters["method"] == "range",
+    )
+    return Bound(text, level, expression, tuple(measures), by_range)

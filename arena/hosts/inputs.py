@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from importlib.util import source_from_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from arena.hosts.faults import RuleBroken
 from arena.hosts.pulse import BEAT, MOVE
+from arena.hosts.variables import watch_variables
 from arena.specs.recipe import OWN_PACKAGES, Recipe
 from arena.specs.sources import is_file, is_library, is_system_file
 from arena.specs.unlisted import name_in, stamp_of, version_of
@@ -23,11 +24,12 @@ _CODE = (".py", ".so")
 
 
 class Input(Struct, frozen=True, array_like=True):
-    """A file that a component read, and that its fingerprint does not cover."""
+    """A file or a variable that a component read, and that its fingerprint does not cover."""
 
     fingerprint: str
     name: str
     version: str
+    kind: Literal["file", "variable"] = "file"
 
 
 class InputWatch:
@@ -44,6 +46,7 @@ class InputWatch:
         self._versions: dict[str, tuple[object, str]] = {}
         self._verdicts: dict[str, bool] = {}
         self._libraries: dict[str, bool] = {}  # by module, since every batch asks
+        self._variables: dict[str, str] = {}
         self._hooked = False
 
     def admit(self, recipe: Recipe) -> None:
@@ -53,7 +56,7 @@ class InputWatch:
         self._packages.update(part.entry.split(":")[0].split(".")[0] for part in revised)
         if not (self._hooked or recipe.bundled):  # A hook slows a process, and cannot be removed.
             sys.addaudithook(self._hear)
-            self._hooked = True
+            self._variables, self._hooked = watch_variables(self._is_local), True
 
     def assign(self, actor: int, fingerprint: str) -> None:
         self._actors[actor] = fingerprint
@@ -69,9 +72,13 @@ class InputWatch:
         return sorted(path for path in read - self._covered - self._written if self._is_local(path))
 
     def inputs(self, recipe: Recipe) -> list[Input]:
+        """A module reads its variables once, for every component that needs it."""
+        files = [(name_in(recipe, path), self._version(path)) for path in self.unlisted(recipe)]
+        variables = self._variables.items() if recipe.runs_unvouched_code else ()
+        own = recipe.fingerprint
         return [
-            Input(recipe.fingerprint, name_in(recipe, path), self._version(path))
-            for path in self.unlisted(recipe)
+            *(Input(own, *it) for it in files),
+            *(Input(own, *it, "variable") for it in variables),
         ]
 
     def libraries(self) -> list[str]:

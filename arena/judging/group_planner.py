@@ -6,19 +6,23 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct
 
 from arena.errors import InputError
-from arena.gates.expressions import Measure
+from arena.gates.expressions import Measure, finite
 from arena.judging.members import ByMembers
 from arena.judging.outcomes import Outcomes
 from arena.judging.planner import Pilot, check_power
-from arena.stats import lazy_scipy as scipy
-from arena.stats.groups import Draw
+from arena.stats.groups import pooled
+from arena.stats.members import HALF_UNSEEN
+from arena.stats.resampling import Array
 
-_MOST_TIMES = 1_000
+_MOST_MEMBERS, _MOST_TIMES = 64, 1_000
+_TRIALS, _FEWEST_TRIALS, _DRAWS, _CELLS = 400, 30, 400, 2**24
 
 
 class GroupSizing(Struct, frozen=True, kw_only=True):
@@ -28,10 +32,10 @@ class GroupSizing(Struct, frozen=True, kw_only=True):
     power: float
     members: int  # of the smaller group; 1 if there are no groups
     seeds: int
-    smallest_effect: float  # that the pilot's own size can see
+    smallest_effect: float | None  # that the pilot's own size can see; None with too few runs
     with_twice_the_members: float | None
-    with_twice_the_seeds: float
-    with_endless_seeds: float
+    with_twice_the_seeds: float | None
+    with_endless_seeds: float | None
     advice: Literal["members", "seeds"]  # which to double
     effect: float | None
     members_needed: int | None  # to see `effect` on as many seeds; None if no number would do
@@ -39,24 +43,51 @@ class GroupSizing(Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class _Variance:
-    """Of the difference in means, at the pilot's size."""
+class _Spreads:
+    """Of the difference between two sides, at the pilot's size."""
 
-    of_members: float
-    of_seeds: float
-    of_both: float
-    members: int
-    groups: int  # the draws of members
+    members: list[int]  # this and the next three are for each side
+    between: list[float]  # the variance of a member's mean that no seeds would remove
+    within: list[float]  # the rest of it
+    shared: list[bool]  # whether the same members play every game
+    seeds: float  # the variance that all members share
+    lapse: float  # what one unseen seed in each game would take off
+    games: int
 
     def smallest_effect(self, power: float, members: float = 1, seeds: float = 1) -> float:
-        """With so many times the members and the seeds. Arena's bound counts `of_both` twice."""
-        both = self.of_both / (members * seeds)
-        by_members = self.of_members / members + both
-        total = by_members + self.of_seeds / seeds + both
-        freedom = self.groups * (members * self.members - 1)
-        freedom = freedom * (total / by_members) ** 2 if by_members else 1e9
-        quantiles = scipy.special.stdtrit(freedom, [0.95, power])
-        return float(quantiles.sum()) * math.sqrt(total)
+        """With so many times the members and the seeds, by simulating the default gate."""
+        random, games = np.random.RandomState(0), self.games
+        sizes = [round(each * members) if each > 1 else 1 for each in self.members]
+        trials = max(_FEWEST_TRIALS, min(_TRIALS, _CELLS // (_DRAWS * games * math.prod(sizes))))
+        unseen, sides = HALF_UNSEEN if min(sizes) > 1 else 1, []
+        for size, between, within, shared in zip(
+            sizes, self.between, self.within, self.shared, strict=True
+        ):
+            own = 1 if shared else games
+            means = random.normal(0, math.sqrt(between + within / seeds), (trials, own, size)) * (
+                size > 1
+            )
+            weights = random.standard_exponential((_DRAWS, own, size))
+            extra = random.standard_gamma(unseen / math.sqrt(own), (_DRAWS, own, 1)) * (size > 1)
+            sides.append((means, weights / (weights.sum(axis=-1, keepdims=True) + extra)))
+        (one, own_weights), (other, other_weights) = sides
+        leads = pooled(one[..., :, None] - other[..., None, :]).reshape(trials, -1)
+        weights = (own_weights[..., :, None] * other_weights[..., None, :]).reshape(_DRAWS, -1)
+        weights /= leads.shape[1] / math.prod(sizes)
+        error = math.sqrt(self.seeds / seeds)
+        lapses = (
+            self.lapse
+            / seeds
+            * random.standard_gamma(1 / math.sqrt(games), (_DRAWS, games)).mean(axis=1)
+        )
+        doubts, needed = lapses + random.normal(0, error, _DRAWS), []
+        for lead in leads:
+            # The gain at which, under each weighting, more than half of all pairs are won.
+            order = np.argsort(-lead)
+            median = (weights[:, order].cumsum(axis=1) <= 0.5).sum(axis=1)
+            gains = doubts - np.append(lead[order], -math.inf)[median]
+            needed.append(np.quantile(gains, 0.95, method="higher") + random.normal(0, error))
+        return float(np.quantile(needed, power, method="higher"))
 
 
 def size_groups(
@@ -66,46 +97,71 @@ def size_groups(
     check_power(power)
     members, name = ByMembers(outcomes), outcomes.runs[0].row.name
     sides, scores = [members.ids.index(id) for id in pair], members.scores(mean.metric)
-    variance = _variance(members, sides, mean, name)
+    spreads = _spreads(members, sides, mean.metric, name)
     pilot = Pilot(spread=1, baseline_mean=float(scores.table(sides[1]).mean()))
     amount, seeds = None if effect is None else pilot.amount(effect), min(scores.seeds)
 
     def seen(members: float = 1, seeds: float = 1) -> float:
-        return variance.smallest_effect(power, members, seeds)
+        return spreads.smallest_effect(power, members, seeds)
 
-    grouped = variance.members > 1
+    fewest = min((each for each in spreads.members if each > 1), default=1)
+    grouped = fewest > 1
     return GroupSizing(
         pilot=name,
         power=power,
-        members=variance.members,
+        members=fewest,
         seeds=seeds,
-        smallest_effect=seen(),
-        with_twice_the_members=seen(members=2) if grouped else None,
-        with_twice_the_seeds=seen(seeds=2),
-        with_endless_seeds=seen(seeds=math.inf),
-        advice="members" if grouped and seen(members=2) < seen(seeds=2) else "seeds",
+        smallest_effect=finite(seen()),
+        with_twice_the_members=finite(seen(members=2)) if grouped else None,
+        with_twice_the_seeds=finite(seen(seeds=2)),
+        with_endless_seeds=finite(seen(seeds=math.inf)),
+        advice="members" if grouped and seen(members=2) <= seen(seeds=2) else "seeds",
         effect=amount,
-        members_needed=_needed(lambda it: seen(members=it), variance.members, amount)
+        members_needed=_needed(lambda it: seen(members=it), fewest, _MOST_MEMBERS, amount)
         if grouped
         else None,
-        seeds_needed=_needed(lambda it: seen(seeds=it), seeds, amount),
+        seeds_needed=_needed(lambda it: seen(seeds=it), seeds, _MOST_TIMES * seeds, amount),
     )
 
 
-def _variance(results: ByMembers, sides: list[int], measure: Measure, run: str) -> _Variance:
-    shares = results.shares(results.statistic(measure, sides), measure, sides)
-    groups = [key for key in shares if isinstance(key, Draw) and key.side is not None]
-    members = sum(shares[key].variance for key in groups)
-    seeds = sum(each.variance for each in shares.values()) - members
-    if not members + seeds > 0:
+def _spreads(results: ByMembers, sides: list[int], metric: str, run: str) -> _Spreads:
+    scores = results.scores(metric)
+    tables = [scores.by_seed[side] for side in sides]  # for each game: by member and seed
+
+    def within(table: Array) -> float:
+        rest = table - table.mean(axis=0) - table.mean(axis=1)[:, None] + table.mean()
+        return float(
+            (rest**2).sum() / max(1, math.prod(it - 1 for it in table.shape)) / table.shape[1]
+        )
+
+    def between(table: Array) -> float:
+        return (
+            max(0.0, float(table.mean(axis=1).var(ddof=1)) - within(table))
+            if len(table) > 1
+            else 0.0
+        )
+
+    gaps = [one.mean(axis=0) - other.mean(axis=0) for one, other in zip(*tables, strict=True)]
+    if min(scores.seeds) < 2 or not any(np.ptp(table) for each in tables for table in each):
         raise InputError(f"Run {run} shows no spread to plan from. Name another.")
-    both = min(sum(map(results.scores(measure.metric).residual, sides)), members, seeds)
-    size = min((key.size for key in groups), default=1)
-    return _Variance(members - both, seeds - both, both, size, len(groups))
+    low, high = results.limits(metric, normalised=True)
+    return _Spreads(
+        members=[scores.members[side] for side in sides],
+        between=[fmean(map(between, each)) for each in tables],
+        within=[fmean(map(within, each)) for each in tables],
+        shared=[results.shared[side] for side in sides],
+        seeds=sum(float(each.var(ddof=1)) / len(each) for each in gaps) / len(gaps) ** 2,
+        lapse=float(((high - low) / scores.seeds).mean()),
+        games=len(gaps),
+    )
 
 
-def _needed(smallest: Callable[[float], float], now: int, effect: float | None) -> int | None:
-    if effect is None or smallest(_MOST_TIMES) > effect:
+def _needed(
+    smallest: Callable[[float], float], now: int, most: int, effect: float | None
+) -> int | None:
+    if effect is None or smallest(most / now) > effect:
         return None
-    counts = range(2, _MOST_TIMES * now + 1)
-    return counts[bisect_left(counts, True, key=lambda count: smallest(count / now) <= effect)]
+    counts = range(2, most + 1)
+    return counts[
+        bisect_left(counts, True, hi=len(counts) - 1, key=lambda it: smallest(it / now) <= effect)
+    ]

@@ -19,7 +19,7 @@ def interim_of(run: Run, resolver: Resolver) -> Interim | None:
     """None until there is something to say."""
     with run.store.reading():
         if run.design.paired and not run.design.pooled:
-            match = match_so_far(run)
+            match = match_so_far(run, resolver)
             return _of_match(match) if match else None
         standings = standings_of(run, resolver, View(interim=True))
     leaders = _leaders(standings)

@@ -13,12 +13,14 @@ from msgspec.structs import asdict, replace
 
 from arena.design.runs import Run
 from arena.gates.expressions import finite
-from arena.gates.gate import Assumed, Gate, GateResult, GateVerdict
+from arena.gates.gate import Gate, GateResult, GateVerdict
 from arena.judging.blocks import Blocks
 from arena.judging.cautions import cautions_before_play, match_cautions
-from arena.judging.estimators import BySeeds, estimator_of
+from arena.judging.estimators import estimator_of
 from arena.judging.outcomes import Outcomes
 from arena.judging.scoring import scoring_of
+from arena.judging.seeds import BySeeds
+from arena.judging.stopping import first_stop
 from arena.judging.summary import (
     AnySummary,
     ComparisonSummary,
@@ -35,21 +37,32 @@ from arena.judging.summary import (
 )
 from arena.judging.tally import METHOD, repeated_blocks, sequential_tally
 from arena.play.games import ADJUSTED
-from arena.stats.bounds import Sample, mean_bound, spread
+from arena.specs.resolve import Resolver
+from arena.stats.bounds import Sample, spread
 from arena.stats.elo import Elo, with_interval
-from arena.stats.power import pairs_needed
-from arena.stats.rare import commonest_count, difference_range, is_mostly_tied, limit_bound
+from arena.stats.level import Level
+from arena.stats.objectives import MeanBound
+from arena.stats.power import Differences
+from arena.stats.rare import counted_bound, distinct, falling_root
 from arena.stats.sequential import SequentialTest
+from arena.stats.ties import commonest_count, is_mostly_tied
 from arena.store.runs import VerdictRow
 
 SETTLING_POWER = 0.8
 _FEWEST_FOR_ELO = 10
 
 
-def judge(run: Run, gates: Sequence[Gate], method: int = METHOD) -> VerdictRow:
-    summary = _Judge(run, gates, method).summary()
-    stopped = isinstance(summary, MatchSummary) and summary.sprt and summary.pairs + summary.repeats
-    return verdict_row(summary.verdict, summary, stopped or None)
+def judge(
+    run: Run,
+    gates: Sequence[Gate],
+    resolver: Resolver,
+    method: int = METHOD,
+    used: int | None = None,
+) -> VerdictRow:
+    """`used` are the seeds of a part whose pooled run stopped early."""
+    own = _Judge(run, gates, resolver, method, used)
+    summary = own.summary()
+    return verdict_row(summary.verdict, summary, own.used)
 
 
 def verdict_row(verdict: str, document: object, seeds_used: int | None = None) -> VerdictRow:
@@ -57,9 +70,9 @@ def verdict_row(verdict: str, document: object, seeds_used: int | None = None) -
     return VerdictRow(verdict=verdict, seeds_used=seeds_used, document=text, method=METHOD)
 
 
-def match_so_far(run: Run) -> MatchSummary | None:
+def match_so_far(run: Run, resolver: Resolver) -> MatchSummary | None:
     """Its figures on the blocks that are whole, with no gate judged. None if there are none."""
-    summary = _Judge(run, [], METHOD).summary(interim=True)
+    summary = _Judge(run, [], resolver, METHOD, None).summary(interim=True)
     return summary if isinstance(summary, MatchSummary) and summary.pairs else None
 
 
@@ -71,10 +84,14 @@ def verdict_of(results: Sequence[GateResult]) -> Verdict:
 
 
 class _Judge:
-    def __init__(self, run: Run, gates: Sequence[Gate], method: int) -> None:
+    def __init__(
+        self, run: Run, gates: Sequence[Gate], resolver: Resolver, method: int, used: int | None
+    ) -> None:
         self._run, self._design, self._gates, self._method = run, run.design, gates, method
         self._failures = failures_of(run)
+        self._resolver, self.used = resolver, used
         self._test: SequentialTest | None = None
+        self._stop: GateResult | None = None  # of a pooled design's sequential test
 
     def summary(self, interim: bool = False) -> AnySummary:
         run, design = self._run, self._design
@@ -82,7 +99,7 @@ class _Judge:
         outcomes = self._outcomes() if valid and design.paired else None
         texts = [str(each) for each in filter(None, [design.sprt, *design.gates])]
         results = self._results(outcomes) if outcomes else [_result(it, "invalid") for it in texts]
-        used = len(outcomes.seeds) if outcomes and design.sprt else None
+        used = self.used
         common: dict[str, Any] = {
             "run": run.row.name,
             "verdict": verdict_of(results) if valid else "invalid",
@@ -93,23 +110,27 @@ class _Judge:
             "registered": run.row.created,
             "reused_games": run.count_games(used, reused=True),
             "practice_games": run.details.practice_games,
+            "attempt": run.details.attempt,
+            "chosen_from": run.chosen_from,
         }
         if design.pooled:
-            sides, games = design.first.side_names, run.count_games()
+            sides, games = design.first.side_names, run.count_games(used)
             return ComparisonSummary(
                 **common, games=games, about=design.about, sides=sides, gates=results
             )
-        setting = Setting.of(design, outcomes.seeds if outcomes else run.seeds)
+        setting = Setting.of(
+            design, outcomes.seeds if outcomes else run.seeds.head(used or len(run.seeds))
+        )
         if not design.paired:
-            return TournamentSummary(**common, games=run.count_games(), setting=setting)
+            return TournamentSummary(**common, games=run.count_games(used), setting=setting)
         match = self._unmeasured(common, results, setting)
         return self._measured(match, outcomes, interim) if outcomes else match
 
     def _spoils(self, failure: Failure) -> bool:
-        """Under `forfeit`, a side that fails the audit is left out, and the rest are ranked."""
+        """Under `forfeit`, a side that fails a check is left out, and the rest are ranked."""
         design = self._design
         ranks_the_rest = not design.paired and (self._method > 2 or not design.pooled)
-        barred = failure.seed is None and design.first.limits.forfeit is not None
+        barred = failure.seed is None and failure.policy and design.first.limits.forfeit is not None
         return failure.stands and not (barred and ranks_the_rest)
 
     def _outcomes(self) -> Outcomes | None:
@@ -117,10 +138,13 @@ class _Judge:
         run, method = self._run, self._method
         metrics = sorted({measure.metric for gate in self._gates for measure in gate.measures})
         if self._design.pooled:
-            return Outcomes.of_run(run, metrics).without_repeats(method)
+            if self._design.sprt:
+                self.used, self._stop = first_stop(run, self._resolver)
+            return Outcomes.of_run(run, metrics, self.used).without_repeats(method)
         if self._design.sprt:
             tally = sequential_tally(run, method)
             kept, self._test = np.array(tally.counted, bool), tally.test
+            self.used = len(kept) or None
         else:
             kept = ~repeated_blocks(run, run.part.format.meetings, len(run.seeds), method)
         outcomes = Outcomes.of_run(run, metrics, len(kept)).counting(kept)
@@ -129,7 +153,7 @@ class _Judge:
     def _results(self, outcomes: Outcomes) -> list[GateResult]:
         results = list(map(estimator_of(outcomes, self._method).judge, self._gates))
         if (test := self._test) is None:
-            return results
+            return [*filter(None, [self._stop]), *results]
         decided: GateVerdict = "pass" if test.decision else "fail"
         own = _result(str(test.sprt), "inconclusive" if test.decision is None else decided)
         return [replace(own, left=test.llr, right=test.thresholds[1]), *results]
@@ -162,7 +186,9 @@ class _Judge:
         )
 
     def _measured(self, match: MatchSummary, outcomes: Outcomes, interim: bool) -> MatchSummary:
-        part, samples, test = self._run.part, BySeeds(outcomes, self._method), self._test
+        run, part, test = self._run, self._run.part, self._test
+        level = Level(run.level.share, len(run.seeds)) if interim else run.level
+        samples = BySeeds(outcomes, self._method, level if self._method > 2 else None)
         differences = samples.sample_of("delta", part.main_metric)
         candidate, baseline = outcomes.by_side().values()
         pentanomial, elo = scoring_of(part.game.scoring).rating(differences, match.block_games)
@@ -172,14 +198,14 @@ class _Judge:
             pairs=len(differences),
             candidate=_with_figures(match.candidate, candidate),
             baseline=_with_figures(match.baseline, baseline),
-            delta=_delta(samples.sample_of("delta", "score"), samples.assumed("score")),
-            adjusted_delta=part.luck_model and _delta(differences, samples.assumed(ADJUSTED)),
+            delta=_delta(samples, "score"),
+            adjusted_delta=part.luck_model and _delta(samples, ADJUSTED),
             sprt=_sprt_result(test) if test else None,
             pentanomial=pentanomial,
-            elo=_with_honest_interval(elo, differences) if elo and self._method > 1 else elo,
+            elo=elo and _with_interval(elo, differences, samples.level, self._method),
             repeats=0 if interim else int((first.played & ~first.counted).sum()),
         )
-        cautions = () if interim else match_cautions(self._run, match, outcomes, differences)
+        cautions = () if interim else match_cautions(run, match)
         return replace(match, warnings=[*match.warnings, *cautions])
 
 
@@ -203,23 +229,50 @@ def _with_figures(side: SideResult, blocks: Blocks) -> SideResult:
     )
 
 
-def _with_honest_interval(elo: Elo, differences: Sample) -> Elo:
-    """Fishtest's interval is kept wherever enough blocks differ for it to hold."""
+def _with_interval(elo: Elo, differences: Sample, level: Level, method: int) -> Elo:
+    """In place of Fishtest's. Method 1 kept that, and so did method 2 if enough blocks differed."""
     few = len(differences) - commonest_count(differences) < _FEWEST_FOR_ELO
-    if elo.elo is None or not (few and is_mostly_tied(differences)):
+    if (
+        elo.elo is None
+        or method == 1
+        or (method == 2 and not (few and is_mostly_tied(differences)))
+    ):
         return elo
-    scores = (1 + differences) / 2
-    return with_interval(elo, *(limit_bound(scores, end, (0, 1)) for end in (0.025, 0.975)))
+    scores = distinct((1 + differences) / 2)
+
+    def bound(quantile: float) -> float:
+        return counted_bound(*scores, level.quantile(quantile), (0, 1))
+
+    def lead(log_tail: float) -> float:
+        """Of the nearer bound over an even score."""
+        return (
+            0.5 - bound(math.exp(log_tail))
+            if elo.score > 0.5
+            else bound(1 - math.exp(log_tail)) - 0.5
+        )
+
+    wider = with_interval(elo, bound(0.025), bound(0.975))
+    if method == 2:
+        return wider
+    doubt = math.exp(falling_root(lead, math.log(0.45), (-20, 0)))
+    doubt = 0.5 if doubt > 0.449 else doubt
+    nelo95 = (elo.nelo95 or 0) * (wider.elo95 or 0) / (elo.elo95 or math.inf)
+    return replace(wider, los=1 - doubt if elo.score > 0.5 else doubt, nelo95=nelo95)
 
 
-def _delta(differences: Sample, assumed: Assumed | None) -> Delta:
+def _delta(samples: BySeeds, metric: str) -> Delta:
+    differences, limits = samples.sample_of("delta", metric), samples.limits("delta", metric)
     mean, deviation = float(differences.mean()), spread(differences)
-    limits = difference_range(assumed.range) if assumed else None
-    lower, upper = (mean_bound(differences, end, limits) for end in (0.05, 0.95))
-    rare = limits is not None and is_mostly_tied(differences, limits)
-    unsettled = lower <= 0 <= upper and not (
-        rare or math.isclose(mean, 0, abs_tol=1e-9 * deviation)
+    bound = samples.mean_bound(MeanBound(0.05, "range"), differences, limits)
+    lower, upper, by_range = (
+        bound(differences),
+        bound.other_end(differences),
+        bound.method == "range",
     )
+    needed = None
+    if lower <= 0 <= upper and abs(mean) > 1e-9 * deviation > 0:
+        law = Differences.like(math.copysign(1, mean) * differences, limits[1])
+        needed = law.pairs_needed(abs(mean), SETTLING_POWER)
     return Delta(
         mean=mean,
         lower=finite(lower),
@@ -228,9 +281,9 @@ def _delta(differences: Sample, assumed: Assumed | None) -> Delta:
         wins=int((differences > 0).sum()),
         ties=int((differences == 0).sum()),
         losses=int((differences < 0).sum()),
-        method="gaffke" if rare else "student",
-        assumed=assumed if rare else None,
-        pairs_to_settle=pairs_needed(abs(mean), deviation, SETTLING_POWER) if unsettled else None,
+        method="gaffke" if by_range else "student",
+        assumed=samples.assumed(metric) if by_range else None,
+        pairs_to_settle=needed,
     )
 
 

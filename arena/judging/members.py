@@ -5,32 +5,41 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from arena.gates.expressions import Bound, Measure, Term, value_of
-from arena.gates.gate import Gate, GateResult
+from arena.gates.gate import Assumed, Gate, GateResult
+from arena.judging.bounding import bound_of
+from arena.judging.meetings import largest_group
 from arena.judging.outcomes import MeetingOutcomes, Outcomes
 from arena.judging.ranges import assumed_range
-from arena.judging.scoring import largest_group
+from arena.judging.tally import METHOD
 from arena.play.games import ADJUSTED
 from arena.stats import groups
-from arena.stats.groups import Change, Draw, GroupScores, Lapse
-from arena.stats.ranking import ALPHA, Ranking
-from arena.stats.resampling import Array, Share, margin
+from arena.stats.groups import Change, GroupScores
+from arena.stats.level import Level
+from arena.stats.members import HALF_UNSEEN, Reweighing
+from arena.stats.ranking import Ranking, tails_for
+from arena.stats.resampling import Array, margin
+from arena.stats.unseen import draws_for, tail_of, weighted
 
 Statistic = Callable[[Change], Array]
-Shares = Mapping[Draw | Lapse, Share]
 
 _RESULT = "result of a meeting"  # from 0 to 1, as a rating takes it
+_BY_RANK = ("improvement", "quantile", "median")
 _SIDES = {"": [0], "candidate": [0], "baseline": [1], "delta": [0, 1]}
 
 
 class ByMembers:
     """Its outcomes must be whole. Sides go by their places in `ids`, and games by the design's."""
 
-    def __init__(self, outcomes: Outcomes) -> None:
+    def __init__(
+        self, outcomes: Outcomes, method: int = METHOD, level: Level | None = None
+    ) -> None:
+        self._method, self._level = method, level or Level()
         self._outcomes, self._parts = outcomes, outcomes.design.parts
         own = {id for each in outcomes.meetings for id in each.blocks}
         self.ids = [id for id in outcomes.sides if id in own]
@@ -43,6 +52,7 @@ class ByMembers:
         self._pairs = {
             pair for it in outcomes.meetings for pair in itertools.permutations(it.places, 2)
         }
+        self._replicas: dict[object, tuple[Array, Array]] = {}
         self._scores: dict[tuple[str, bool], GroupScores] = {}
 
     @functools.cached_property
@@ -61,21 +71,52 @@ class ByMembers:
         return float(self.statistic(measure, [self.ids.index(id)])(None))
 
     def judge(self, gate: Gate) -> GateResult:
-        return gate.decide(self._ends)
+        bounded = {
+            it.metric for term in gate.terms if isinstance(term, Bound) for it in term.measures
+        }
+        ranges = ((metric, it) for metric in sorted(bounded) for it in self._assumed(metric))
+        return replace(
+            gate.decide(self._ends),
+            assumed=dict(sorted(ranges, key=lambda it: it[1].source == "seen")),
+        )
 
     def rank(self, by: Measure | None) -> tuple[list[str], Ranking | None]:
         if by is None and set(linked := self._linked()) != set(self.ids):
-            return ByMembers(self._outcomes.among(linked)).rank(None) if linked else ([], None)
+            rest = self._outcomes.among(linked)
+            return ByMembers(rest, level=self._level).rank(None) if linked else ([], None)
         sides = range(len(self.ids))
-        statistics = [self.statistic(by, [it]) if by else self._rating(it) for it in sides]
-        values, lower, upper = np.array([self.interval(statistics[it], by, [it]) for it in sides]).T
-        pairs, table = list(itertools.combinations(sides, 2)), np.zeros((3, len(sides), len(sides)))
-        for pair in pairs:
-            one, other = sorted(pair, key=lambda side: -values[side] * (by.sign if by else 1))
-            difference = functools.partial(_difference, statistics[one], statistics[other])
-            value, low, high = self.interval(difference, by, [one, other], ALPHA / 2 / len(pairs))
-            table[:, one, other], table[:, other, one] = (value, low, high), (-value, -high, -low)
-        return self.ids, Ranking(values, lower, upper, *table)
+        if by is None:
+            values, ends = self._ratings()
+        else:
+            values = np.array([self.value(by, id) for id in self.ids])
+            ends = [sorted(self.replicas(by, [side]), key=np.mean) for side in sides]
+        own, each = tails_for(len(sides), Level(self._level.share))
+        lower, upper = np.array(
+            [(tail_of(low, own), tail_of(high, 1 - own)) for low, high in ends]
+        ).T
+        below = np.array([[tail_of(low - high, each) for _, high in ends] for low, _ in ends])
+        np.fill_diagonal(below, 0)
+        return self.ids, Ranking(
+            values, lower, upper, np.subtract.outer(values, values), below, -below.T
+        )
+
+    def interval(
+        self, measure: Measure, sides: Sequence[int], tail: float, stretch: float | None = None
+    ) -> tuple[float, float]:
+        replicas = {measure: self.replicas(measure, sides, stretch)}
+        lower, upper = (bound_of(measure, replicas, self._quantile(it)) for it in (tail, 1 - tail))
+        return lower, upper
+
+    def replicas(
+        self, measure: Measure, sides: Sequence[int], stretch: float | None = None
+    ) -> tuple[Array, Array]:
+        """Under random weights, with the unseen results against the first side, and then for it."""
+        if (key := (measure, measure.game, *sides, stretch)) not in self._replicas:
+            self._replicas[key] = (
+                self._reweighed(measure, sides, 0, stretch),
+                self._reweighed(measure, sides, 1, stretch),
+            )
+        return self._replicas[key]
 
     def scores(self, metric: str, normalised: bool = True) -> GroupScores:
         if (metric, normalised) not in self._scores:
@@ -101,65 +142,109 @@ class ByMembers:
 
         return statistic
 
-    def shares(self, statistic: Statistic, measure: Measure | None, sides: Sequence[int]) -> Shares:
-        """`measure` gives the units of the statistic, and `sides` are those that it is of."""
-        if measure is None:  # Every side's members bear on a rating.
-            return groups.shares_of(statistic, self.scores(_RESULT).draws(self._shared))
-        scores = self.scores(measure.metric, normalised=measure.game is None)
-        lapses = scores.lapses(sides, self._widths(measure))
-        met = {*sides, *(other for side in sides for other in self._met[side])}
-        draws = [it for it in scores.draws(self._shared) if it.side is None or it.side in met]
-        return groups.shares_of(statistic, [*draws, *lapses])
-
-    def interval(
-        self,
-        statistic: Statistic,
-        measure: Measure | None,
-        sides: Sequence[int],
-        tail: float = ALPHA / 2,
-    ) -> tuple[float, float, float]:
-        """The estimate, and its lower and upper bounds."""
-        value = float(statistic(None))
-        below = margin(list(self.shares(statistic, measure, sides).values()), tail)
-        return value, value + below, value - below
-
     def _ends(self, term: Term) -> tuple[float, float]:
         """A gate's term: its value, and the other end of its interval if it is a bound."""
         if isinstance(term, Measure):
             value = float(self.statistic(term, _SIDES[term.side])(None))
             return value, value
-        statistic, sides = self._of_bound(term)
-        # Fresh seeds do not make fresh members, so the choice among groups still counts.
-        tail = min(term.level, 1 - term.level) / self._outcomes.design.chosen_from
-        level = tail if term.level < 0.5 else 1 - tail
-        _, near, far = self.interval(statistic, term.measures[0], sides, level)
-        return near, far
+        quantile = self._quantile(term.level)
+        if not (term.by_range and self._method > 2):
+            return self._student_ends(term, self._level.quantile(term.level))
+        replicas = {each: self.replicas(each, _SIDES[each.side]) for each in term.measures}
+        return bound_of(term.expression, replicas, quantile), bound_of(
+            term.expression, replicas, 1 - quantile
+        )
 
-    def _of_bound(self, bound: Bound) -> tuple[Statistic, list[int]]:
+    def _quantile(self, nominal: float) -> float:
+        """Watching gives no further looks at the members, so it widens only the seeds' error."""
+        return Level(self._level.share).quantile(nominal)
+
+    def _student_ends(self, bound: Bound, quantile: float) -> tuple[float, float]:
         parts = {each: self.statistic(each, _SIDES[each.side]) for each in bound.measures}
 
         def statistic(change: Change) -> Array:
             values = {measure: each(change) for measure, each in parts.items()}
             return np.asarray(value_of(bound.expression, values))
 
-        return statistic, sorted({side for each in bound.measures for side in _SIDES[each.side]})
+        first, sides = bound.measures[0], sorted({it for each in parts for it in _SIDES[each.side]})
+        scores = self.scores(first.metric, normalised=first.game is None)
+        widths = np.abs(np.subtract(*self.limits(first.metric, first.game is None))).tolist()
+        met = {*sides, *(other for side in sides for other in self._met[side])}
+        draws = [it for it in scores.draws(self.shared) if it.side is None or it.side in met]
+        shares = groups.shares_of(statistic, [*draws, *scores.lapses(sides, widths)])
+        value, step = float(statistic(None)), margin(list(shares.values()), quantile)
+        return value + step, value - step
+
+    def _reweighed(
+        self, measure: Measure, sides: Sequence[int], end: int, stretch: float | None
+    ) -> Array:
+        name, normalised = measure.recipe.name, measure.game is None
+        scores, limits = (
+            self.scores(measure.metric, normalised),
+            self.limits(measure.metric, normalised),
+        )
+        by_rank = name in _BY_RANK and sum(scores.members[each] > 1 for each in sides) == 2
+        rows = [[it.key for it in self._parts].index(measure.game)] if measure.game else slice(None)
+        (values, weights), *other = (
+            tuple(
+                it[:, rows]
+                for it in self._reweighing(stretch).of(
+                    scores, side, limits[end ^ at], HALF_UNSEEN if by_rank else 1
+                )
+            )
+            for at, side in enumerate(sides)
+        )
+        if min(scores.seeds) < 2 or (limits[0] == limits[1])[rows].all():
+            return np.full(len(values), math.nan)
+        if name == "mean" or (name == "median" and values.shape[1] > 1):
+            means = (values * weights).sum(axis=-1) - sum(
+                (it * own).sum(axis=-1) for it, own in other
+            )
+            return np.asarray((np.mean if name == "mean" else np.median)(means, axis=-1))
+        for theirs, own in other:
+            values = groups.differences(values, theirs)
+            weights = (weights[..., :, None] * own[..., None, :]).reshape(values.shape)
+        values, weights = groups.pooled(values), groups.pooled(weights) / values.shape[1]
+        result = weighted(measure.function)(values, weights)
+        return np.where(np.isnan(values).any(axis=-1), math.nan, result)
+
+    def _reweighing(self, stretch: float | None = None) -> Reweighing:
+        design, order = self._outcomes.design, list(self._outcomes.sides)
+        streams = [int(design.fingerprint_of(order.index(id))[:7], 16) + 2 for id in self._all_ids]
+        cells = len(self._parts) * (1 + max(map(len, self._places.values()))) ** 2
+        return Reweighing(
+            streams,
+            self.shared,
+            draws_for(4 * cells),
+            self._level.stretch if stretch is None else stretch,
+        )
 
     def _linked(self) -> list[str]:
         return largest_group(sorted(self._pairs))
 
-    def _rating(self, side: int) -> Statistic:
-        return lambda change: self._ratings(change)[..., side]
+    def _ratings(self) -> tuple[Array, list[list[Array]]]:
+        """With each one's replicas: where what is unseen goes against that side, and for it."""
+        scores, sides = self.scores(_RESULT), range(len(self.ids))
+        games, reweighing = 2 * sum(scores.seeds) * min(scores.members) ** 2, self._reweighing()
 
-    @functools.cached_property
-    def _ratings(self) -> Statistic:
-        scores = self.scores(_RESULT)
-        games = 2 * sum(scores.seeds) * min(scores.members) ** 2
+        def results(limit: int) -> Array:
+            own = (reweighing.of(scores, it, np.full(len(self._parts), limit), 1) for it in sides)
+            return np.stack(
+                [(values * weights).sum(axis=-1).mean(axis=-1) for values, weights in own], axis=-1
+            )
 
-        def ratings(change: Change) -> Array:
-            means = [groups.mean(scores.table(side, change)) for side in range(len(self.ids))]
-            return groups.ratings(np.stack(means, axis=-1), self._met, games)
+        def rating(side: int, own: Array, others: Array) -> Array:
+            return groups.ratings(np.where(np.equal(sides, side), own, others), self._met, games)[
+                :, side
+            ]
 
-        return functools.cache(ratings)
+        low, high, means = (
+            results(0),
+            results(1),
+            np.array([scores.table(it).mean() for it in sides]),
+        )
+        ends = [[rating(side, low, high), rating(side, high, low)] for side in sides]
+        return groups.ratings(means, self._met, games), ends
 
     def _results(self, game: int, id: str, metric: str) -> Array:
         """By member, opponent and seed."""
@@ -173,7 +258,7 @@ class ByMembers:
         )
 
     @functools.cached_property
-    def _shared(self) -> list[bool]:
+    def shared(self) -> list[bool]:
         """For each side, whether the same members play several games."""
         members = (
             [part.sides[place].fingerprint for part in self._parts for place in self._places[id]]
@@ -185,15 +270,21 @@ class ByMembers:
         scaled = normalised and metric in ("score", ADJUSTED)
         return [(it.low, it.high - it.low) if scaled else (0.0, 1.0) for it in self._parts]
 
-    def _widths(self, measure: Measure) -> list[float]:
-        """How far one result could fall in each game."""
-        widths, metric = [], measure.metric
-        for game, (_, width) in enumerate(self._scales(metric, normalised=measure.game is None)):
+    def _assumed(self, metric: str) -> list[Assumed]:
+        """The range of one result in each game, in its own units."""
+        found = []
+        for game, part in enumerate(self._parts):
             own = (each for each in self._outcomes.meetings if each.game == game)
             seen = (_sample(each, id, metric) for each in own for id in each.blocks)
-            low, high = assumed_range(self._parts[game], metric, *seen).range
-            widths.append((high - low) / abs(width))
-        return widths
+            found.append(assumed_range(part, metric, *seen))
+        return found
+
+    def limits(self, metric: str, normalised: bool) -> Array:
+        """The lowest of each game, and then the highest."""
+        lows, widths = np.array(self._scales(metric, normalised)).T
+        return np.asarray(
+            (np.array([each.range for each in self._assumed(metric)]).T - lows) / widths
+        )
 
 
 def _sample(meeting: MeetingOutcomes, id: str, metric: str) -> Array:
@@ -204,10 +295,6 @@ def _sample(meeting: MeetingOutcomes, id: str, metric: str) -> Array:
     if id in meeting.blocks and metric in meeting.blocks[id].metrics:
         return meeting.blocks[id][metric][meeting.counted]
     return np.full(meeting.counted.sum(), math.nan)
-
-
-def _difference(one: Statistic, other: Statistic, change: Change) -> Array:
-    return one(change) - other(change)
 
 
 def _aggregate(measure: Measure) -> Callable[[Array], Array]:

@@ -24,6 +24,10 @@ class CrossResult(Struct, frozen=True, kw_only=True, gc=False):
     wins: int | None = None
     draws: int | None = None
     losses: int | None = None
+    # The other's own record, which is no mirror image where both can win or both can lose.
+    other_wins: int | None = None
+    other_draws: int | None = None
+    other_losses: int | None = None
 
 
 def cross_table(meetings: Sequence[MeetingOutcomes]) -> Iterator[CrossResult]:
@@ -37,6 +41,7 @@ def cross_table(meetings: Sequence[MeetingOutcomes]) -> Iterator[CrossResult]:
             mean_score=float(own["score"].mean()),
             other_mean_score=float(other["score"].mean()),
             **own.results(),
+            **{f"other_{name}": count for name, count in other.results().items()},
         )
 
 

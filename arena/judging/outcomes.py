@@ -63,14 +63,15 @@ class Outcomes:
         ids = part.side_names if run.design.pooled else list(_by_id(part.sides))
         for game, holder in enumerate(run.parts):
             id_at = {at: id for id, own in zip(ids, holder.part.members, strict=True) for at in own}
-            count = len(holder.seeds) if used is None else used
+            count = len(holder.seeds_used() if run.design.pooled else holder.seeds)
+            count = count if used is None else min(used, len(holder.seeds))
             for meeting in holder.part.format.meetings:
                 places = {id_at[place]: place for place in meeting.sides}
                 meetings.append(_read(game, holder, meeting, places, count, metrics))
         members = ([part.sides[place] for place in own] for own in part.members)
-        seeds = run.parts[0].seeds if run.parts else Seeds()
+        seeds = run.parts[0].seeds.head(len(meetings[0].played)) if meetings else Seeds()
         sides = dict(zip(ids, members, strict=True))
-        return cls(runs=[run], seeds=seeds.head(used or len(seeds)), sides=sides, meetings=meetings)
+        return cls(runs=[run], seeds=seeds, sides=sides, meetings=meetings)
 
     @classmethod
     def of_setting(
@@ -157,8 +158,15 @@ class Outcomes:
 
     @cached_property
     def failed(self) -> set[str]:
-        """The sides that lack games through a fault of their own, or of the game under them."""
-        return self._blamed([each for each in self.meetings if each.missing])
+        """The sides that lack games through a fault of their own, or of the game under them,
+        and those that a check has barred.
+        """
+        holders = {each.run.row.id: each.run for each in self.meetings}.values()
+        barred = {run.part.policies[at].player for run in holders for at in run.barred()}
+        own = {
+            id for id, members in self.sides.items() if any(it.player in barred for it in members)
+        }
+        return own | self._blamed([each for each in self.meetings if each.missing])
 
     def _blamed(self, meetings: list[MeetingOutcomes]) -> set[str]:
         stopped, broken = set[object](), set[object]()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,12 +14,13 @@ from arena.design.model import Part, lineup_key
 from arena.design.runs import Run
 from arena.errors import InputError
 from arena.judging.blocks import figures_of
-from arena.judging.estimators import BySeeds
 from arena.judging.outcomes import Outcomes
 from arena.judging.scoring import Points, Scoring, scoring_of
+from arena.judging.seeds import BySeeds
 from arena.judging.summary import block_noun
+from arena.stats.bounds import Sample
 from arena.stats.bounds import spread as spread_of
-from arena.stats.power import pairs_needed, power_of, smallest_effect
+from arena.stats.power import Differences
 from arena.store.store import Store
 
 _SMALL_EFFECT = 0.25  # in standard deviations: about the most that one change usually brings
@@ -56,6 +58,15 @@ class Pilot:
     pairs: int | None = None
     run: str | None = None
     metric: str = "score"
+    width: float | None = None  # of the range of a score
+    sample: Sample | None = None  # of differences, whose shape the plan keeps
+
+    @property
+    def differences(self) -> Differences:
+        width = self.width or self.scoring.width
+        if self.sample is None or width is None:
+            return Differences.normal(self.spread, width)
+        return Differences.like(self.sample * self.spread / spread_of(self.sample), width)
 
     @classmethod
     def of(cls, outcomes: Outcomes, pair: Sequence[str]) -> Pilot:
@@ -78,6 +89,8 @@ class Pilot:
             pairs=len(one),
             run=run.row.name,
             metric=part.main_metric,
+            width=samples.limits("delta", part.main_metric)[1],
+            sample=one - other,
         )
 
     def amount(self, effect: float | str) -> float:
@@ -125,17 +138,18 @@ def size(
     cohort = (pilot.pairs or 64) if pairs is None else pairs
     if cohort < 2:
         raise InputError("A cohort needs at least 2 pairs to give a bound.")
-    amount = None if effect is None else pilot.amount(effect)
-    needed = (
-        None
-        if amount is None
-        else pairs_needed(pilot.scoring.difference(amount), pilot.spread, power)
-    )
+    amount, law = None if effect is None else pilot.amount(effect), pilot.differences
+    needed = None if amount is None else law.pairs_needed(pilot.scoring.difference(amount), power)
     thinking = needed * pilot.seconds_a_block if needed and pilot.seconds_a_block else None
     warnings = []
     if pilot.pairs and pilot.pairs < 32:
         warnings.append(
             f"A spread from {pilot.pairs} pairs is rough, and with heavy tails most often too low."
+        )
+    if not (pilot.width or pilot.scoring.width):
+        warnings.append(
+            f"With no pilot, this takes the range of a score to be {law.width:,.6g} wide. A wider"
+            " one needs more pairs."
         )
     return Sizing(
         pilot=pilot.run,
@@ -150,11 +164,9 @@ def size(
         seconds=thinking and thinking / workers,
         workers=workers,
         cohort_pairs=cohort,
-        smallest_effect=pilot.scoring.effect(smallest_effect(pilot.spread, cohort, power)),
+        smallest_effect=pilot.scoring.effect(law.smallest_effect(cohort, power)),
         cohort_power=(
-            None
-            if amount is None
-            else power_of(pilot.scoring.difference(amount), pilot.spread, cohort)
+            None if amount is None else law.power(pilot.scoring.difference(amount), cohort)
         ),
         warnings=warnings,
         block_games=pilot.block_games,
@@ -183,6 +195,8 @@ def power_warning(
         pilot = Pilot(
             spread=spread, scoring=scoring, baseline_mean=pilot.baseline_mean if pilot else None
         )
+    if pilot and part.known_range and not adjusted:
+        pilot = dataclasses.replace(pilot, width=part.known_range[1] - part.known_range[0])
     if effect is None and pilot and pilot.baseline_mean:
         effect = "10%"
     if pilot and effect and (pilot.baseline_mean or not str(effect).endswith("%")):
@@ -195,7 +209,7 @@ def power_warning(
             )
         return None
     Pilot(spread=1, baseline_mean=1).amount(effect or 1)  # A malformed effect is still an error.
-    if (smallest := smallest_effect(1, max(pairs, 2), power)) > _SMALL_EFFECT:
+    if (smallest := Differences.normal(1).smallest_effect(max(pairs, 2), power)) > _SMALL_EFFECT:
         return (
             f"its {pairs:,} {noun}s can see only an effect of {smallest:.2f} standard deviations"
             " or more. Size it with `arena plan`, and state its `effect` and `spread`."

@@ -1,4 +1,4 @@
-"""The limits that a bound assumes when most blocks tie, and where they came from."""
+"""The limits that a bound rests on, and where they came from."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import numpy as np
 from arena.design.model import Part
 from arena.gates.gate import Assumed
 from arena.play.games import RATES
+from arena.play.records import NO_CAP
 from arena.stats.bounds import Sample
 from arena.stats.rare import stand_in_range
 
@@ -14,7 +15,7 @@ from arena.stats.rare import stand_in_range
 def assumed_range(part: Part, metric: str, *samples: Sample) -> Assumed:
     if metric in RATES and metric not in part.game.metrics:
         return Assumed(0.0, 1.0, "game")
-    if metric == "moves":
+    if metric == "moves" and part.limits.max_moves != NO_CAP:
         return Assumed(0.0, float(part.limits.max_moves), "cap")
     if metric == "score" and (known := part.known_range):
         low, high = known
@@ -37,6 +38,6 @@ def assumption_text(metric: str, assumed: Assumed) -> str:
         "seen": f"from zero to the values seen.{advice}",
     }[assumed.source]
     return (
-        f"Most seeds gave one result, so bounds on {metric} are Gaffke's. They assume it lies in"
+        f"Bounds allow for one {metric} that was not seen, and assume that it lies in"
         f" {assumed.low:,.6g} to {assumed.high:,.6g}, {source}"
     )

@@ -28,6 +28,7 @@ from arena.judging.suites import suite_of
 from arena.judging.summary import Setting
 from arena.judging.table_cautions import table_cautions
 from arena.specs.resolve import Resolver
+from arena.stats.level import Level
 from arena.stats.ranking import Ranking
 
 Rows = dict[str, Standing]
@@ -43,7 +44,8 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
     provisional = (interim or design.roster is not None) and last.verdict() is None
     usable = _so_far(outcomes, rows, by) if provisional else outcomes
     rows = {id: _with_figures(row, blocks[id], by, design.pooled) for id, row in rows.items()}
-    comparisons = _rank(usable, rows, by)
+    level = _level_of(outcomes, interim or provisional)
+    comparisons = _rank(usable, rows, by, level)
     ranked = [id for id, row in rows.items() if row.rank]
     table = Standings(
         setting=Setting.of(design, outcomes.seeds),
@@ -58,7 +60,7 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
         games_left=sum(each.missing for each in outcomes.meetings) * provisional,
     )
     if design.pooled:
-        table = _with_suite(table, usable.among(ranked), rows, resolver)
+        table = _with_suite(table, usable.among(ranked), rows, resolver, level)
     else:
         table = _with_opponents(table, usable, Opponents(outcomes.meetings, set(ranked)), rows)
     sign = by.sign if by else 1
@@ -66,14 +68,24 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
     return replace(table, warnings=list(table_cautions(table, outcomes, blocks, by)))
 
 
-def _with_suite(table: Standings, ranked: Outcomes, rows: Rows, resolver: Resolver) -> Standings:
+def _level_of(outcomes: Outcomes, in_play: bool) -> Level:
+    """A table's own comparisons allow for their number, but not for sides that were dropped."""
+    design, runs = outcomes.design, outcomes.runs
+    sides = len(design.dropped) + len(design.first.members) if design.dropped else 1
+    watched = (len(part.seeds) for run in runs if in_play or run.design.sprt for part in run.parts)
+    return Level(1 / sides, max(watched, default=0))
+
+
+def _with_suite(
+    table: Standings, ranked: Outcomes, rows: Rows, resolver: Resolver, level: Level
+) -> Standings:
     """A side's mean score is then that of its members, with each game weighing alike."""
     if not ranked.meetings:
         return table
     mean = parse_objective("mean(score)", resolver, ranked.design.metrics)
     estimator = estimator_of(ranked)
     rows |= {id: replace(rows[id], mean_score=estimator.value(mean, id)) for id in estimator.ids}
-    return replace(table, suite=suite_of(ranked, resolver))
+    return replace(table, suite=suite_of(ranked, resolver, level))
 
 
 def _with_opponents(
@@ -213,15 +225,15 @@ def _with_figures(row: Standing, blocks: Blocks, by: Measure | None, pooled: boo
     )
 
 
-def _rank(outcomes: Outcomes, rows: Rows, by: Measure | None) -> list[HeadToHead]:
+def _rank(outcomes: Outcomes, rows: Rows, by: Measure | None, level: Level) -> list[HeadToHead]:
     """Games against a side that is not ranked do not count."""
     ranked, hidden = (
         [id for id in rows if rows[id].status == it] for it in ("ranked", "reads_hidden")
     )
     if by and (seers := outcomes.among([*ranked, *hidden]).only(hidden)).meetings:
-        _enter_values(rows, *estimator_of(seers).rank(by))
+        _enter_values(rows, *estimator_of(seers, level=level).rank(by))
     among = outcomes.among(ranked)
-    ids, ranking = estimator_of(among).rank(by) if among.meetings else ([], None)
+    ids, ranking = estimator_of(among, level=level).rank(by) if among.meetings else ([], None)
     rows |= {id: replace(rows[id], status="unconnected") for id in set(ranked) - set(ids)}
     if ranking is None:
         return []

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import itertools
-import math
 
 import numpy as np
 
@@ -14,23 +13,23 @@ from arena.judging.members import ByMembers
 from arena.judging.outcomes import Outcomes
 from arena.judging.rows import Estimate, GameRow, Improvement, Suite
 from arena.specs.resolve import Resolver
+from arena.stats.level import Level
+from arena.stats.ranking import ALPHA
 
 _PROFILE_POINTS = 101
 
 
-def suite_of(outcomes: Outcomes, resolver: Resolver) -> Suite:
+def suite_of(outcomes: Outcomes, resolver: Resolver, level: Level) -> Suite:
     """From outcomes that are whole."""
-    design, members = outcomes.design, ByMembers(outcomes)
+    design, members = outcomes.design, ByMembers(outcomes, level=level)
     ids, is_suite = members.ids, design.first.name is not None
 
     def measure(text: str, game: str | None = None) -> Measure:
         return dataclasses.replace(parse_objective(text, resolver, design.metrics), game=game)
 
-    def estimate(
-        of: Measure, sides: list[int], low: float = -math.inf, high: float = math.inf
-    ) -> Estimate:
-        figures = members.interval(members.statistic(of, sides), of, sides)
-        return Estimate(*map(finite, np.clip(figures, low, high).tolist()))
+    def estimate(of: Measure, sides: list[int]) -> Estimate:
+        figures = float(members.statistic(of, sides)(None)), *members.interval(of, sides, ALPHA / 2)
+        return Estimate(*map(finite, figures))
 
     def estimates(of: Measure) -> dict[str, Estimate]:
         return {id: estimate(of, [side]) for side, id in enumerate(ids)}
@@ -45,7 +44,7 @@ def suite_of(outcomes: Outcomes, resolver: Resolver) -> Suite:
         normalised=is_suite,
         aggregates={name: estimates(measure(name)) for name in names},
         improvements=[
-            Improvement(ids[one], ids[other], estimate(better, [one, other], 0, 1))
+            Improvement(ids[one], ids[other], estimate(better, [one, other]))
             for one, other in itertools.combinations(range(len(ids)), 2)
         ],
         games=[

@@ -171,7 +171,7 @@ class Delta(Struct, frozen=True, kw_only=True):
     losses: int = 0
     pairs_to_settle: int | None = None
     method: Literal["student", "gaffke"] = "student"
-    assumed: Assumed | None = None  # the range of a score, where most blocks tied
+    assumed: Assumed | None = None  # the range of a score, if the bounds rest on it
 
 
 class SprtResult(Struct, frozen=True, kw_only=True):
@@ -197,6 +197,9 @@ class Summary(Struct, frozen=True, kw_only=True):
     registered: str
     reused_games: int | None = None  # that earlier runs had played; None if it was not recorded
     practice_games: int | None = None  # that were played before it, and not stored
+    # Each of these above 1 makes its bounds and its test stricter.
+    attempt: int = 1  # to confirm these sides, in this game and at this budget
+    chosen_from: int = 1  # the sides from which the candidate was chosen on these seeds
 
 
 class MatchSummary(Summary, frozen=True, kw_only=True):

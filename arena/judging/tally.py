@@ -21,8 +21,8 @@ from arena.store.runs import Lineup
 # could give another verdict, and keep the old behaviour for `verify`.
 #   1: Student's bounds and the normal sequential test, whatever the sample.
 #   2: bounds and tests that rest on a range where most blocks tie.
-#   3: repeats are guessed in games of any form, ties for selection go by fingerprint, and a
-#      halving outlives a fault.
+#   3: every bound and test rests on a range, at a level that allows for earlier looks. Repeats are
+#      guessed in any format, ties for selection go by fingerprint, and a halving outlives a fault.
 METHOD = 3
 
 _REPEATS_IN_A_ROW = 200  # after so many, a sequential test has run out of distinct games
@@ -62,9 +62,9 @@ class Tally:
     def __init__(
         self, run: Run, meetings: Sequence[Meeting], sprt: Sprt | None = None, method: int = METHOD
     ) -> None:
-        self.slots = [slot for meeting in meetings for slot in meeting.slots]
+        self.slots = list(dict.fromkeys(slot for each in meetings for slot in each.slots))
         known = None if run.part.luck_model else run.part.known_range
-        self.test = SequentialTest(sprt, len(self.slots), known, bet=method > 1) if sprt else None
+        self.test = SequentialTest(sprt, len(self.slots), known, method) if sprt else None
         self.counted: list[bool] = []
         self.path: list[tuple[float, float, float]] = []  # after each block: LLR and thresholds
         self._sides = [seats for meeting in meetings for seats in meeting.seats.values()]
@@ -122,11 +122,10 @@ class Tally:
 def _guesses_repeats(run: Run, slot: int, method: int) -> bool:
     """Whether to assume, while every block so far is identical, that the game has one opening.
 
-    That is the usual mistake in a contest that is won or lost: deterministic engines, and no book.
+    That is a usual mistake: deterministic players, in a game whose seed changes nothing.
     """
-    if not (run.part.sides_meet and run.part.game.scoring == "outcome"):
-        return False
-    return method > 2 or older.is_short_form(run.store.db, run.lineups[slot].id)
+    is_duel = run.part.sides_meet and run.part.game.scoring == "outcome"
+    return method > 2 or (is_duel and older.is_short_form(run.store.db, run.lineups[slot].id))
 
 
 def _blocks(run: Run, slots: list[int], used: int) -> Iterator[dict[int, Trace]]:
@@ -140,7 +139,7 @@ def _blocks(run: Run, slots: list[int], used: int) -> Iterator[dict[int, Trace]]
 
 def sequential_tally(run: Run, method: int = METHOD) -> Tally:
     """Over the stored blocks, up to the one that stops the run's test."""
-    tally = Tally(run, run.part.format.meetings, run.design.sprt, method)
+    tally = Tally(run, run.part.format.meetings, run.sprt, method)
     for block in _blocks(run, tally.slots, len(run.seeds)):
         if tally.stopped:
             break

@@ -28,7 +28,15 @@ from arena.workers.dispatch import Workers
 
 MOST_PROBLEMS = 1_000
 # Wording and advice, which may change between releases.
-_ADVISORY = ("warnings", "budget", "seeds", "label", "reused_games", "pairs_to_settle")
+_ADVISORY = (
+    "warnings",
+    "budget",
+    "seeds",
+    "label",
+    "reused_games",
+    "pairs_to_settle",
+    "error_control",
+)
 
 
 class Problem(Struct, frozen=True):

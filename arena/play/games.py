@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from arena.hosts.faults import RuleBroken
 from arena.hosts.pulse import MAX_SEATS
 from arena.play.episode import LiveEpisode, LiveGame, is_full_form
+from arena.play.records import NO_CAP
 from arena.plugin.members import GameMembers, checked_members, read_members
-from arena.specs.entries import GameEntry, default_scoring, name_of_game
+from arena.specs.entries import WIDE_SEEDS, GameEntry, default_scoring, name_of_game
 from arena.specs.recipe import Recipe
 
 RATES = ("forfeits", "time_losses")  # each the share of a side's games that ended so
 CORE_METRICS = ("score", "moves", "work", "seconds", *RATES)
 ADJUSTED = "adjusted_score"
-_DEFAULT_MAX_MOVES = 2_000
 
 
 def live_game(component: object, entry: GameEntry) -> LiveGame:
@@ -40,7 +40,7 @@ def game_entry(component: object, *, label: str, spec: str, recipe: Recipe) -> G
         recipe=recipe,
         seats=members.seats,
         metrics=list(members.metrics),
-        max_moves=members.max_moves or _DEFAULT_MAX_MOVES,
+        max_moves=members.max_moves or NO_CAP,
         deterministic=members.deterministic,
         openings=members.openings,
         seed_bits=members.seed_bits,
@@ -49,6 +49,7 @@ def game_entry(component: object, *, label: str, spec: str, recipe: Recipe) -> G
         score_range=(0.0, 1.0) if scoring == "outcome" else _score_range(members.score_range),
         perfect_information=members.perfect_information,
         program=members.program,
+        constant_sum=members.constant_sum,
         has_moves=members.has_moves,
         global_generators=members.global_generators,
     )
@@ -76,7 +77,15 @@ def _tried(entry: GameEntry, component: object, members: GameMembers) -> GameEnt
             raise RuleBroken(
                 "illegal", "has two seats and scores points, so its episodes need `scores`"
             )
-        return replace(entry, names_openings=_names_opening(live))
+        if not is_full_form(episode):  # which gives seat 1 whatever seat 0 does not get
+            entry = replace(entry, constant_sum=True)
+        entry = replace(entry, names_openings=_names_opening(live))
+    # Many games pass their seed to a generator that takes 32 bits, and declare no width.
+    with contextlib.suppress(Exception):
+        if WIDE_SEEDS >> entry.seed_bits == 0:
+            live_game(component, entry).wrap(members.start(WIDE_SEEDS - 1)).close()
+            return replace(entry, has_wide_seeds=True)
+    return entry
 
 
 def _names_opening(live: LiveEpisode) -> bool:

@@ -16,7 +16,7 @@ from arena.hosts.remote import CannotCross
 from arena.play.component_cache import ComponentCache
 from arena.play.luck import LuckMeter, MeasureLuck
 from arena.play.player import Player
-from arena.play.records import Record
+from arena.play.records import NO_CAP, Record
 from arena.play.referee import NOBODY, Referee
 from arena.play.seating import Seated, Seats
 from arena.plugin.members import PolicyMembers
@@ -103,6 +103,9 @@ class Play(Struct, kw_only=True):
                 break
 
     def _kept(self, record: Record, meter: LuckMeter | None) -> Record:
+        if record.moves == NO_CAP and record.end == "cap":
+            text = f"did not end within {NO_CAP:,} moves. Give it a cap, with --max-moves"
+            raise RuleBroken("hang", text)
         record.seal = record.seal or record.sealed(self.key)
         if meter:
             record.luck = luck = meter.measure(record)

@@ -9,6 +9,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
+NO_CAP = 1_000_000  # as max_moves: a game that gets this far has a fault, and no score
+
 
 class Limits(Struct, frozen=True, omit_defaults=True):
     """The budget, the move cap and the rule for faults. Unlike limits are never compared."""

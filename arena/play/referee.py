@@ -42,6 +42,7 @@ class Referee:
         self._seats: list[int] = []  # that are to choose the present move
         self._chosen = 0  # how many of them have
         self._late = NOBODY
+        self._also_at_fault: list[int] = []
 
     def play(self, seed: int) -> Record:
         self.start(seed)
@@ -61,6 +62,7 @@ class Referee:
         self.pulse[BEAT] = GAME
         self.moves, self._work_used, self._notes, self._seats = [], [], [], []
         self._decisions, self._chosen, self._late, self.forfeited = 0, 0, NOBODY, None
+        self._also_at_fault = []
         for player in self.players:
             player.turns, player.work, player.seconds = 0, -1, 0.0
         self.episode = self.game.start(seed)
@@ -133,7 +135,10 @@ class Referee:
 
     def forfeit(self, seat: int, kind: str) -> Record:
         assert self.worst is not None
-        return self._record("forfeit", self.episode.scores_after_loss(seat, self.worst), seat, kind)
+        scores = self.episode.scores_after_loss(seat, self.worst)
+        for other in self._also_at_fault:
+            scores[other] = self.worst
+        return self._record("forfeit", scores, seat, kind)
 
     def _ask(self, seat: int) -> None:
         player = self.players[seat]
@@ -168,6 +173,9 @@ class Referee:
         """Puts the blame for a move that the rules refuse on the seat that chose it."""
         named: Any = getattr(error, "seat")  # noqa: B009 - a plugin's need not be an int
         seats = self._seats
+        if isinstance(named, list) and named:
+            self._also_at_fault = [each for each in seats if each in named[1:]]
+            named = named[0]
         if len(seats) > 1 and named not in seats:
             return RuleBroken(
                 "illegal",
@@ -191,7 +199,7 @@ class Referee:
                 player.recorded_seconds(),
                 player.reported_work(),
                 seat == self._late,
-                kind if seat == at_fault else None,
+                kind if seat == at_fault or seat in self._also_at_fault else None,
                 {name: values[seat] for name, values in by_seat.items()},
             )
             for seat, player in enumerate(self.players)

@@ -50,6 +50,7 @@ def _compare(
     at_fault = [index for index, seat in enumerate(seats) if seat.forfeit]
     if at_fault and limits.forfeit is not None:
         end, scores = "forfeit", episode.scores_after_loss(at_fault[0], limits.forfeit)
+        scores = [limits.forfeit if at in at_fault else it for at, it in enumerate(scores)]
     elif not episode.over():
         late = [seat for seat in episode.to_act() if seats[seat].lost_on_time]
         if late:

@@ -26,7 +26,7 @@ EPISODE_MEMBERS = (
 _PLAIN = (
     *("game", "deterministic", "reads_hidden", "metered", "work_slack", "needs_budget", "threads"),
     *("tunables", "batch_size", "seats", "scoring", "perfect_information", "max_moves", "openings"),
-    *("seed_bits", "family", "program", "has_moves", "global_generators"),
+    *("seed_bits", "family", "program", "has_moves", "global_generators", "constant_sum"),
 )
 _SIMILARITY = 0.85  # one slip in a word of seven letters
 
@@ -78,6 +78,7 @@ class GameMembers(Struct, frozen=True, kw_only=True):
     seat_names: Sequence[str] = ()
     scoring: ScoringName | None = None
     score_range: Any = None
+    constant_sum: bool | None = None
     perfect_information: bool = False
     metrics: Sequence[str] = ()
     max_moves: Count | None = None

@@ -31,7 +31,9 @@ class Procedure:
 
     def verdict(self, method: int) -> VerdictRow:
         """From its stored games alone, by that version of the method."""
-        return judge(self.run, registered_gates(self.run.design, self.resolver), method)
+        run, stored = self.run, self.run.verdict()
+        used = stored.seeds_used if stored and not run.design.sprt else None  # as its parent's says
+        return judge(run, registered_gates(run.design, self.resolver), self.resolver, method, used)
 
     def summary(self) -> Struct | None:
         """None if it is unfinished, and has nothing to say yet."""

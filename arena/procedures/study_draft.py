@@ -18,6 +18,7 @@ from arena.design.rosters.file import read_roster
 from arena.design.sides import Side
 from arena.design.terms import registered_gates
 from arena.errors import InputError
+from arena.gates.gate import fingerprints_of
 from arena.gates.syntax import parse_objective
 from arena.judging.summary import identities_of
 from arena.play.records import Limits
@@ -181,7 +182,7 @@ def _stage(
         limits=[part.limits for part in design.parts],
         select=select.text if select else None,
         gates=test.gates,
-        objectives=[select.recipe.fingerprint] if select else test.objectives,
+        objectives=fingerprints_of([select]) if select else test.objectives,
         sprt=test.sprt,
         trust_work=design.trust_work,
         halving=file.halving,

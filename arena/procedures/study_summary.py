@@ -10,6 +10,7 @@ from arena.design.model import Design
 from arena.design.runs import Run
 from arena.design.terms import check_objectives
 from arena.gates.expressions import Measure
+from arena.gates.gate import fingerprints_of
 from arena.gates.syntax import parse_objective
 from arena.judging.leaderboard import View, standings_of
 from arena.judging.rows import Standings
@@ -75,7 +76,7 @@ class StudySummary(Struct, frozen=True, kw_only=True):
 
 def objective_of(stage: Stage, design: Design, resolver: Resolver) -> Measure:
     measure = parse_objective(stage.select or "", resolver, design.metrics)
-    check_objectives([measure.recipe.fingerprint], stage.objectives)
+    check_objectives(fingerprints_of([measure]), stage.objectives)
     return measure
 
 

@@ -16,7 +16,7 @@ from arena.design.runs import Run
 from arena.design.sides import Side
 from arena.design.terms import check_objectives
 from arena.gates.expressions import Formula, finite, value_of
-from arena.gates.gate import Gate, GateResult, objectives_of
+from arena.gates.gate import Gate, GateResult, fingerprints_of, objectives_of
 from arena.gates.syntax import parse_formula, parse_gate
 from arena.judging.estimators import Estimator, estimator_of
 from arena.judging.judge import verdict_row
@@ -132,7 +132,7 @@ def objective_and_constraints(
     """With the fingerprints of the objectives in them."""
     formula = parse_formula(objective, resolver, design.metrics)
     gates = [parse_gate(text, resolver, design.metrics, sided=False) for text in constraints]
-    return formula, gates, [it.recipe.fingerprint for it in formula.measures] + objectives_of(gates)
+    return formula, gates, fingerprints_of(formula.measures) + objectives_of(gates)
 
 
 class _Search:

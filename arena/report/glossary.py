@@ -30,7 +30,7 @@ TERMS = {
     "pentanomial": "How many pairs gave the candidate 0, ½, 1, 1½ and 2 points.",
     "possible ranks": "The places that the games cannot rule out, with 95% confidence.",
     "SPRT": "A sequential test. It plays until the evidence reaches one of two thresholds.",
-    "unbounded": "The results do not vary enough to give an interval, as when every run ties.",
+    "unbounded": "The games set no limit, as with a single seed, or a rating after a clean sweep.",
     "unmetered": "The policy does not report its work, so only its time is known.",
     "work": "Thinking, in the policy's own unit, such as positions searched. Unlike time, it is the"
     " same on every machine.",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from arena.events import Interim
 from arena.report.document import interval, number
 
-CAVEAT = "These figures are interim. To stop because of them would void their error rates."
+CAVEAT = "These figures are interim, and no verdict. Their bounds hold at every moment."
 
 
 def interim_facts(interim: Interim) -> list[tuple[str, str]]:

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 
-from arena.gates.gate import GateResult
-from arena.judging.rows import Standings
-from arena.judging.summary import ComparisonSummary, Failure, MatchSummary, SprtResult, block_noun
+from arena.gates.gate import Assumed, GateResult, default_gate
+from arena.judging.rows import Standing, Standings
+from arena.judging.summary import (
+    ComparisonSummary,
+    Failure,
+    MatchSummary,
+    SideResult,
+    SprtResult,
+    block_noun,
+)
+from arena.play.games import ADJUSTED
 from arena.procedures.study_summary import StudySummary
 from arena.report.document import Lead, counted, number
 
 _BETTER = ("lower(delta.score) > 0", "lower(delta.adjusted_score) > 0")  # the default gates
+_USUALLY_BETTER = tuple(default_gate(each, of_groups=True) for each in ("score", ADJUSTED))
 
 
 def match_lead(match: MatchSummary) -> Lead:
     if match.verdict == "invalid":
         return invalid_lead(match.failures)
-    sentence = f"{match.candidate.label} {finding(match)}{_judgement(match)}."
+    sentence = f"{match.candidate.label} {finding(match)}{_judgement(match)}.{mishaps_of(match)}"
     return Lead(match.verdict, sentence, match.evidence)
 
 
@@ -40,12 +50,56 @@ def finding(match: MatchSummary) -> str:
         return f"played {number(round(abs(match.elo.elo)))} Elo {way} {baseline} over {sample}"
     if match.elo and mean:
         return f"scored {match.elo.score:.0%} against {baseline} over {sample}"
+    own, theirs = match.candidate.mean_score or 0.0, match.baseline.mean_score or 0.0
+    if match.setting.format == "head to head" and own and math.isclose(own, -theirs):
+        won = f"won {number(own)} a game from" if own > 0 else f"lost {number(-own)} a game to"
+        return f"{won} {baseline} over {sample}"
     amount = f"{number(abs(mean))} {'more' if mean > 0 else 'less'} than" if mean else "the same as"
     luck = ", with luck taken out" * bool(match.adjusted_delta)
     return f"averaged {amount} {baseline} over {sample}{luck}"
 
 
+def mishaps_of(match: MatchSummary) -> str:
+    """Sentences on the games that faults and clocks decided."""
+    sides, games = (match.candidate, match.baseline), match.pairs + match.repeats
+    games *= match.block_games if match.setting.format == "head to head" else 0
+    return "".join(_mishaps(each, games) for each in sides)
+
+
+def _mishaps(side: SideResult | Standing, games: int) -> str:
+    counts = {"forfeited {}": side.forfeits, "lost {} on time": side.time_losses}
+    texts = (
+        text.format(f"{count:,} of {counted(games, 'game')}" if games else counted(count, "game"))
+        for text, count in counts.items()
+        if count
+    )
+    return f" {side.label} {said}." if (said := " and ".join(texts)) else ""
+
+
+def _assuming(verdict: str, ranges: Iterable[tuple[str, Assumed | None]]) -> str:
+    """What a pass rests on, where nothing has declared it."""
+    guessed = [
+        (name, it) for name, it in ranges if it and it.source == "seen" and verdict == "pass"
+    ]
+    words = (
+        f"no {name} can lie outside {number(it.low)} to {number(it.high)}"
+        for name, it in dict(guessed).items()
+    )
+    return f", if {' and '.join(words)}".replace("_", " ") if guessed else ""
+
+
 def _judgement(match: MatchSummary) -> str:
+    metric, delta = (
+        (ADJUSTED, match.adjusted_delta) if match.adjusted_delta else ("score", match.delta)
+    )
+    ranges = [
+        *[(metric, delta.assumed)] * bool(match.sprt),
+        *(it for gate in match.gates for it in gate.assumed.items()),
+    ]
+    return _verdict_text(match) + _assuming(match.verdict, ranges)
+
+
+def _verdict_text(match: MatchSummary) -> str:
     gates = match.gates
     if match.sprt and gates[0].verdict == match.verdict:
         others = ", and every other gate holds" * (len(gates) > 1 and match.verdict == "pass")
@@ -85,12 +139,12 @@ def ranking_text(table: Standings) -> str:
         return f"Only {ranked[0].label} is ranked." if ranked else "No side is ranked."
     first = f"{ranked[0].label} ranks first of {len(ranked) + len(table.dropped)}"
     first += " so far" * table.provisional
+    mishaps = _mishaps(ranked[0], ranked[0].games)
     beaten = {it.other_id for it in table.head_to_head if it.significant and it.id == ranked[0].id}
     if rivals := [row.label for row in ranked[1:] if row.id not in beaten]:
-        return f"{first}, but these games cannot tell it from {_listed(rivals)}."
-    return (
-        f"{first}, and is clear of the {'others in the last round' if table.dropped else 'rest'}."
-    )
+        return f"{first}, but these games cannot tell it from {_listed(rivals)}.{mishaps}"
+    rest = "others in the last round" if table.dropped else "rest"
+    return f"{first}, and is clear of the {rest}.{mishaps}"
 
 
 def comparison_lead(summary: ComparisonSummary, table: Standings | None) -> Lead:
@@ -111,10 +165,15 @@ def pooled_finding(summary: ComparisonSummary, table: Standings) -> str:
         row.id: number(row.mean_score if row.value is None else row.value) for row in table.policies
     }
     score = "normalised score" if table.suite and table.suite.normalised else "score"
-    return (
-        f"has a mean {score} of {values[candidate]} against {values[baseline]} for"
-        f" {baseline}{_gates_text(summary.verdict, summary.gates)}"
-    )
+    judged = _gates_text(summary.verdict, summary.gates)
+    if [each.gate for each in summary.gates] in ([each] for each in _USUALLY_BETTER):
+        claim = f"a run of {candidate} usually beats a run of {baseline}"
+        claims = {"pass": f", and {claim}", "fail": f", and it is not true that {claim}"}
+        judged = claims.get(summary.verdict, f", but these runs cannot tell whether {claim}")
+    ranges = (each for gate in summary.gates for each in gate.assumed.items())
+    found = f"has a mean {score} of {values[candidate]} against {values[baseline]} for {baseline}"
+    mishaps = "".join(_mishaps(row, row.games) for row in table.policies).removesuffix(".")
+    return f"{found}{judged}{_assuming(summary.verdict, ranges)}{'.' * bool(mishaps)}{mishaps}"
 
 
 def study_lead(study: StudySummary, rungs: Sequence[MatchSummary]) -> Lead:
@@ -138,7 +197,7 @@ def study_lead(study: StudySummary, rungs: Sequence[MatchSummary]) -> Lead:
             f" {len(rungs)} budgets, and clearly behind at {behind}."
         )
     elif last.match:
-        sentence = f"{then} {finding(last.match)}{_judgement(last.match)}."
+        sentence = f"{then} {finding(last.match)}{_judgement(last.match)}.{mishaps_of(last.match)}"
     elif last.comparison and last.standings:
         sentence = f"{then} {pooled_finding(last.comparison, last.standings)}."
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
@@ -17,9 +18,11 @@ from arena.judging.summary import (
     MatchSummary,
     Setting,
     SideResult,
+    Summary,
     block_noun,
 )
 from arena.play.games import ADJUSTED
+from arena.play.records import NO_CAP
 from arena.report.document import (
     Block,
     Code,
@@ -35,9 +38,11 @@ from arena.report.document import (
 from arena.report.interim import results_text
 from arena.seeds.ranges import spell
 from arena.stats.elo import Elo
+from arena.stats.level import share_of_attempt
 
 ADJUSTED_WORDS = "less luck"  # how reports mark a figure of adjusted scores
 _MISHAPS = {"Lost on time": "time_losses", "Forfeits": "forfeits", "Retries": "retries"}
+_WIDE = 6  # standard deviations
 _SHOWN_DETAIL_LINES = 20
 
 
@@ -64,7 +69,7 @@ def setting_parts(setting: Setting) -> list[str]:
     parts = {
         f"in a field of {', '.join(setting.field)}": setting.field,
         "at mixed tables": setting.format == "tables",
-        f"luck by {setting.luck_model}{', fitted' * setting.luck_fit}": setting.luck_model,
+        f"luck by {setting.luck_model}{', unfitted' * (not setting.luck_fit)}": setting.luck_model,
         f"about {setting.games_each or 0:,} games each": setting.games_each,
         f"imported from {setting.imported}": setting.imported,
         "faults forfeit": setting.on_fault == "forfeit",
@@ -74,10 +79,14 @@ def setting_parts(setting: Setting) -> list[str]:
     return [text for text, applies in parts.items() if applies]
 
 
+def cap_text(max_moves: int) -> str:
+    return "no cap" if max_moves == NO_CAP else f"cap {max_moves:,} moves"
+
+
 def setting_text(setting: Setting) -> str:
     if setting.imported:  # whose cap and budget are not known
         return " · ".join([setting.game, setting.cohort, *setting_parts(setting)])
-    cap = f"cap {setting.max_moves:,} moves"
+    cap = cap_text(setting.max_moves)
     return " · ".join([setting.game, setting.cohort, cap, setting.budget, *setting_parts(setting)])
 
 
@@ -107,7 +116,7 @@ def gates_grid(gates: Sequence[GateResult]) -> Grid:
 
 
 def measured_text(gate: GateResult) -> str:
-    if gate.gate.startswith("sprt("):
+    if gate.gate.startswith("sprt(") and gate.gate.endswith(")"):
         return f"LLR {number(gate.left, signed=True)}"
     return f"{number(gate.left)} against {number(gate.right)}"
 
@@ -219,10 +228,10 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     if match.adjusted_delta:
         yield ADJUSTED_WORDS.capitalize(), bounded_text(delta)
     yield from (("", text) for text in _assumptions(match))
-    if match.sprt:
-        yield "", "After a sequential stop, bounds and intervals are nominal: the test decides."
+    if match.sprt and delta.method == "gaffke":
+        yield "", "These bounds hold at every moment of the test, and so are wider than usual."
     elif (
-        not delta.assumed
+        not match.sprt
         and delta.lower is not None
         and delta.upper is not None
         and delta.lower <= 0 <= delta.upper
@@ -235,6 +244,19 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
                 " if the difference is real."
             )
         yield "", f"The bounds include zero. {settle}"
+        if (
+            delta.assumed
+            and (delta.mean or 0) > 2 * (delta.sd or 0) / math.sqrt(match.pairs)
+            and delta.assumed.high - delta.assumed.low > _WIDE * (delta.sd or 0)
+        ):
+            yield (
+                "",
+                (
+                    "It is the range that keeps this open: one unseen result could lose"
+                    f" {number(delta.assumed.high - delta.assumed.low)}. If scores cannot differ so"
+                    " much, give a narrower --score-range."
+                ),
+            )
     outcomes = [
         counted(match.delta.wins, "win"),
         counted(match.delta.ties, "tie"),
@@ -251,8 +273,7 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
         outcome = f"{test.accepted} accepted" if test.accepted else "undecided"
         yield (
             "SPRT",
-            f"LLR {test.llr:+.2f} ({test.thresholds[0]:.2f}, {test.thresholds[1]:.2f}): {outcome}"
-            + (", by betting, since most pairs tied" if test.method == "betting" else ""),
+            f"LLR {test.llr:+.2f} ({test.thresholds[0]:.2f}, {test.thresholds[1]:.2f}): {outcome}",
         )
 
 
@@ -264,7 +285,7 @@ def _assumptions(match: MatchSummary) -> Iterator[str]:
     for gate in match.gates:
         ranges |= gate.assumed
     for metric, assumed in ranges.items():
-        if isinstance(assumed, Assumed):
+        if isinstance(assumed, Assumed) and assumed.source == "seen":
             yield assumption_text(metric, assumed)
 
 
@@ -283,11 +304,23 @@ def games_text(run: _Counted) -> str:
     )
 
 
+def strictness(run: Summary) -> Iterator[tuple[str, str]]:
+    reasons = {
+        f"this is attempt {run.attempt} to confirm these sides": run.attempt > 1,
+        f"the candidate was chosen from {run.chosen_from:,} on this evidence": run.chosen_from > 1,
+    }
+    if why := " and ".join(text for text, applies in reasons.items() if applies):
+        rate = 5 * share_of_attempt(run.attempt) / run.chosen_from
+        yield "Stricter", f"An error rate of 5% is {rate:.2g}% here, since {why}."
+
+
 def _provenance(match: MatchSummary) -> Iterator[tuple[str, str]]:
     yield "Evidence", f"{match.evidence}: {match.evidence_reason}"
     if match.evidence == "confirmatory":
+        yield "Seeds", match.setting.seeds
         yield "", "It is about these two policies. To compare methods, make each side a group."
-    if match.candidates_tried > 1:
+    yield from strictness(match)
+    if match.candidates_tried > 1 == match.chosen_from:
         yield "", f"{match.candidates_tried} candidates have been tried on these seeds."
     if earlier := match.earlier_confirmations:
         yield (

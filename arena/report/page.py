@@ -24,7 +24,7 @@ from arena.report.document import (
 from arena.report.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, top_of
 from arena.report.glossary import meaning_of, terms_in
 from arena.report.leads import ranking_text
-from arena.report.match import legend_of, measured_text, setting_parts, work_text
+from arena.report.match import cap_text, legend_of, measured_text, setting_parts, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.replay_data import replay_data
 from arena.report.results import Leaderboard
@@ -129,6 +129,7 @@ def _render(template: str, **context: object) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     helpers = (
+        cap_text,
         counted,
         meaning_of,
         milliseconds,

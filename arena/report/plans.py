@@ -61,8 +61,14 @@ class GroupPlan(GroupSizing, Printable, frozen=True, kw_only=True):
             (self.members, f"{2 * self.seeds:,}", self.with_twice_the_seeds),
             (self.members, "endless", self.with_endless_seeds),
         ]
-        rows = [[str(members), seeds, number(seen)] for members, seeds, seen in sizes if seen]
-        yield Line(f"From run {self.pilot}, for the mean, with power {self.power:.0%}:", "quiet")
+        rows = [
+            [str(members), seeds, "nothing" if seen is None else number(seen)]
+            for members, seeds, seen in sizes
+            if members != 2 or self.members > 1
+        ]
+        yield Line(
+            f"From run {self.pilot}, for the default gate, with power {self.power:.0%}:", "quiet"
+        )
         yield Grid(["members", "seeds", "can see"], rows, "rrr")
         more = "More training runs", "More episodes of these members"
         facts = [("Advice", f"{more[self.advice == 'seeds']} would help most.")]

@@ -106,10 +106,14 @@ def _ranking(table: Standings, roles: Mapping[str, str]) -> Grid:
 
 
 def method_text(table: Standings) -> str:
+    text = f"This is about {about_text(table)}. {suites.METHOD}" if table.suite else METHOD
+    if table.dropped:
+        sides = len(table.dropped) + len(table.policies)
+        text += f" They allow for these sides being the last of {sides:,}."
     if table.anchor:
         name, elo = table.anchor
-        return f"{name} is set to {elo:g}. Intervals are of distances from the mean. {METHOD}"
-    return f"This is about {about_text(table)}. {suites.METHOD}" if table.suite else METHOD
+        return f"{name} is set to {elo:g}. Intervals are of distances from the mean. {text}"
+    return text
 
 
 def provisional_text(table: Standings) -> str:
@@ -147,7 +151,7 @@ def cross_grid(table: Standings, most: int) -> Grid | None:
         own, other = number(each.mean_score), number(each.other_mean_score)
         if each.wins is not None and table.setting.seats == 2:
             own = f"+{each.wins} ={each.draws} -{each.losses}"
-            other = f"+{each.losses} ={each.draws} -{each.wins}"
+            other = f"+{each.other_wins} ={each.other_draws} -{each.other_losses}"
         cells[each.id, each.other_id], cells[each.other_id, each.id] = own, other
     return Grid(
         ["cross-table", *(str(place) for place in range(1, len(rows) + 1))],

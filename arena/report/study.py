@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from arena.judging.summary import MatchSummary, block_noun
+from arena.play.records import NO_CAP
 from arena.procedures.study_summary import StageSummary, StudySummary
 from arena.report.document import (
     Block,
@@ -108,7 +109,7 @@ def _registered(stage: StageSummary) -> list[str]:
     return [
         stage.name,
         stage.cohort,
-        number(stage.max_moves),
+        "none" if stage.max_moves == NO_CAP else number(stage.max_moves),
         stage.budget,
         task,
         stage.evidence or "",

@@ -8,10 +8,11 @@ from arena.judging.rows import Estimate, Standing, Standings, Suite
 from arena.judging.summary import ComparisonSummary
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
 from arena.report.glossary import TERMS
-from arena.report.match import failure_blocks, games_text, gates_grid, setting_text
+from arena.report.match import failure_blocks, games_text, gates_grid, setting_text, strictness
 
 METHOD = (
-    "Intervals are two-sided 95%, and cover the draw of members and of seeds. The range of ranks"
+    "Intervals are two-sided 95%, and cover the draw of members and of seeds, with one of each"
+    " that was not seen. The range of ranks"
     " and the differences are corrected for comparing every pair (Bonferroni)."
 )
 AGGREGATE_NAMES = {
@@ -35,6 +36,7 @@ def comparison_blocks(
         facts = [
             ("About", about_text(table)),
             ("Evidence", f"{summary.evidence}: {summary.evidence_reason}"),
+            *strictness(summary),
         ]
         if any(
             it.lower is None for each in table.suite.aggregates.values() for it in each.values()

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
 import json
+import secrets
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ from arena.play.replay import episode_apart
 from arena.plugin.names import fold
 from arena.seeds.files import SeedsLike, parse_seed, parse_seeds
 from arena.seeds.ranges import MAX_SEEDS, Seeds, Span, spell
-from arena.specs.entries import TRAIN_START, Entry, GameEntry
+from arena.specs.entries import TRAIN_START, WIDE_SEEDS, Entry, GameEntry
 from arena.specs.recipe import digest
 from arena.store.store import CohortRow, Store
 
@@ -52,7 +54,7 @@ BUNDLED = (
 
 
 class SeedRequest(Struct, frozen=True):
-    """A request for seeds. One that is `open` takes whichever are unspent when it is registered."""
+    """A request for seeds. One that is `open` draws unspent ones at random as it is registered."""
 
     label: str
     pool: Seeds
@@ -98,6 +100,11 @@ class Ledger:
             return None  # The seed's game will fail too, and say why.
 
         self._store, self._game = store, game
+        wide = Seeds(((WIDE_SEEDS, WIDE_SEEDS),) * game.has_wide_seeds)
+        self._bundled = [
+            dataclasses.replace(it, seeds=wide | it.seeds) if it.role == "validation" else it
+            for it in BUNDLED
+        ]
         # The text of a numbered opening, by which it is known again in another list.
         self._opening = live.get(game).members.opening_id if game.openings else None
         # A book's openings are slow to hash, so that is done once, and before any write lock.
@@ -112,7 +119,7 @@ class Ledger:
         for row in self._store.cohorts(self._game.family):
             seeds = Seeds.of(json.loads(row.seeds))
             defined.append(Cohort(row.name, ROLES[ROLES.index(row.role)], seeds, len(seeds)))
-        return [*BUNDLED, *defined]
+        return [*self._bundled, *defined]
 
     def cohort(self, name: str) -> Cohort:
         cohorts = {cohort.name: cohort for cohort in self.cohorts()}
@@ -160,19 +167,20 @@ class Ledger:
                 f"Malformed cohort {cohort!r}. Write {chosen.name}:COUNT, from 1 to {most:,}."
             )
         self._check_width(chosen.seeds.head(count))
-        takes_next = chosen.role == "validation" and (chosen in BUNDLED or bool(colon))
+        takes_next = chosen.role == "validation" and (chosen in self._bundled or bool(colon))
         return SeedRequest(f"{chosen.name}:{count}", chosen.seeds, count, takes_next)
 
     def take(self, request: SeedRequest, policies: Sequence[Entry]) -> Seeds:
         """The seeds themselves. A game with few openings gets each of them once."""
         avoided = self.spent() | self.trained(policies) if request.open else Seeds()
         openings = self._game.openings
+        pool = _from_anywhere(request.pool) if request.open else request.pool
         if request.open and self._opening_of:
-            seeds = self._with_new_openings(request.pool - avoided, request.count)
+            seeds = self._with_new_openings(pool - avoided, request.count)
         elif openings is None:
-            seeds = (request.pool - avoided).head(request.count)
+            seeds = (pool - avoided).head(request.count)
         elif request.open:
-            fresh = self._new_openings(request.pool.head(openings), avoided, request.count)
+            fresh = self._new_openings(pool.head(openings), avoided, request.count)
             seeds = Seeds.of((seed, 1) for seed in fresh)
         else:
             seeds = self._distinct(request.pool.head(request.count))[0]
@@ -203,9 +211,15 @@ class Ledger:
             new = seeds.head(count) - seeds.head(marked)
             self._store.marks.add(run, "look", self.marks(new).spans, marked)
 
-    def candidates_tried(self, seeds: Seeds) -> set[str]:
-        """The fingerprints of those that have played any of these seeds."""
-        return self._store.marks.candidates_tried(self._game.family, self.marks(seeds).overlaps)
+    def candidates_tried(self, seeds: Seeds, before: int | None = None) -> dict[str, str]:
+        """Those that have played any of these seeds, in runs `before` one: each policy's side."""
+        overlaps = self.marks(seeds).overlaps
+        return self._store.marks.candidates_tried(self._game.family, overlaps, before)
+
+    def attempts(self, candidate: str, baseline: str) -> list[int]:
+        """The runs in which these two fingerprints have had those roles on reserved seeds."""
+        reserved = self.with_role(*RESERVED)
+        return self._store.marks.runs_between(candidate, baseline, reserved.overlaps)
 
     def confirmations(self, baseline: str) -> list[str]:
         """The runs that have tried to confirm a gain over this fingerprint."""
@@ -234,7 +248,12 @@ class Ledger:
         return Seeds.of(span for cohort in cohorts for span in cohort.seeds.spans)
 
     def admit(
-        self, seeds: Seeds, policies: Sequence[Entry], *, final_stage: bool = False
+        self,
+        seeds: Seeds,
+        policies: Sequence[Entry],
+        *,
+        final_stage: bool = False,
+        drawn: bool = True,
     ) -> Evidence:
         """The evidence that a first look at `seeds` gives. Refuses spent reserved seeds."""
         reserved = seeds & self.with_role(*RESERVED)
@@ -250,6 +269,9 @@ class Ledger:
                     self._refuse_spent(cohort.seeds, [], len(seeds))
         self._refuse_spent(reserved, policies, len(seeds))
         self._refuse_seen_openings(reserved)
+        if not drawn and any(seeds & it.seeds for it in self._bundled if it.role == "validation"):
+            reason = "these validation seeds were named and not drawn, so they may have been seen"
+            return Evidence("exploratory", reason)
         if len(reserved) == len(seeds):
             return Evidence(
                 "confirmatory", "nobody had seen these seeds when the run was registered"
@@ -341,3 +363,9 @@ class Ledger:
                 f"Seed {spell(largest)} is too large: {self._game.label} takes up to"
                 f" {spell(2**bits - 1)}."
             )
+
+
+def _from_anywhere(pool: Seeds) -> Seeds:
+    """Its seeds in their order, going round from one that nobody could have foreseen."""
+    passed = pool.head(secrets.randbelow(len(pool)))
+    return Seeds.of([*(pool - passed).spans, *passed.spans])

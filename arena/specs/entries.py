@@ -12,6 +12,8 @@ from arena.specs.recipe import Recipe
 
 TRAIN_START = 0x1D700000
 
+WIDE_SEEDS = 2**52  # So many, from this one on: too many to search, and still exact in JSON.
+
 
 class Traits(Struct, frozen=True, kw_only=True):
     """What the parts of a policy or evaluator declare, combined."""
@@ -57,6 +59,10 @@ class GameEntry(Struct, frozen=True, kw_only=True):
     program: str = "program"  # the policy that runs an executable
     has_moves: bool = True
     global_generators: bool = True  # whether it may draw from them
+    constant_sum: bool | None = (
+        None  # whether one seat's gain is the others' loss, if that is known
+    )
+    has_wide_seeds: bool = False  # whether it takes those of WIDE_SEEDS
 
     @property
     def practice_seed(self) -> int:

@@ -14,8 +14,8 @@ from functools import cached_property
 
 import numpy as np
 
-from arena.stats.rare import is_mostly_tied
 from arena.stats.resampling import RESAMPLES, Array, Indices, Share, resamples
+from arena.stats.ties import is_mostly_tied
 
 _MOST_FOLDS = 64
 # With no loss among n ties, Gaffke's bound allows for three. This many standard errors match that.
@@ -94,7 +94,7 @@ class GroupScores:
         self, results: Sequence[Sequence[Array]], met: Sequence[Sequence[int]] | None = None
     ) -> None:
         self._results = results
-        self._met = met or [()] * len(results[0])
+        self.met = met or [()] * len(results[0])
         self.members = [len(each) for each in results[0]]
         self.seeds = [game[0].shape[-1] for game in results]
         # Seeds are resampled in folds, by their place in the cohort, for all games together.
@@ -127,34 +127,30 @@ class GroupScores:
             return table
         tables, drawn = np.tile(table, (RESAMPLES, 1, 1)), resamples(change.size)
         if change.side is None:
-            for game, (sums, counts) in enumerate(self._folded[side]):
+            for game, (sums, counts) in enumerate(self.folded[side]):
                 tables[:, game] = sums[drawn].sum(axis=1) / counts[drawn].sum(axis=1)[:, None]
         for game in change.games:
             if change.side == side:
                 tables[:, game] = table[game][drawn]
-            elif change.side is not None and change.side in self._met[side]:
+            elif change.side is not None and change.side in self.met[side]:
                 tables[:, game] += self._other_opponents(side, game, change.side, drawn)
         return tables
 
-    def residual(self, side: int) -> float:
-        """The variance of its mean that is of members and seeds together, and of neither alone."""
-        total = 0.0
-        for results in (game[side].mean(axis=1) for game in self._results):
-            if min(results.shape) > 1:
-                rest = (
-                    results - results.mean(axis=0) - results.mean(axis=1)[:, None] + results.mean()
-                )
-                total += (rest**2).sum() / math.prod(it - 1 for it in results.shape) / results.size
-        return total / len(self._results) ** 2
+    def against(self, side: int, other: int) -> Array:
+        """The mean results, by game, member and member of the other side."""
+        met = list(self.met[side])
+        start = sum(self.members[each] for each in met[: met.index(other)])
+        columns = slice(start, start + self.members[other])
+        return np.array([game[side][:, columns].mean(axis=2) for game in self._results])
 
     @cached_property
     def _weights(self) -> list[Array]:
         """Of each opponent, so that every side that was met counts alike."""
-        sizes = ([self.members[other] for other in met] or [1] for met in self._met)
+        sizes = ([self.members[other] for other in met] or [1] for met in self.met)
         return [np.repeat(1 / np.array(each) / len(each), each) for each in sizes]
 
     @cached_property
-    def _by_seed(self) -> list[list[Array]]:
+    def by_seed(self) -> list[list[Array]]:
         return [
             [np.einsum("mks,k->ms", game[side], weights) for game in self._results]
             for side, weights in enumerate(self._weights)
@@ -162,23 +158,23 @@ class GroupScores:
 
     @cached_property
     def _tables(self) -> list[Array]:
-        return [np.array([game.mean(axis=1) for game in side]) for side in self._by_seed]
+        return [np.array([game.mean(axis=1) for game in side]) for side in self.by_seed]
 
     @cached_property
-    def _folded(self) -> list[list[tuple[Array, Array]]]:
+    def folded(self) -> list[list[tuple[Array, Array]]]:
         def folded(results: Array) -> tuple[Array, Array]:
             folds = np.array_split(results, self.folds, axis=1)
             sizes = np.array([each.shape[1] for each in folds], float)
             return np.array([each.sum(axis=1) for each in folds]), sizes
 
-        return [list(map(folded, side)) for side in self._by_seed]
+        return [list(map(folded, side)) for side in self.by_seed]
 
     def _other_opponents(self, side: int, game: int, other: int, drawn: Indices) -> Array:
         """What each member would gain against a resample of another side's members."""
-        met = list(self._met[side])
-        start = sum(self.members[each] for each in met[: met.index(other)])
-        against = self._results[game][side][:, start : start + self.members[other]].mean(axis=2)
-        return np.asarray((against.T[drawn].mean(axis=1) - against.mean(axis=1)) / len(met))
+        against = self.against(side, other)[game]
+        return np.asarray(
+            (against.T[drawn].mean(axis=1) - against.mean(axis=1)) / len(self.met[side])
+        )
 
 
 def shares_of(

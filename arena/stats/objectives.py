@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from msgspec import Meta
 
@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     from arena.stats.bounds import Sample
 
 Confidence = Annotated[float, Meta(gt=0.5, lt=1)]
-Method = Literal["t", "bootstrap"]
+Method = Literal["range", "student", "t", "bootstrap"]
 
 
 @revision(1)
 def mean() -> Callable[[Sample], float]:
     """The arithmetic mean."""
-    return lambda sample: float(sample.mean())
+    return _MeanOf(lambda values: values)
 
 
 @revision(1)
@@ -34,21 +34,19 @@ def median() -> Callable[[Sample], float]:
 @revision(1)
 def quantile(q: Annotated[float, Meta(ge=0, le=1)]) -> Callable[[Sample], float]:
     """The outcome that a fraction `q` lie below, interpolated linearly."""
-    import numpy as np
-
-    return lambda sample: float(np.quantile(sample, q))
+    return _Quantile(q)
 
 
 @revision(1)
 def cvar(tail: Annotated[float, Meta(gt=0, le=1)] = 0.1) -> Callable[[Sample], float]:
     """The mean of the lowest fraction `tail`, counting the outcome on the boundary in part."""
-    return lambda sample: _mean_between(sample, 0.0, tail)
+    return _MeanBetween(0.0, tail)
 
 
 @revision(1)
 def iqm() -> Callable[[Sample], float]:
     """The interquartile mean: the mean of the middle half."""
-    return lambda sample: _mean_between(sample, 0.25, 0.75)
+    return _MeanBetween(0.25, 0.75)
 
 
 @revision(1)
@@ -60,19 +58,19 @@ def worst() -> Callable[[Sample], float]:
 @revision(1)
 def survival(horizon: float) -> Callable[[Sample], float]:
     """The fraction of outcomes that reach `horizon`: survival(moves, horizon=100)."""
-    return lambda sample: float((sample >= horizon).mean())
+    return _MeanOf(lambda values: values >= horizon)
 
 
 @revision(1)
 def optimality_gap(target: float = 1.0) -> Callable[[Sample], float]:
     """The mean shortfall from `target`, in which an outcome above it counts as none."""
-    return lambda sample: float((target - sample).clip(min=0).mean())
+    return _MeanOf(lambda values: (target - values).clip(min=0))
 
 
 @revision(1)
 def improvement() -> Callable[[Sample], float]:
     """The share of differences above zero, with ties as halves: improvement(delta.score)."""
-    return lambda sample: float(((sample > 0).mean() + (sample >= 0).mean()) / 2)
+    return _MeanOf(lambda values: (1 + (values > 0) - (values < 0)) / 2)
 
 
 @revision(1)
@@ -84,21 +82,81 @@ def mix(of: list[Objective], weights: list[float]) -> Callable[[Sample], float]:
 
 
 @revision(1)
-def lower(confidence: Confidence = 0.95, method: Method = "t") -> Objective:
-    """A one-sided lower bound on the mean: Student's t, or the studentised bootstrap.
+def lower(confidence: Confidence = 0.95, method: Method = "range") -> Objective:
+    """A one-sided lower bound on the mean, which allows for a result that the sample missed.
 
-    Where most outcomes are equal, it is Gaffke's, which rests on their range.
+    method: student, or bootstrap for the studentised one, goes by the sample's spread alone.
     """
-    return _Bound(1 - confidence, method)
+    return MeanBound(1 - confidence, method)
 
 
 @revision(1)
-def upper(confidence: Confidence = 0.95, method: Method = "t") -> Objective:
-    """A one-sided upper bound on the mean: Student's t, or the studentised bootstrap.
+def upper(confidence: Confidence = 0.95, method: Method = "range") -> Objective:
+    """A one-sided upper bound on the mean, which allows for a result that the sample missed.
 
-    Where most outcomes are equal, it is Gaffke's, which rests on their range.
+    method: student, or bootstrap for the studentised one, goes by the sample's spread alone.
     """
-    return _Bound(confidence, method)
+    return MeanBound(confidence, method)
+
+
+class Weighable:
+    """An objective that can be taken under many weightings at once."""
+
+    needs_order = True
+
+    def weighted(self, values: Sample, weights: Sample) -> Sample:
+        """Of values that rise, if it `needs_order`. Each row of `weights` adds up to 1."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class _MeanOf(Weighable):
+    each: Callable[[Sample], Any]
+    needs_order = False
+
+    def __call__(self, sample: Sample) -> float:
+        return float(self.each(sample).mean())
+
+    def weighted(self, values: Sample, weights: Sample) -> Sample:
+        import numpy as np
+
+        means: Sample = np.einsum("...i,...i", weights, self.each(values))
+        return means
+
+
+@dataclass(frozen=True)
+class _Quantile(Weighable):
+    q: float
+
+    def __call__(self, sample: Sample) -> float:
+        import numpy as np
+
+        return float(np.quantile(sample, self.q))
+
+    def weighted(self, values: Sample, weights: Sample) -> Sample:
+        import numpy as np
+
+        below = (weights.cumsum(axis=-1)[:, :-1] < self.q).sum(axis=-1, keepdims=True)
+        return np.take_along_axis(np.broadcast_to(values, weights.shape), below, axis=-1)[:, 0]
+
+
+@dataclass(frozen=True)
+class _MeanBetween(Weighable):
+    start: float
+    stop: float
+
+    def __call__(self, sample: Sample) -> float:
+        return _mean_between(sample, self.start, self.stop)
+
+    def weighted(self, values: Sample, weights: Sample) -> Sample:
+        import numpy as np
+
+        upto = weights.cumsum(axis=-1)
+        upto.clip(self.start, self.stop, out=upto)
+        # Summed by parts: each value less the next, times the weight up to it.
+        total = np.einsum("...i,...i", upto, -np.diff(values, append=0))
+        means: Sample = (total - self.start * values[..., 0]) / (self.stop - self.start)
+        return means
 
 
 @dataclass(frozen=True)
@@ -113,18 +171,20 @@ class _Mix:
 
 
 @dataclass(frozen=True)
-class _Bound:
+class MeanBound:
     level: float
     method: Method
     limits: tuple[float, float] | None = None
 
     def __call__(self, sample: Sample) -> float:
-        from arena.stats.bounds import bootstrap_bound, mean_bound
-        from arena.stats.rare import is_mostly_tied
+        from arena.stats.bounds import bootstrap_bound, student_bound
+        from arena.stats.rare import limit_bound, stand_in_range
 
-        if self.method == "t" or (self.limits and is_mostly_tied(sample, self.limits)):
-            return mean_bound(sample, self.level, self.limits)
-        return bootstrap_bound(sample, self.level)
+        if self.method == "range":
+            return limit_bound(sample, self.level, self.limits or stand_in_range(sample))
+        return (bootstrap_bound if self.method == "bootstrap" else student_bound)(
+            sample, self.level
+        )
 
     def other_end(self, sample: Sample) -> float:
         return replace(self, level=1 - self.level)(sample)

@@ -1,11 +1,12 @@
-"""Bounds on a mean when most of a sample is one value, as when most blocks tie.
+"""The bound on a mean that allows for a result which the sample missed.
 
-Such a sample may hold none of the rare large losses, so its spread says nothing. No method is valid
-there without limits on how far a value can lie, and each function here takes them.
+A sample may hold none of the rare large losses, so its spread alone says too little. No method is
+valid without limits on how far a value can lie.
 """
 
 import math
-from bisect import bisect_left
+from collections.abc import Callable
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,32 +16,8 @@ from arena.stats import lazy_scipy as scipy
 Sample = NDArray[np.float64]
 Range = tuple[float, float]
 
-WELL_SPREAD = 30  # values apart from the commonest
+
 _FIGURES = 9  # values that agree to this many figures differ only by rounding
-
-
-def mostly_tied(ties: int, count: int) -> bool:
-    """`ties` are the occurrences of the commonest of `count` values."""
-    if count - ties < WELL_SPREAD and ties >= max(3, count / 4):
-        return True
-    return ties >= max(2, count / 2)
-
-
-def commonest_count(sample: Sample, limits: Range | None = None) -> int:
-    return int(_distinct(sample, limits)[1].max()) if len(sample) else 0
-
-
-def is_mostly_tied(sample: Sample, limits: Range | None = None) -> bool:
-    return mostly_tied(commonest_count(sample, limits), len(sample))
-
-
-def mostly_tied_rows(samples: Sample, limits: Range) -> NDArray[np.bool_]:
-    """`is_mostly_tied` for many samples at once, which lie within the limits."""
-    count = samples.shape[1]
-    fewest = bisect_left(range(count + 1), True, key=lambda ties: mostly_tied(ties, count))
-    ordered = np.sort(samples, axis=1)
-    spans = ordered[:, fewest - 1 :] - ordered[:, : count - fewest + 1]
-    return np.asarray((spans <= max(map(abs, limits)) * 10.0**-_FIGURES).any(axis=1))
 
 
 def stand_in_range(*samples: Sample) -> Range:
@@ -59,48 +36,79 @@ def limit_bound(sample: Sample, quantile: float, limits: Range) -> float:
     It adds one value at the limit, and takes that quantile of the mean under uniform Dirichlet
     weights. For successes and failures it is Clopper and Pearson's. NaN if the limits coincide.
     """
-    if quantile > 0.5:
-        return -limit_bound(-sample, 1 - quantile, (-limits[1], -limits[0])) + 0.0
     if len(sample) < 2 or not limits[0] < limits[1]:
         return math.nan
-    values, counts = _distinct(np.append(sample, min(limits[0], sample.min())), limits)
+    return counted_bound(*distinct(sample, limits), quantile, limits)
+
+
+def counted_bound(values: Sample, counts: Sample, quantile: float, limits: Range) -> float:
+    """The same, from rising values and how often each occurs, which need not be whole."""
+    if quantile > 0.5:
+        return (
+            -counted_bound(-values[::-1], counts[::-1], 1 - quantile, (-limits[1], -limits[0]))
+            + 0.0
+        )
+    if values[0] - limits[0] > _rounding(values, limits):
+        values, counts = np.append(limits[0], values), np.append(0.0, counts)
+    counts = np.append(counts[0] + 1, counts[1:])
     low, width = float(values[0]), float(values[-1] - values[0])
     if len(values) < 3:
         return low + width * float(scipy.special.betaincinv(counts[-1], counts[0], quantile))
     return low + width * _dirichlet_quantile((values - low) / width, counts, quantile)
 
 
-def _dirichlet_quantile(values: Sample, counts: NDArray[np.int64], quantile: float) -> float:
-    """For values from 0 to 1, and a quantile below a half."""
-    wanted, mean = float(scipy.special.ndtri(quantile)), float(np.average(values, weights=counts))
-    error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / counts.sum())
-
-    def excess(bound: float) -> float:
-        return _normal_score(values - bound, counts) - wanted
-
-    lowest, highest = 1e-12 * mean, mean - 0.01 * min(error, mean)
-    if excess(highest) <= 0 or excess(lowest) >= 0:
-        return highest if excess(highest) <= 0 else 0.0
-    return float(scipy.optimize.brentq(excess, lowest, highest, xtol=1e-13))
-
-
-def _normal_score(gaps: Sample, counts: NDArray[np.int64]) -> float:
-    """The normal quantile of the chance that the weighted mean of `gaps` is below zero.
+def _dirichlet_quantile(values: Sample, counts: Sample, quantile: float) -> float:
+    """For values from 0 to 1, and a quantile below a half.
 
     The weights are proportional to gamma variables, so this is the tail of a weighted sum of those.
-    Barndorff-Nielsen's saddlepoint formula gives it closely even for counts of one.
+    Barndorff-Nielsen's saddlepoint formula gives it closely even for counts of one. Each tilt of
+    the weights towards the low values is the saddlepoint of one bound: their tilted mean.
     """
-    tilt = scipy.optimize.brentq(
-        lambda s: (counts * gaps / (1 - s * gaps)).sum(), (1 - 1e-12) / gaps[0], 0, rtol=1e-14
-    )
-    root = -math.sqrt(2 * (counts * np.log1p(-tilt * gaps)).sum())
-    scaled = tilt * math.sqrt((counts * (gaps / (1 - tilt * gaps)) ** 2).sum())
-    return root + math.log(scaled / root) / root
+    wanted, total = NormalDist().inv_cdf(quantile), counts.sum()
+    spread = math.sqrt(counts @ (values - counts @ values / total) ** 2)
+
+    def tilted_mean(log_tilt: float) -> float:
+        weights = counts / (1 + math.exp(log_tilt) * values)
+        return float(weights @ values / weights.sum())
+
+    def excess(log_tilt: float) -> float:
+        tilt, bound = math.exp(log_tilt), tilted_mean(log_tilt)
+        logs = np.log1p(tilt * values) - math.log1p(tilt * bound)
+        root, scaled = math.sqrt(2 * counts @ logs), math.sqrt(counts @ np.expm1(-logs) ** 2)
+        return -root - math.log(scaled / root) / root - wanted
+
+    return tilted_mean(falling_root(excess, math.log(-wanted / spread), (-4, 300)))
 
 
-def _distinct(sample: Sample, limits: Range | None) -> tuple[Sample, NDArray[np.int64]]:
+def falling_root(function: Callable[[float], float], guess: float, reach: Range) -> float:
+    """Where it crosses zero, or else the end of its `reach` from the guess. The Illinois method.
+
+    Every verdict needs one, and to load SciPy's would double the time of a short match.
+    """
+    near = far = guess
+    at_near = at_far = function(guess)
+    step, end = (0.5, guess + reach[1]) if at_near > 0 else (-0.5, guess + reach[0])
+    while at_near * at_far > 0:
+        if far == end:
+            return end
+        near, at_near, far = far, at_far, far + step if abs(step) < abs(end - far) else end
+        at_far, step = function(far), 2 * step
+    for _ in range(100):
+        if abs(at_far) < 1e-11 or abs(far - near) < 1e-12:
+            break
+        between = far - at_far * (far - near) / (at_far - at_near)
+        at_between = function(between)
+        near, at_near = (far, at_far) if at_between * at_far < 0 else (near, at_near / 2)
+        far, at_far = between, at_between
+    return far
+
+
+def distinct(sample: Sample, limits: Range | None = None) -> tuple[Sample, Sample]:
     """The values in rising order, and their counts."""
     ordered = np.sort(sample)
-    scale = max(abs(ordered[0]), abs(ordered[-1]), *map(abs, limits or ()))
-    starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > scale * 10.0**-_FIGURES)
-    return ordered[starts], np.diff(starts, append=len(ordered))
+    starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf) > _rounding(ordered, limits))
+    return ordered[starts], np.diff(starts, append=len(ordered)).astype(float)
+
+
+def _rounding(ordered: Sample, limits: Range | None) -> float:
+    return float(max(map(abs, (ordered[0], ordered[-1], *(limits or ())))) * 10.0**-_FIGURES)

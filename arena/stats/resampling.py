@@ -1,4 +1,4 @@
-"""Bounds on any statistic, when its error comes from several independent draws, some of them few.
+"""Student's bounds on any statistic, whose error comes from several draws, some of them few.
 
 Each draw, such as one side's members or the seeds, is resampled alone to find its share of the
 variance. The shares are added, and Student's t is given the degrees of freedom of Welch and
@@ -60,5 +60,5 @@ def margin(shares: Sequence[Share], quantile: float) -> float:
     total = sum(each.variance for each in shares)
     if not total > 0:
         return math.nan
-    freedom = total**2 / sum(each.variance**2 / each.freedom for each in shares)
+    freedom = total**2 / max(sum(it.variance**2 / it.freedom for it in shares), 1e-9 * total**2)
     return float(scipy.special.stdtrit(freedom, quantile)) * math.sqrt(total)

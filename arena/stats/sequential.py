@@ -9,7 +9,8 @@ from msgspec import Struct
 from arena.errors import InputError
 from arena.stats.betting import Bet
 from arena.stats.elo import Counts, check_bounds, llr_of
-from arena.stats.rare import Range, mostly_tied
+from arena.stats.rare import Range
+from arena.stats.ties import mostly_tied
 
 MIN_PAIRS = 32  # for scores: before that, the variance is too poorly known
 ERROR_RATE = 0.05  # alpha and beta, unless they are given
@@ -41,7 +42,7 @@ class Sprt(Struct, frozen=True, omit_defaults=True):
 
     @property
     def thresholds(self) -> tuple[float, float]:
-        """Wald's. Skewed scores overshoot the nominal rates, so that test is designed for half."""
+        """Wald's. The older methods' normal test of points was designed for half the rates."""
         share = 0.5 if self.model == "points" else 1.0
         alpha, beta = self.alpha * share, self.beta * share
         return math.log(beta / (1 - alpha)), math.log((1 - beta) / alpha)
@@ -56,11 +57,11 @@ class SequentialTest:
     """`method` is what now decides: `multinomial` for Elo, and else `normal` or `betting`.
 
     `score_range` limits each side's score. Without it, the range from zero to the scores so far
-    stands in. A test that does not `bet` is the one that verdicts of method 1 used.
+    stands in. A test of points bets: in `version` 1 it never did, and in 2 if most blocks tied.
     """
 
     def __init__(
-        self, sprt: Sprt, games: int = 2, score_range: Range | None = None, bet: bool = True
+        self, sprt: Sprt, games: int = 2, score_range: Range | None = None, version: int = 3
     ) -> None:
         self.sprt = sprt
         self.method: TestMethod = "normal" if sprt.model == "points" else "multinomial"
@@ -70,7 +71,7 @@ class SequentialTest:
         self._mean = self._squares = 0.0
         self._counts = Counts.of_blocks(games)
         self._low, self._high = score_range or (0.0, 0.0)
-        self._bets = bet
+        self._version = version
         self._occurrences: Counter[float] = Counter()
         self._ties = 0
         gap = sprt.bounds[1] - sprt.bounds[0]
@@ -88,8 +89,7 @@ class SequentialTest:
 
     def _add_points(self, candidate: float, baseline: float) -> None:
         difference = candidate - baseline
-        if self._bets:
-            self._bet_on(difference)
+        self._bet_on(difference)
         self._low, self._high = (
             min(self._low, candidate, baseline),
             max(self._high, candidate, baseline),
@@ -98,7 +98,7 @@ class SequentialTest:
         step = difference - self._mean  # Welford's update
         self._mean += step / self._count
         self._squares += step * (difference - self._mean)
-        if self._bets and mostly_tied(self._ties, self._count):
+        if self._version > 2 or (self._version == 2 and mostly_tied(self._ties, self._count)):
             up, down = self._above_null.log_wealth, self._below_other.log_wealth
             self.method, self.llr = "betting", max(up, 0.0) - max(down, 0.0)
             self.thresholds = math.log(self.sprt.beta), -math.log(self.sprt.alpha)
@@ -108,9 +108,10 @@ class SequentialTest:
 
     def _bet_on(self, difference: float) -> None:
         width = self._high - self._low
-        rounded = round(difference / (self.sprt.bounds[1] - self.sprt.bounds[0]), 9)
-        self._occurrences[rounded] += 1
-        self._ties = max(self._ties, self._occurrences[rounded])
+        if self._version == 2:
+            rounded = round(difference / (self.sprt.bounds[1] - self.sprt.bounds[0]), 9)
+            self._occurrences[rounded] += 1
+            self._ties = max(self._ties, self._occurrences[rounded])
         if width:
             # One imagined block at half the range keeps the first stakes small.
             variance = (self._squares + width**2 / 4) / (self._count + 1)

@@ -1,4 +1,4 @@
-"""What each lineup's games used that no fingerprint covers: local files, and libraries."""
+"""What each lineup's games used that no fingerprint covers: files, variables and libraries."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from arena.store.file import StoreFile
 
 class InputRow(NamedTuple):
     fingerprint: str  # of the component that read a file; empty for a library
-    kind: Literal["file", "library"]
+    kind: Literal["file", "variable", "library"]
     name: str
     version: str
 
@@ -30,7 +30,7 @@ class Inputs:
         return self._where("fingerprint = ?", fingerprint)
 
     def names_read(self, fingerprint: str, lineups: Container[int]) -> list[str]:
-        query = "SELECT lineup, name FROM inputs WHERE fingerprint = ?"
+        query = "SELECT lineup, name FROM inputs WHERE fingerprint = ? AND kind = 'file'"
         rows = self._file.db.execute(query, (fingerprint,))
         return sorted({name for lineup, name in rows if lineup in lineups})
 

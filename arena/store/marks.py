@@ -60,21 +60,35 @@ class Marks:
         """
         return [Use(*row[:4]) for row in self._file.db.execute(query, {"family": family})]
 
-    def candidates_tried(self, family: str, overlaps: Overlaps) -> set[str]:
-        """The fingerprints of the candidates in runs that have looked at such marks."""
+    def candidates_tried(
+        self, family: str, overlaps: Overlaps, before: int | None
+    ) -> dict[str, str]:
+        """In runs that have looked at such marks: by fingerprint, that or the name of its group."""
         self._file.db.conn.create_function("overlaps", 2, overlaps)
         query = f"""
-            WITH own AS (SELECT id, {_SEEN} AS seen FROM runs WHERE family = ? LIMIT -1),
+            WITH own AS (SELECT id, {_SEEN} AS seen FROM runs WHERE family = ? AND id < ? LIMIT -1),
             lookers AS (
                 SELECT id FROM own WHERE EXISTS (
                     SELECT 1 FROM run_seeds WHERE run = id AND purpose = 'look'
                     AND position < seen AND overlaps(first, min(count, seen - position))
                 ) LIMIT -1
             )
-            SELECT DISTINCT fingerprint FROM lookers CROSS JOIN run_sides ON run = id
+            SELECT DISTINCT fingerprint, CASE WHEN member IS NULL THEN fingerprint ELSE side END
+            FROM lookers CROSS JOIN run_sides ON run = id
             WHERE role NOT IN ('baseline', 'field')
         """
-        return {fingerprint for (fingerprint,) in self._file.db.execute(query, [family])}
+        return dict(self._file.db.execute(query, (family, before or 2**62)))
+
+    def runs_between(self, candidate: str, baseline: str, overlaps: Overlaps) -> list[int]:
+        """Those that have such seeds, with these fingerprints in those roles."""
+        self._file.db.conn.create_function("overlaps", 2, overlaps)
+        query = """
+            SELECT DISTINCT one.run FROM run_sides AS one CROSS JOIN run_sides AS other USING (run)
+            CROSS JOIN run_seeds USING (run)
+            WHERE one.fingerprint = ? AND one.role = 'candidate' AND +other.fingerprint = ?
+            AND other.role = 'baseline' AND purpose = 'play' AND overlaps(first, count)
+        """
+        return [run for (run,) in self._file.db.execute(query, (candidate, baseline))]
 
     def matches_against(self, family: str, baseline: str, overlaps: Overlaps) -> list[str]:
         """The names of the matches with this baseline that have such seeds."""

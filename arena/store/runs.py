@@ -323,6 +323,14 @@ class Runs:
         )
         return {(lineup, seat): count for lineup, seat, count in self._file.db.execute(query)}
 
+    def leaks(self) -> dict[str, int]:
+        """The fingerprints that were found after play to keep state, each with its last run."""
+        query = """
+            SELECT fingerprint, max(run) FROM failures CROSS JOIN run_sides USING (run)
+            WHERE kind = 'state' AND place = failures.policy GROUP BY fingerprint
+        """
+        return dict(self._file.db.execute(query))
+
     def add_retry(self, run: int) -> None:
         """Open a new round, in which the run has no verdict and no standing failure."""
         self._file.insert("retries", run=run, round=self._round(run) + 1, created=now())

@@ -42,8 +42,10 @@ def test_the_report_and_its_figures(cli):
     ].keys()
     assert [row["seed"] for row in rows[:64]] == list(range(0x4D700000, 0x4D700040))
     candidate, baseline = np.array([row["score"] for row in rows]).reshape(2, 64)
-    bounds = stats.ttest_rel(candidate, baseline).confidence_interval(0.9)
-    assert (result["delta"]["lower"], result["delta"]["upper"]) == pytest.approx(tuple(bounds))
+    weights = stats.dirichlet(np.ones(65)).rvs(100_000, random_state=0)
+    for end, sign, quantile in (("lower", -1, 0.05), ("upper", 1, 0.95)):
+        means = weights @ np.append(candidate - baseline, sign * max(*candidate, *baseline))
+        assert result["delta"][end] == pytest.approx(np.quantile(means, quantile), abs=600)
     assert result["delta"]["wins"] == (candidate > baseline).sum()
     assert result["candidate"]["median_score"] == np.median(candidate)
     assert cli.json("show", result["run"][:6]) == result

@@ -31,6 +31,7 @@ class Round:
 
 class Game:
     revision = 1
+    constant_sum = True  # Not in points; but no seat's action harms another, so sides may meet.
 
     def __init__(self, seats: int, scoring: str, trap: bool, scale: int):
         self.seats, self.scoring, self.trap, self.scale = seats, scoring, trap, scale

@@ -77,7 +77,6 @@ class Case:
         pooled, meet = self.groups or self.suite, self.format in ("head to head", "tables")
         rated = self.scoring == "outcome" and (meet or not pooled)
         applies = {
-            Refusal.SEQUENTIAL_POOLED: self.option == "sprt" and pooled,
             Refusal.NOBODY_MEETS: self.option == "gauntlet" and not meet,
             Refusal.ANCHOR_IN_POINTS: self.option == "anchor" and not rated,
             Refusal.TUNING_SEVERAL: self.procedure == "tuning" and self.groups,
@@ -286,7 +285,7 @@ def assert_the_leaderboards_agree(case, result, rows):
         float(it["value"]) if it["value"] else None
         for it in csv.DictReader(io.StringIO(texts["csv"]))
     ] == values
-    for name in {row.label for row in listed} & LEVELS.keys():
+    for name in {row.label for row in listed if row.rank} & LEVELS.keys():
         assert all(name in text for text in texts.values())
     if any(row.value is not None for row in tables[-1].policies):
         assert "<svg" in arena.leaderboard(result.run, format="svg").text

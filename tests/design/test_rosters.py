@@ -63,12 +63,12 @@ def test_flags_override_the_file_and_paths_start_where_they_were_written(write):
     options += 'gate = "mean(delta.score) > 5"\n'
     write("contest/r.toml", options + '[sides]\ntheirs = "bot.py"')
     result = arena.match("theirs", "bot.py", roster="contest/r.toml")
-    assert (result.pairs, result.delta.mean, result.verdict) == (3, 1, "fail")
+    assert (result.pairs + result.repeats, result.delta.mean, result.verdict) == (3, 1, "fail")
     gate = "mean(delta.score) > 0"
     result = arena.match(
         "theirs", "bot.py", roster="contest/r.toml", cohort="probe:5", time=900, gates=gate
     )
-    assert (result.pairs, result.setting.budget, result.verdict) == (5, "900 ms a move", "pass")
+    assert (result.repeats, result.setting.budget, result.verdict) == (4, "900 ms a move", "pass")
     with pytest.raises(arena.InputError, match=r"no such side\. Did you mean 'theirs'"):
         arena.match("thiers", "bot.py", roster="contest/r.toml")
 

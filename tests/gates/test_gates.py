@@ -20,7 +20,8 @@ SAMPLE = np.array([4.0, 1, 3, 2, 10])
 
 
 def judge(text, sample=SAMPLE):
-    return parse_gate(text, RESOLVER, METRICS).judge(lambda side, metric: sample)
+    gate = parse_gate(text, RESOLVER, METRICS)
+    return gate.decide(lambda measure: (measure(sample), measure.other_end(sample)))
 
 
 @pytest.mark.parametrize(
@@ -37,8 +38,8 @@ def judge(text, sample=SAMPLE):
         ("worst", 1),
         ("survival(moves, horizon=3)", 0.6),
         ("mix(of=[mean, worst], weights=[0.7, 0.3])", 3.1),
-        ("lower", stats.t.interval(0.9, 4, 4, stats.sem(SAMPLE))[0]),
-        ("upper(confidence=0.99)", stats.t.interval(0.98, 4, 4, stats.sem(SAMPLE))[1]),
+        ("lower(method=student)", stats.t.interval(0.9, 4, 4, stats.sem(SAMPLE))[0]),
+        ("upper(confidence=0.99, method=t)", stats.t.interval(0.98, 4, 4, stats.sem(SAMPLE))[1]),
     ],
 )
 def test_objectives(text, value):

@@ -69,6 +69,7 @@ GAMBLE = """
         return {"stake": Stake, "bold": "stake(stake=1)", "meek": "stake(stake=0)"}
 """
 PAIR = ("bold", "meek")
+UNFITTED = {"luck": True, "luck_fit": False}
 
 
 @pytest.fixture(autouse=True)
@@ -81,7 +82,7 @@ def gamble(install):
 def test_the_default_gate_and_the_plan_use_the_adjusted_score(cli):
     raw = cli.json("match", *PAIR, "--seeds", "0:100", status=4)
     needed = cli.json("plan", "--effect", 1)["pairs"]
-    result = cli.json("match", *PAIR, "--seeds", "0:100", "--luck")
+    result = cli.json("match", *PAIR, "--seeds", "0:100", "--luck", "--no-luck-fit")
     assert [gate["gate"] for gate in result["gates"]] == ["lower(delta.adjusted_score) > 0"]
     assert result["delta"] == raw["delta"] and raw["adjusted_delta"] is None
     assert result["adjusted_delta"]["sd"] == pytest.approx(raw["delta"]["sd"] / 100)
@@ -94,7 +95,8 @@ def test_the_default_gate_and_the_plan_use_the_adjusted_score(cli):
 def test_luck_is_stored_apart_by_game_and_model(sql):
     arena.match(*PAIR, seeds=range(10))
     played = sql("SELECT * FROM games")
-    runs = [arena.match(*PAIR, seeds=range(10), luck_model=m).run for m in ("eye", "eye(sees=0)")]
+    models, options = ("eye", "eye(sees=0)"), {"seeds": range(10), "luck_fit": False}
+    runs = [arena.match(*PAIR, luck_model=each, **options).run for each in models]
     arena.match(*PAIR, seeds=range(12), luck=True)
     assert sql("SELECT * FROM games WHERE seed < 10") == played
     assert sorted(sql("SELECT count(*) FROM luck GROUP BY model")) == [(20,), (24,)]
@@ -108,7 +110,7 @@ def test_luck_is_stored_apart_by_game_and_model(sql):
 def test_a_sequential_test_uses_it_with_any_number_of_workers():
     arena.match(*PAIR, seeds=range(7))  # some games are there already, without their luck
     results = [
-        arena.match(*PAIR, sprt=(0, 1), seeds=range(2000), luck=True, workers=count, db=db)
+        arena.match(*PAIR, sprt=(0, 1), seeds=range(2000), **UNFITTED, workers=count, db=db)
         for count, db in ((1, None), (2, "other.db"))
     ]
     assert [each.verdict for each in results] == ["pass", "pass"]
@@ -118,7 +120,7 @@ def test_a_sequential_test_uses_it_with_any_number_of_workers():
 
 
 def test_a_ranking_by_mean_uses_it_and_shows_the_score_too():
-    arena.tournament(*PAIR, seeds=range(100), luck=True)
+    arena.tournament(*PAIR, seeds=range(100), **UNFITTED)
     by = {each: arena.leaderboard(by=each).tables[0] for each in (None, "mean(score)", "median")}
     assert [table.by for table in by.values()] == [
         "mean(adjusted_score)",
@@ -141,6 +143,7 @@ def test_a_study_selects_and_confirms_on_it(write):
         baseline = "meek"
         candidates = ["stake(stake=-1)", "bold"]
         luck = true
+        luck_fit = false
         stages = [
             { cohort = "tune:50", select = "mean" },
             { cohort = "validation:100", gates = "lower(delta.adjusted_score) > 0" },
@@ -172,10 +175,9 @@ def test_what_would_mislead_is_refused_before_play(toys, home, options, words):
     assert not (home / "arena.db").exists()
 
 
-def test_a_bad_model_is_warned_of_and_a_broken_one_is_invalid(cli):
-    result = arena.match(*PAIR, seeds=range(20), luck_model="eye(sees=-1)")
-    assert any("widens the spread" in each for each in result.warnings)
-    assert "widens the spread of" in str(arena.leaderboard())
+def test_a_bad_model_is_fitted_and_a_broken_one_is_invalid(cli):
+    result = arena.match(*PAIR, seeds=range(100), luck_model="eye(sees=-1)")
+    assert result.adjusted_delta.sd < result.delta.sd / 2
     result = arena.match(*PAIR, seeds=range(200), luck_model="eye(breaks_above=200)")
     assert result.verdict == "invalid"
     assert "luck model: ZeroDivisionError" in result.failures[0].message

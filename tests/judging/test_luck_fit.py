@@ -5,6 +5,7 @@ import pytest
 
 import arena
 from arena.stats.luck_fit import fitted
+from arena.stats.sequential import SequentialTest, Sprt
 
 
 def column(name, **options):
@@ -12,15 +13,14 @@ def column(name, **options):
 
 
 def test_each_game_is_adjusted_by_the_regression_on_those_before_it(sql):
-    plain = arena.tournament("lowest", seeds=range(60), luck=True)
-    assert any("With --luck-fit" in each for each in plain.standings.warnings)
+    arena.tournament("lowest", seeds=range(60), luck=True, luck_fit=False)
     raw = column("score")
     luck = raw - column("adjusted_score")
-    result = arena.tournament("lowest", seeds=range(60), luck_fit=True)
+    result = arena.tournament("lowest", seeds=range(60), luck=True)
     slopes = [np.polyfit(luck[:game], raw[:game], 1)[0] if game >= 8 else 0 for game in range(60)]
     assert column("adjusted_score") == pytest.approx(raw - slopes * luck)
     assert result.standings.policies[0].value == pytest.approx((raw - slopes * luck).mean())
-    assert result.reused_games == 60 and not result.standings.warnings
+    assert result.reused_games == 60
     query = "SELECT adjusted_score FROM run_games WHERE run = ? ORDER BY seed"
     assert np.ravel(sql(query, result.run)) == pytest.approx(raw - slopes * luck)
 
@@ -35,9 +35,10 @@ def test_a_fitted_sequential_test_is_the_same_with_any_workers_and_earlier_games
         two.adjusted_delta,
     )
     candidate, baseline = column("adjusted_score", db="one.db").reshape(2, -1)
-    mean, variance = np.mean(candidate - baseline), np.var(candidate - baseline)
-    ratio = (variance + mean**2) / (variance + (mean - 20_000) ** 2)
-    assert one.sprt.llr == pytest.approx(one.pairs / 2 * np.log(ratio))
+    test = SequentialTest(Sprt((0, 20_000), "points", 0.05, 0.05))
+    for pair in zip(candidate, baseline, strict=True):
+        test.add(*pair)
+    assert one.sprt.llr == pytest.approx(test.llr)
     assert arena.verify(db="two.db").passed
 
 

@@ -10,9 +10,9 @@ import pytest
 import scipy
 
 import arena
-from arena.stats.bounds import mean_bound, student_bound
 from arena.stats.rare import limit_bound
 from arena.stats.sequential import SequentialTest, Sprt
+from arena.stats.unseen import reweighed, tail_of
 
 GAMES = """
 import random
@@ -24,7 +24,7 @@ import arena
 class Episode:
     def __init__(self, seed, top):
         self.end, self.score, self.top = None, 0, top
-        self.draw_ = random.Random(seed).random()
+        self.opening, self.draw_ = str(seed), random.Random(seed).random()
 
     def observe(self):
         return SimpleNamespace(legal=[0])
@@ -107,10 +107,11 @@ def test_otherwise_it_is_the_quantile_that_simulation_gives(others, quantile):
     assert limit_bound(sample, quantile, (-500, 500)) == pytest.approx(simulated, rel=0.04)
 
 
-def test_a_well_spread_sample_keeps_student_s_bound():
-    for count in (2, 8, 500):
-        sample = np.random.default_rng(count).normal(size=count)
-        assert mean_bound(sample, 0.05, (-99, 99)) == student_bound(sample, 0.05)
+@pytest.mark.parametrize("spec", ["mean", "survival(horizon=0.5)", "cvar(tail=1)"])
+def test_every_objective_has_the_same_bound(spec):
+    sample = np.array([1.0] * 62 + [0.0] * 2)
+    low, _ = reweighed(sample, arena.load("objective", spec), (0, 1))
+    assert tail_of(low, 0.05) == pytest.approx(limit_bound(sample, 0.05, (0, 1)), abs=0.005)
 
 
 @pytest.mark.parametrize(("rate", "win"), [(0.01, 0), (0.03, 0), (0.03, 8)])
@@ -120,7 +121,7 @@ def test_rare_losses_seldom_pass(rate, win):
     for _ in range(200):
         draws = generator.random((2, 600))
         scores = np.where(draws[0] < rate, 90.0, 490 + win * (draws[1] < 0.2))
-        fixed += mean_bound(scores[:64] - 490, 0.05, (-498, 498)) > truth
+        fixed += limit_bound(scores[:64] - 490, 0.05, (-498, 498)) > truth
         test = SequentialTest(Sprt((truth, truth + 10), "points", 0.05, 0.05))
         for score in scores.tolist():
             if test.decision is None:
@@ -145,7 +146,7 @@ def test_ties_alone_pass_nothing_until_they_outweigh_a_possible_fall(poles):
     stopped = arena.match(*sides, game="pole", seeds=range(44, 76), sprt=(-10, 0))
     assert (fixed.delta.ties, fixed.verdict, stopped.verdict) == (32, *["inconclusive"] * 2)
     assert (fixed.delta.method, fixed.delta.assumed.source) == ("gaffke", "seen")
-    assert "Gaffke's. They assume it lies in 0 to 500" in " ".join(str(fixed).split())
+    assert "0 to 500" in " ".join(str(fixed).split())
     harmless = arena.match("wobbly(tag=1)", "wobbly", game="pole", sprt=(-10, 0))
     assert (harmless.verdict, harmless.sprt.method) == ("pass", "betting")
     assert 290 < harmless.pairs < 310

@@ -25,7 +25,11 @@ def test_a_tournament_drops_half_in_each_round(toys, sql, options, games):
     dropped = [(it.label, it.round, it.seeds) for it in result.standings.dropped]
     assert dropped == [("s5", 2, 32), ("s4", 2, 32), *((f"s{it}", 1, 16) for it in (3, 2, 1, 0))]
     assert result.games == sql("SELECT count(*) FROM games")[0][0] == games
-    assert "flatters" in str(result) and arena.show() == result and arena.verify().passed
+    assert (
+        "the last of 8" in " ".join(str(result).split())
+        and arena.show() == result
+        and arena.verify().passed
+    )
     [table] = arena.leaderboard().tables
     assert table.dropped == result.standings.dropped
 

@@ -39,7 +39,7 @@ def forge(sql, statement):
             "registrations",
             "hash",
         ),
-        ("UPDATE verdicts SET verdict = 'fail'", "verdicts", "the games give pass"),
+        ("UPDATE verdicts SET verdict = 'fail'", "verdicts", "the games give inconclusive"),
         (
             "UPDATE verdicts SET document = json_set(document, '$.delta.lower', 1e6)",
             "verdicts",
@@ -77,7 +77,7 @@ def test_policies_can_play_a_sample_again(bot, write, cli):
 
 
 RUNS = {
-    "match": lambda: arena.match("bid", "hill", game="dice", seeds=range(8)),
+    "match": lambda: arena.match("bid(level=9)", "bid", game="dice", seeds=range(32)),
     "halving": lambda: arena.tournament("bid", "hill", "random", game="dice", halving=True),
     "ladder": lambda: arena.ladder("bid", "hill", game="dice", time=[800, 900], seeds=range(8)),
     "tuning": lambda: arena.tune("hill", game="dice", generations=2, population=4, games=2),

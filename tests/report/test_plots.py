@@ -45,7 +45,7 @@ class Race:
 
 @arena.revision(1)
 class Game:
-    max_moves = 24
+    max_moves, constant_sum = 24, True
 
     def __init__(self, seats: int, scoring: str):
         self.seats, self.scoring = seats, scoring

@@ -30,7 +30,7 @@ def lead(result):
         ((0.01, 0), {}, "INCONCLUSIVE", "but chance could explain that."),
         ((0, 0), {}, "INCONCLUSIVE", "averaged the same as old"),
         ((2, 0), {"gates": "mean(delta.score) > 9"}, "FAIL", "mean(delta.score) > 9 does not hold"),
-        ((2, 0), {"sprt": (0, 2)}, "PASS", "chose a difference of +2 points over one of 0."),
+        ((2, 0), {"sprt": (0, 2)}, "PASS", "chose a difference of +2 points over one of 0, if no"),
         ((0, 2), {"sprt": (-2, 0)}, "FAIL", "chose a difference of -2 points over one of 0."),
         ((0.1, 0), {"sprt": (0, 0.1)}, "INCONCLUSIVE", "the games ran out before the test chose"),
         ((0, 1), {"game": "duel"}, "FAIL", "Elo below old over 32 pairs"),
@@ -68,8 +68,8 @@ def test_a_study_of_long_specs_fits_and_marks_its_baseline_and_winner(tables, wr
         candidates.grid = {{ level = [2, 3] }}
         stages = [
             {{ name = "choose", cohort = "tune:16", select = "mean(score)" }},
-            {{ name = "confirm", cohort = "validation:16", gates = ["lower(delta.score) > 0"] }},
-            {{ name = "again", cohort = "validation:16", gates = ["lower(delta.score) > 0"] }},
+            {{ name = "confirm", cohort = "validation:64", gates = ["lower(delta.score) > 0"] }},
+            {{ name = "again", cohort = "validation:64", gates = ["lower(delta.score) > 0"] }},
         ]
     """
     result = arena.run_study(write("study.toml", study))

@@ -3,6 +3,7 @@
 The files in `released/` were made by the released code. Never regenerate one: add another.
 """
 
+import functools
 import itertools
 import json
 import runpy
@@ -22,18 +23,34 @@ STORES = {
     "format-1-two-seats": ("two_seats.py", {"STUDY": "sticks.toml"}),
     "format-2": ("every_format.py", {"STUDY": "auction.toml", "ROSTER": "methods.toml"}),
 }
-WORDING = ("warnings",)
-# What the first release got wrong: an interval of no width, and Elo intervals wider than the scale.
-CORRECTED_TABLES = {"format-1": [8], "format-1-two-seats": [3, 9]}
-CORRECTED_RUN = "0b1703ba13fb.1"  # the tournament of the last of those
-INTERVAL_KEYS = ("lower", "upper", "significant", "best_rank", "worst_rank")
+WORDING = ("warnings", "outdated")
+# A verdict stays as it was stored. A table is ranked afresh, by today's method.
+RANKED_AFRESH = ("lower", "upper", "significant", "best_rank", "worst_rank")
 CORRECTED_VERDICTS = {"8f9abb927065.1": "inconclusive"}  # a fail, on two pairs with no spread
 
 
 @pytest.fixture(autouse=True)
-def plugins(toys, tables, install):
-    # The changelog's step for a member of the wrong type.
-    install("sticks", (RELEASED / "sticks.py").read_text().replace("scoring", "goal"))
+def plugins(install):
+    """With the changelog's steps: the old cap, and another name for a member of the wrong type."""
+    toys, tables = (RELEASED.parents[1].joinpath(it).read_text() for it in ("toys.py", "tables.py"))
+    sticks = (RELEASED / "sticks.py").read_text().replace("scoring", "goal")
+    install("toys", toys + "Dice.max_moves = Duel.max_moves = 2000")
+    install("tables", tables + "Auction.max_moves, Auction.constant_sum = 2000, True")
+    install("sticks", sticks + "Sticks.max_moves = 2000")
+
+
+@pytest.fixture
+def released_defaults(monkeypatch):
+    """As the changelog's options would, for commands that are pinned."""
+    monkeypatch.setattr(
+        "arena.design.drafting.default_gate", lambda metric, of_groups: f"lower(delta.{metric}) > 0"
+    )
+    for name in ("match", "tournament"):
+        monkeypatch.setattr(arena, name, functools.partial(unfitted, getattr(arena, name)))
+
+
+def unfitted(command, *sides, **options):
+    return command(*sides, **{"luck_fit": False} | options)
 
 
 def restore(name):
@@ -48,9 +65,27 @@ def results_of(name):
         if isinstance(row.get("seats"), int):  # a game's own metric
             row["metric_seats"] = row.pop("seats")
     for run, shown in released["show"].items():
+        if "stages" in shown:  # It counted the games of a halving's own earlier rounds.
+            shown.pop("reused_games", None)
         if shown.get("standings", {}).get("dropped"):  # a later round of a halving
             del released["export"][run]
+    tables = [it["standings"] for it in released["show"].values() if it.get("standings")]
+    tables += [it["standings"] for run in released["show"].values() for it in stages_of(run)]
+    for table in [*tables, *released["leaderboard"]["tables"]]:
+        drop_estimates(table, (*RANKED_AFRESH, *("value", "difference") * (table["by"] == "Elo")))
     return released
+
+
+def stages_of(shown):
+    return [each for each in shown.get("stages", []) if each.get("standings")]
+
+
+def drop_estimates(value, keys):
+    for key in keys if isinstance(value, dict) else ():
+        value.pop(key, None)
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            drop_estimates(each, keys)
 
 
 def repeat_commands(name, write, db):
@@ -75,6 +110,8 @@ def assert_kept(released, today, path=""):
         assert len(released) == len(today), path
         for index, pair in enumerate(zip(released, today, strict=True)):
             assert_kept(*pair, f"{path}[{index}]")
+    elif path.endswith(".luck_fit.default"):  # None now, which fits under `luck`
+        assert today in (released, "None", None)
     elif path not in DEFAULT_BY_METHOD and released != "required":  # which may become optional
         assert today == (pytest.approx(released) if isinstance(released, float) else released), path
 
@@ -99,11 +136,6 @@ def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name
     restore(name)
     before = Path("arena.db").read_bytes()
     released = results_of(name)
-    tables = [released["leaderboard"]["tables"][index] for index in CORRECTED_TABLES.get(name, [])]
-    tables += [it["standings"] for run, it in released["show"].items() if run == CORRECTED_RUN]
-    for table in tables:
-        for row, key in itertools.product(table["policies"] + table["head_to_head"], INTERVAL_KEYS):
-            row.pop(key, None)
     assert_kept(released, json.loads(json.dumps(SURFACE["results"](cli.json))))
     assert arena.verify(sample=1).passed
     runs = [each.run for each in arena.runs().runs]
@@ -113,7 +145,7 @@ def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name
 
 
 @pytest.mark.parametrize("name", STORES)
-def test_its_commands_find_their_runs_and_play_nothing(name, write, sql):
+def test_its_commands_find_their_runs_and_play_nothing(name, write, sql, released_defaults):
     restore(name)
     before = sql("SELECT name FROM runs")
     repeat_commands(name, write, None)
@@ -123,7 +155,9 @@ def test_its_commands_find_their_runs_and_play_nothing(name, write, sql):
 
 @pytest.mark.parametrize("name", STORES)
 @pytest.mark.slow
-def test_its_commands_give_the_same_runs_and_games_in_a_new_store(name, write, games, sql):
+def test_its_commands_give_the_same_runs_and_games_in_a_new_store(
+    name, write, games, sql, released_defaults
+):
     restore(name)
     repeat_commands(name, write, "new.db")
     old = [each for each in arena.runs().runs if each.verdict != "unfinished"]
@@ -191,7 +225,7 @@ def test_a_write_upgrades_in_one_transaction_and_rewrites_nothing(sql):
 
 
 @pytest.fixture
-def project(write):
+def project(write, released_defaults):
     """The second release's project, in another folder than the one that it was made in."""
     restore("project")
     script = runpy.run_path(RELEASED / "project.py")

@@ -60,6 +60,7 @@ class Dilemma:
     """
 
     seats = 2
+    constant_sum = False
     scoring = "points"
     metrics = ("cooperation",)
     tiles: ClassVar = {

@@ -71,6 +71,7 @@ class Kuhn:
     """
 
     seats = SEATS
+    constant_sum = True
     scoring = "points"
     score_range = (-2, 4)
     metrics = ("bets", "pot")

@@ -106,19 +106,20 @@ def exact_dilemma(one, other, rounds=20, noise=0.05):
 
 def test_with_no_noise_the_dilemma_has_its_textbook_scores(db):
     quiet = {"game": "dilemma(noise=0)", "seeds": range(2), "db": db}
-    duel = arena.match("defector", "tit_for_tat", **quiet)
+    duel = arena.match("defector", "tit_for_tat", head_to_head=True, **quiet)
     assert (duel.candidate.mean_score, duel.baseline.mean_score) == (5 + 19, 19)
     alone = arena.match("defector", "tit_for_tat", field="self", **quiet)
     assert (alone.candidate.mean_score, alone.baseline.mean_score) == (20, 60)
 
 
-def test_head_to_head_favours_the_defector_with_a_warning_and_a_field_does_not(db):
-    duel = arena.match("defector", "tit_for_tat", seeds=range(500), db=db)
-    assert duel.verdict == "pass"
-    assert any("general-sum" in each and "--field" in each for each in duel.warnings)
+def test_head_to_head_favours_the_defector_and_a_field_does_not(db):
+    usual, duel = (
+        arena.match("defector", "tit_for_tat", seeds=range(500), head_to_head=each, db=db)
+        for each in (False, True)
+    )
+    assert (usual.verdict, duel.verdict) == ("fail", "pass")
     field = arena.match(
         "defector", "tit_for_tat", field=["tit_for_tat", "random"], seeds=range(500), db=db
     )
-    assert not any("general-sum" in each for each in field.warnings)
     for side, own in ((field.candidate, (0, 0)), (field.baseline, (1, 0))):
         assert_near(side, (exact_dilemma(own, (1, 0)) + exact_dilemma(own, (0.5, 0.5))) / 2, 500)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, SupportsFloat
 
-from gymnasium import spaces
+from gymnasium import registry, spaces
 from numpy import ndarray
 
 import arena
@@ -18,8 +18,15 @@ from arena_gymnasium.loading import Env, Maker
 from arena_gymnasium.metrics import Metric, Tally
 from arena_gymnasium.observations import stacked, stacked_with_extras, with_extras
 
-# For an environment that declares no limit. Atari truncates by itself, at 108,000 frames.
-_UNDECLARED_LIMIT = 108_000
+# The least and the most that one step can pay; and for some games, a whole episode.
+_REWARDS = {
+    "acrobot:AcrobotEnv": (-1, 0),
+    "cartpole:CartPoleEnv": (0, 1),
+    "cliffwalking:CliffWalkingEnv": (-100, 0),
+    "mountain_car:MountainCarEnv": (-1, 0),
+    "pendulum:PendulumEnv": (-16.3, 0),
+}
+_RETURNS = {"blackjack:BlackjackEnv": (-1, 1.5), "frozen_lake:FrozenLakeEnv": (0, 1)}
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _HIGHLIGHTED = re.compile(r"\x1b\[4[0-7][0-9;]*m(?:\x1b\[[0-9;]*m)*[^\x1b\n]")
 
@@ -107,6 +114,17 @@ class Episode:
             self._release(self._env, self._sound)
 
 
+def _score_range(spec: Any) -> tuple[float, float] | None:
+    """Known for the environments that Gymnasium registers, unless an argument changes them."""
+    usual, name = registry.get(spec.id), str(spec.entry_point).rpartition(".")[2]
+    if usual is None or spec.kwargs != usual.kwargs or spec.additional_wrappers:
+        return None
+    if name in _REWARDS and spec.max_episode_steps:
+        low, high = _REWARDS[name]
+        return low * spec.max_episode_steps, high * spec.max_episode_steps
+    return _RETURNS.get(name)
+
+
 class Game:
     def __init__(self, make: Maker, reuse: bool, options: Options) -> None:
         self._make, self._reuse, self._options = make, reuse, options
@@ -115,7 +133,8 @@ class Game:
         spec = env.spec or env.unwrapped.spec  # A wrapper has none if it could not copy it.
         assert spec, "gymnasium.make always sets it"
         self.family = f"gymnasium:{spec.id}"
-        self.max_moves = spec.max_episode_steps or _UNDECLARED_LIMIT
+        self.max_moves = spec.max_episode_steps
+        self.score_range = _score_range(spec) if make.only_gymnasium else None
         self.deterministic = not spec.nondeterministic
         self.global_generators = not make.only_gymnasium  # Its own code draws from `np_random`.
         self.metrics = tuple(options.metrics)

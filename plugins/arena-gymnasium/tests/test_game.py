@@ -91,7 +91,7 @@ def test_the_score_is_the_return_that_gymnasium_gives_for_the_seed():
 def test_the_cap_is_the_environments_own_limit():
     assert load('id="CartPole-v1"').max_moves == 500
     assert load('id="CartPole-v1", args={"max_episode_steps": 5000}').max_moves == 5000
-    assert load(OWN).max_moves == 108_000
+    assert load(OWN).max_moves is None
 
 
 def test_an_end_on_the_last_step_is_not_censored():
@@ -229,7 +229,7 @@ def test_text_environments_are_drawn():
 def test_the_readmes_function_beats_random_and_a_wrong_action_is_invalid():
     Path("lean.py").write_text(re.search(r"# lean.py\n(.*?)```", README, re.DOTALL)[1])
     Path("wild.py").write_text("def act(observation):\n    return 2\n")
-    setting = {"game": 'gymnasium(id="CartPole-v1")', "cohort": "probe:4", "workers": 1}
+    setting = {"game": 'gymnasium(id="CartPole-v1")', "cohort": "probe:8", "workers": 1}
     assert arena.match('python(target="lean.py:act")', "random", **setting).verdict == "pass"
     assert {row["end"] for row in rows()} == {"cap", "terminated"}
     assert arena.match('python(target="wild.py:act")', "random", **setting).verdict == "invalid"

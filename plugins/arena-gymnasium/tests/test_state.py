@@ -42,4 +42,4 @@ def test_a_change_that_does_nothing_passes_a_non_regression_test(tmp_path):
 def test_no_success_at_all_gives_no_interval_of_zero_width(tmp_path):
     options = {"game": "gymnasium:FrozenLake8x8-v1", "seeds": range(20), "db": tmp_path / "a.db"}
     [row] = arena.tournament("random", **options).standings.policies
-    assert (row.value, row.lower, row.upper) == (0, None, None)
+    assert (row.value, row.lower, row.upper) == (0, 0, pytest.approx(1 - 0.025 ** (1 / 20)))

@@ -22,7 +22,8 @@ class Game:
         self.seats, self.scoring = rules.seats, rules.scoring
         self.perfect_information = rules.perfect_information
         self.score_range = _score_range(rules.game)
-        self.max_moves = rules.game.max_game_length()
+        # Other games may or may not have a constant sum, which practice games will show.
+        self.constant_sum = rules.game.utility_sum() is not None or None
         self.family = f"openspiel:{rules.game.get_type().short_name}"
         if scoring == "outcome" and self.seats == 1:
             raise arena.InputError(f"{text} has one seat, so nobody wins. Leave out scoring.")

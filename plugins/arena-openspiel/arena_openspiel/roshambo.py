@@ -29,7 +29,7 @@ class Roshambo(Player):
         parameters = game.rules.game.get_parameters()
         if (
             parameters.get("stage_game", {}).get("name") != "matrix_rps"
-            or game.max_moves > _THROWS
+            or game.rules.game.max_game_length() > _THROWS
             or whole_state(observation).history()
         ):
             raise arena.InputError(

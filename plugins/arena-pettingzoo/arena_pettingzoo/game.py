@@ -11,13 +11,10 @@ from arena_pettingzoo.views import Rules
 
 # PettingZoo declares neither how an environment is scored nor how long it may last.
 _WON_OR_LOST = ("classic/chess", "classic/connect_four", "classic/go", "classic/tictactoe")
-_MAX_MOVES = 108_000
 _SEEDED_BY_A_C_INT = ("classic/hanabi",)  # which the final cohort's seeds would overflow
 
 
 class Game:
-    max_moves = _MAX_MOVES
-
     def __init__(
         self, make: Maker, scoring: str | None, score_range: list[float] | None, reuse: bool
     ) -> None:

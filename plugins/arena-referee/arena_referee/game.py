@@ -18,6 +18,7 @@ _STAND_IN = "bot"  # stored in place of a command, whose paths belong to one mac
 class Game:
     program = "bot"
     has_moves = False
+    seed_bits = 52  # A program may read its seed as a float, or as a C int if it is small.
 
     def __init__(
         self,
@@ -64,7 +65,9 @@ class Episode:
         if errors:
             seat = min(errors)
             reason = f": {excerpt(errors[seat])}" if errors[seat] else ""
-            raise arena.IllegalAction(f"was at fault, by the referee's report{reason}", seat=seat)
+            raise arena.IllegalAction(
+                f"was at fault, by the referee's report{reason}", seat=sorted(errors)
+            )
         return dict.fromkeys(actions, _STAND_IN)
 
     def metrics(self) -> dict[str, float | list[float]]:

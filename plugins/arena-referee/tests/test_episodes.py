@@ -151,11 +151,11 @@ def test_the_result_is_found_after_a_flood(referee):
 @pytest.mark.parametrize(
     ("output", "parameters", "seat", "scores"),
     [
-        ({"ranks": [1, 0], "errors": [0, 1]}, "", 1, [1, 0]),
-        ({"ranks": [0, 0], "errors": [True, True]}, "", 0, [0, 0]),
-        ({"ranks": [2, 0, 1], "errors": [0, 1, 0]}, "seats=3", 1, [0.5, 0, 1]),
-        ({"ranks": [0, 1, 1], "errors": [0, 1, 1]}, "seats=3", 1, [1, 0, 0]),
-        ({"scores": [-1, 7], "errors": [1, 0]}, "points=true, score_range=[2, 9]", 0, [2, 7]),
+        ({"ranks": [1, 0], "errors": [0, 1]}, "", [1], [1, 0]),
+        ({"ranks": [0, 0], "errors": [True, True]}, "", [0, 1], [0, 0]),
+        ({"ranks": [2, 0, 1], "errors": [0, 1, 0]}, "seats=3", [1], [0.5, 0, 1]),
+        ({"ranks": [0, 1, 1], "errors": [0, 1, 1]}, "seats=3", [1, 2], [1, 0, 0]),
+        ({"scores": [-1, 7], "errors": [1, 0]}, "points=true, score_range=[2, 9]", [0], [2, 7]),
     ],
 )
 def test_a_bot_with_an_error_is_at_fault_and_last(printing, output, parameters, seat, scores):
