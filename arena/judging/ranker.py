@@ -281,10 +281,12 @@ def _note(outcomes: Outcomes, run: Run, rows: Rows) -> RunNote:
     """It also gives a candidate's row its verdict."""
     verdict, part = run.verdict(), run.part
     gates = msgspec.json.decode(verdict.document, type=_Judged).gates if verdict else []
-    own = [rows.get(outcomes.id_of(part.sides[places[0]])) for places in part.members]
+    firsts = [part.sides[it[0]] for it in part.members] if run.design.pooled else part.sides
+    own = [rows.get(outcomes.id_of(side)) for side in firsts]
     if verdict and gates and own[0]:
         own[0].verdicts.append(verdict.verdict)
-    sides = list(zip(own, part.side_names, strict=True))
+    names = part.side_names if run.design.pooled else [side.title for side in firsts]
+    sides = list(zip(own, names, strict=True))
     return RunNote(
         run=run.row.name,
         kind="match" if run.design.paired else "tournament",

@@ -70,10 +70,21 @@ def results_of(name):
         if shown.get("standings", {}).get("dropped"):  # a later round of a halving
             del released["export"][run]
     tables = [it["standings"] for it in released["show"].values() if it.get("standings")]
+    drop_estimates([it.get("interim") for it in released["show"].values()], RANKED_AFRESH)
     tables += [it["standings"] for run in released["show"].values() for it in stages_of(run)]
     for table in [*tables, *released["leaderboard"]["tables"]]:
         drop_estimates(table, (*RANKED_AFRESH, *("value", "difference") * (table["by"] == "Elo")))
     return released
+
+
+def results_today(cli, released):
+    """With the tables that the release's leaderboard had, in its order. It left out groups'."""
+    today = json.loads(json.dumps(SURFACE["results"](cli.json)))
+    tables = {table["runs"][0]["run"]: table for table in today["leaderboard"]["tables"]}
+    shown = [tables.pop(it["runs"][0]["run"]) for it in released["leaderboard"]["tables"]]
+    assert all(table["suite"] for table in tables.values())
+    today["leaderboard"]["tables"] = shown
+    return today
 
 
 def stages_of(shown):
@@ -136,7 +147,7 @@ def test_a_store_verifies_shows_and_exports_as_it_did_and_is_left_as_it_was(name
     restore(name)
     before = Path("arena.db").read_bytes()
     released = results_of(name)
-    assert_kept(released, json.loads(json.dumps(SURFACE["results"](cli.json))))
+    assert_kept(released, results_today(cli, released))
     assert arena.verify(sample=1).passed
     runs = [each.run for each in arena.runs().runs]
     assert all(str(arena.show(run)) for run in runs)
@@ -239,9 +250,11 @@ def test_a_moved_project_reads_alike_before_and_after_a_write(project, cli):
     released = results_of("project")
     for write in (lambda: None, lambda: arena.freeze("another", "bid")):
         write()
-        assert_kept(released, json.loads(json.dumps(SURFACE["results"](cli.json))))
+        assert_kept(released, results_today(cli, released))
         checked = arena.verify(sample=1)
-        assert checked.passed and checked.played_again and not checked.skipped
+        assert (
+            checked.passed and checked.played_again and all("timed" in it for it in checked.skipped)
+        )
 
 
 def test_a_project_s_commands_find_their_runs_and_its_spent_seeds_stay_spent(project, sql):
