@@ -235,7 +235,11 @@ class Registrar:
         """How much has been tried before a match: on its seeds, and against its baseline."""
         store, ledger = self.loader.store, self.loader.ledger(part.game)
         candidate, baseline = part.sides[0].fingerprint, part.sides[-1].fingerprint
-        tried = ledger.candidates_tried(seeds, before=procedure.row.id if procedure else None)
+        before = procedure.row.id if procedure else None
+        tried = ledger.candidates_tried(seeds, before)
+        # Fresh seeds do not give a group fresh members.
+        members = (part.sides[at].fingerprint for at in part.members[0] if part.sides[at].group)
+        groups = max((store.marks.groups_beside(each, before) for each in members), default=0)
         confirms = seeds & ledger.with_role(*RESERVED)
         others = (
             Run.load(store, store.runs.get(it)).part
@@ -247,7 +251,7 @@ class Registrar:
         return {
             "candidates_tried": len({*tried.values(), tried.get(candidate, candidate)}),
             "earlier_confirmations": ledger.confirmations(baseline),
-            "chosen_from": len(set(tried.values())) if candidate in tried else 1,
+            "chosen_from": max(groups, len(set(tried.values())) if candidate in tried else 1),
             "attempt": 1 + sum((it.game.fingerprint, it.limits.budget) == terms for it in others),
         }
 

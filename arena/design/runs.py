@@ -81,7 +81,7 @@ class Run:
 
     @property
     def chosen_from(self) -> int:
-        return self.details.chosen_from * self.design.chosen_from
+        return max(self.details.chosen_from, self.design.chosen_from)
 
     @property
     def level(self) -> Level:

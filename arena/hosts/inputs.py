@@ -46,7 +46,7 @@ class InputWatch:
         self._versions: dict[str, tuple[object, str]] = {}
         self._verdicts: dict[str, bool] = {}
         self._libraries: dict[str, bool] = {}  # by module, since every batch asks
-        self._variables: dict[str, str] = {}
+        self._variables: dict[tuple[str, str], str] = {}
         self._hooked = False
 
     def admit(self, recipe: Recipe) -> None:
@@ -72,9 +72,11 @@ class InputWatch:
         return sorted(path for path in read - self._covered - self._written if self._is_local(path))
 
     def inputs(self, recipe: Recipe) -> list[Input]:
-        """A module reads its variables once, for every component that needs it."""
+        """A variable counts for the components that have its reader, or for all if none has."""
         files = [(name_in(recipe, path), self._version(path)) for path in self.unlisted(recipe)]
-        variables = self._variables.items() if recipe.runs_unvouched_code else ()
+        others = self._covered - {file.path for file in recipe.all_files()}
+        read = self._variables.items() if recipe.runs_unvouched_code else ()
+        variables = {name: it for (file, name), it in read if file not in others}.items()
         own = recipe.fingerprint
         return [
             *(Input(own, *it) for it in files),

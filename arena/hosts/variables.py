@@ -20,12 +20,12 @@ def variable_version(name: str, value: str | None) -> str:
     )
 
 
-def watch_variables(is_local: Callable[[str], bool]) -> dict[str, str]:
-    """Returns a dict that gains the version of each variable when a local file first reads it.
+def watch_variables(is_local: Callable[[str], bool]) -> dict[tuple[str, str], str]:
+    """Returns a dict that gains, by file and name, the version of each that a local file reads.
 
     Python has no audit event for that. A copy of the whole environment counts as no read.
     """
-    read: dict[str, str] = {}
+    read: dict[tuple[str, str], str] = {}
     listed, own = set[str](), set[str]()
     usual: Any = type(os.environ)
 
@@ -36,12 +36,13 @@ def watch_variables(is_local: Callable[[str], bool]) -> dict[str, str]:
                 frame = frame.f_back
             # `is_local` itself reads variables, through the standard library.
             is_standard = frame.f_globals.get("__name__") in sys.stdlib_module_names
-            is_new = not (is_standard or name in read or name in own)
+            file = frame.f_code.co_filename
+            is_new = not (is_standard or (file, name) in read or name in own)
             if name in listed:
                 listed.discard(name)
-            elif is_new and is_local(frame.f_code.co_filename):
+            elif is_new and is_local(file):
                 value = self._data.get(self.encodekey(name))
-                read[name] = variable_version(
+                read[file, name] = variable_version(
                     name, None if value is None else self.decodevalue(value)
                 )
             return str(super().__getitem__(name))

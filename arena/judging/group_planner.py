@@ -16,7 +16,7 @@ from arena.errors import InputError
 from arena.gates.expressions import Measure, finite
 from arena.judging.members import ByMembers
 from arena.judging.outcomes import Outcomes
-from arena.judging.planner import Pilot, check_power
+from arena.judging.planner import Pilot, check_power, next_error_rate
 from arena.stats.groups import pooled
 from arena.stats.members import HALF_UNSEEN
 from arena.stats.resampling import Array
@@ -30,6 +30,7 @@ class GroupSizing(Struct, frozen=True, kw_only=True):
 
     pilot: str
     power: float
+    error_rate: float  # of the test that it plans for
     members: int  # of the smaller group; 1 if there are no groups
     seeds: int
     smallest_effect: float | None  # that the pilot's own size can see; None with too few runs
@@ -54,7 +55,7 @@ class _Spreads:
     lapse: float  # what one unseen seed in each game would take off
     games: int
 
-    def smallest_effect(self, power: float, members: float = 1, seeds: float = 1) -> float:
+    def smallest_effect(self, power: float, tail: float, members: float, seeds: float) -> float:
         """With so many times the members and the seeds, by simulating the default gate."""
         random, games = np.random.RandomState(0), self.games
         sizes = [round(each * members) if each > 1 else 1 for each in self.members]
@@ -86,7 +87,7 @@ class _Spreads:
             order = np.argsort(-lead)
             median = (weights[:, order].cumsum(axis=1) <= 0.5).sum(axis=1)
             gains = doubts - np.append(lead[order], -math.inf)[median]
-            needed.append(np.quantile(gains, 0.95, method="higher") + random.normal(0, error))
+            needed.append(np.quantile(gains, 1 - tail, method="higher") + random.normal(0, error))
         return float(np.quantile(needed, power, method="higher"))
 
 
@@ -95,6 +96,7 @@ def size_groups(
 ) -> GroupSizing:
     """For a match between these two sides."""
     check_power(power)
+    tail = next_error_rate(outcomes.runs[0])
     members, name = ByMembers(outcomes), outcomes.runs[0].row.name
     sides, scores = [members.ids.index(id) for id in pair], members.scores(mean.metric)
     spreads = _spreads(members, sides, mean.metric, name)
@@ -102,13 +104,14 @@ def size_groups(
     amount, seeds = None if effect is None else pilot.amount(effect), min(scores.seeds)
 
     def seen(members: float = 1, seeds: float = 1) -> float:
-        return spreads.smallest_effect(power, members, seeds)
+        return spreads.smallest_effect(power, tail, members, seeds)
 
     fewest = min((each for each in spreads.members if each > 1), default=1)
     grouped = fewest > 1
     return GroupSizing(
         pilot=name,
         power=power,
+        error_rate=tail,
         members=fewest,
         seeds=seeds,
         smallest_effect=finite(seen()),

@@ -116,7 +116,12 @@ class _Judge:
         if design.pooled:
             sides, games = design.first.side_names, run.count_games(used)
             return ComparisonSummary(
-                **common, games=games, about=design.about, sides=sides, gates=results
+                **common,
+                games=games,
+                about=design.about,
+                sides=sides,
+                gates=results,
+                stopped_at=used,
             )
         setting = Setting.of(
             design, outcomes.seeds if outcomes else run.seeds.head(used or len(run.seeds))
@@ -272,7 +277,8 @@ def _delta(samples: BySeeds, metric: str) -> Delta:
     needed = None
     if lower <= 0 <= upper and abs(mean) > 1e-9 * deviation > 0:
         law = Differences.like(math.copysign(1, mean) * differences, limits[1])
-        needed = law.pairs_needed(abs(mean), SETTLING_POWER)
+        tail = Level(samples.level.share).quantile(0.05)
+        needed = max(law.pairs_needed(abs(mean), SETTLING_POWER, tail), len(differences) + 1)
     return Delta(
         mean=mean,
         lower=finite(lower),

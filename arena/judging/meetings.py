@@ -49,9 +49,9 @@ def rank_meetings(
     if by is None:
         ranking = rank_by_rating(len(sides), _pairings(linked), level, unmet)
     else:
-        samples, blocks, error = _samples(len(sides), linked, len(linked) < possible, unmet)
+        samples, error = _samples(len(sides), linked, len(linked) < possible, unmet)
         ranking = rank_samples(
-            samples, None if by.recipe.name == "mean" else by.function, limits, level, blocks, error
+            samples, None if by.recipe.name == "mean" else by.function, limits, level, error
         )
     ids = [id for id, first in twin.items() if first in place]
     return ids, ranking.take([place[twin[id]] for id in ids])
@@ -101,8 +101,8 @@ def _pairings(meetings: Sequence[dict[int, Sample]]) -> dict[tuple[int, int], Sa
 
 def _samples(
     size: int, meetings: list[dict[int, Sample]], is_partial: bool, unmet: float
-) -> tuple[Sample, Sample, Error | None]:
-    """Each side's score against all the others on each seed, and how many blocks that rests on."""
+) -> tuple[Sample, Error | None]:
+    """Each side's score against all the others on each seed."""
     whole = np.all([np.isfinite(it) for each in meetings for it in each.values()], axis=0)
     meetings = (
         [{side: it[whole] for side, it in each.items()} for each in meetings]
@@ -112,12 +112,11 @@ def _samples(
     counts = Counter(side for each in meetings for side in each)
     met = np.array([counts[side] for side in range(size)])
     if is_partial:
-        samples, error = against_everyone(size, meetings, unmet)
-        return samples, met * whole.sum(), error
+        return against_everyone(size, meetings, unmet)
     totals = np.zeros((size, whole.sum()))
     for side, sample in (item for each in meetings for item in each.items()):
         totals[side] += sample
-    return totals / met[:, None], met * whole.sum(), None
+    return totals / met[:, None], None
 
 
 def _mean_where_known(samples: list[Sample]) -> Sample:

@@ -20,6 +20,7 @@ from arena.judging.seeds import BySeeds
 from arena.judging.summary import block_noun
 from arena.stats.bounds import Sample
 from arena.stats.bounds import spread as spread_of
+from arena.stats.level import share_of_attempt
 from arena.stats.power import Differences
 from arena.store.store import Store
 
@@ -46,6 +47,7 @@ class Sizing(Struct, frozen=True):
     cohort_power: float | None  # to see `effect`
     warnings: list[str]
     block_games: int
+    error_rate: float  # of the test that it plans for
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +62,7 @@ class Pilot:
     metric: str = "score"
     width: float | None = None  # of the range of a score
     sample: Sample | None = None  # of differences, whose shape the plan keeps
+    error_rate: float = 0.05
 
     @property
     def differences(self) -> Differences:
@@ -91,6 +94,7 @@ class Pilot:
             metric=part.main_metric,
             width=samples.limits("delta", part.main_metric)[1],
             sample=one - other,
+            error_rate=next_error_rate(run),
         )
 
     def amount(self, effect: float | str) -> float:
@@ -112,6 +116,17 @@ class Pilot:
                 " number."
             )
         return amount / 100 * abs(self.baseline_mean)
+
+
+def next_error_rate(pilot: Run) -> float:
+    """That of the test that would follow it, on fresh seeds and with the same members."""
+    design, verdict = pilot.design, pilot.verdict()
+    was_tried = design.paired and pilot.evidence.label == "confirmatory"
+    attempt = pilot.details.attempt + (was_tried and not (verdict and verdict.verdict == "pass"))
+    entered = (
+        pilot.chosen_from if design.paired else len(design.first.members) + len(design.dropped)
+    )
+    return 0.05 * share_of_attempt(attempt) / (1 if design.about == "policies" else entered)
 
 
 def _seconds_a_game(run: Run, used: int) -> float:
@@ -139,7 +154,8 @@ def size(
     if cohort < 2:
         raise InputError("A cohort needs at least 2 pairs to give a bound.")
     amount, law = None if effect is None else pilot.amount(effect), pilot.differences
-    needed = None if amount is None else law.pairs_needed(pilot.scoring.difference(amount), power)
+    gain, tail = amount and pilot.scoring.difference(amount), pilot.error_rate
+    needed = law.pairs_needed(gain, power, tail) if gain else None
     thinking = needed * pilot.seconds_a_block if needed and pilot.seconds_a_block else None
     warnings = []
     if pilot.pairs and pilot.pairs < 32:
@@ -164,10 +180,9 @@ def size(
         seconds=thinking and thinking / workers,
         workers=workers,
         cohort_pairs=cohort,
-        smallest_effect=pilot.scoring.effect(law.smallest_effect(cohort, power)),
-        cohort_power=(
-            None if amount is None else law.power(pilot.scoring.difference(amount), cohort)
-        ),
+        smallest_effect=pilot.scoring.effect(law.smallest_effect(cohort, power, tail)),
+        cohort_power=law.power(gain, cohort, tail) if gain else None,
+        error_rate=tail,
         warnings=warnings,
         block_games=pilot.block_games,
     )

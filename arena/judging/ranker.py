@@ -48,7 +48,7 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
     comparisons = _rank(usable, rows, by, level)
     ranked = [id for id, row in rows.items() if row.rank]
     table = Standings(
-        setting=Setting.of(design, outcomes.seeds),
+        setting=_setting(outcomes),
         by=by.text if by else Outcome.unit,
         policies=[],
         head_to_head=comparisons,
@@ -66,6 +66,15 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
     sign = by.sign if by else 1
     table = replace(table, policies=sorted(rows.values(), key=lambda row: _order(row, sign)))
     return replace(table, warnings=list(table_cautions(table, outcomes, blocks, by)))
+
+
+def _setting(outcomes: Outcomes) -> Setting:
+    """Each game of a suite draws its own validation seeds."""
+    setting, last = Setting.of(outcomes.design, outcomes.seeds), outcomes.runs[-1]
+    pairs = zip(last.design.parts, last.parts, strict=True)
+    seeds = {part.key: str(run.seeds_used()) for part, run in pairs}
+    text = "; ".join(f"{key}: {own}" for key, own in seeds.items())
+    return replace(setting, seeds=text) if len(set(seeds.values())) > 1 else setting
 
 
 def _level_of(outcomes: Outcomes, in_play: bool) -> Level:

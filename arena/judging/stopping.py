@@ -53,7 +53,7 @@ def look_at(run: Run, resolver: Resolver, used: int) -> GateResult | None:
             return None
     measured, against = (upper, other) if verdict == "fail" else (lower, null)
     return GateResult(
-        gate=f"{sprt} by bounds",
+        gate=str(sprt),
         passed=verdict == "pass",
         verdict=verdict,
         left=finite(measured),

@@ -234,6 +234,7 @@ class ComparisonSummary(Summary, frozen=True, kw_only=True):
     about: About
     sides: list[str]  # in a match, the candidate and then the baseline
     gates: list[GateResult]
+    stopped_at: int | None = None  # the seeds of each game that a sequential test took
 
 
 AnySummary = MatchSummary | TournamentSummary | ComparisonSummary

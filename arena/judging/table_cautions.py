@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from arena.gates.expressions import Measure
@@ -28,6 +29,11 @@ def table_cautions(
         assumed = assumed_range(part, by.metric, *(blocks[id][by.metric] for id in ranked))
         if assumed.source == "seen" and ranked:
             yield assumption_text(by.metric, assumed)
+    if by and not outcomes.design.pooled and _is_partial(outcomes, ranked):
+        yield (
+            "Some sides never met, so each value is an estimate of what the side would score"
+            " against all the others. The cross-table and `mean_score` have what it did score."
+        )
     if table.cycles:
         labels = {row.id: row.label for row in rows}
         first, *others = (labels[id] for id in table.cycles[0])
@@ -37,3 +43,8 @@ def table_cautions(
             f"{', which beats '.join([*others, first])}.{more} Strength is not transitive here, so"
             " the ranking depends on who entered. See each side's worst result."
         )
+
+
+def _is_partial(outcomes: Outcomes, ranked: list[str]) -> bool:
+    tables = [each.places for each in outcomes.among(ranked).meetings]
+    return 0 < len(tables) < math.comb(len(ranked), max(map(len, tables), default=0))

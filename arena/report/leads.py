@@ -138,6 +138,7 @@ def ranking_text(table: Standings) -> str:
     if len(ranked) < 2:
         return f"Only {ranked[0].label} is ranked." if ranked else "No side is ranked."
     first = f"{ranked[0].label} ranks first of {len(ranked) + len(table.dropped)}"
+    first = first.replace(" ranks first", " ranks joint first", ranked[1].rank == 1)
     first += " so far" * table.provisional
     mishaps = _mishaps(ranked[0], ranked[0].games)
     beaten = {it.other_id for it in table.head_to_head if it.significant and it.id == ranked[0].id}
@@ -170,6 +171,16 @@ def pooled_finding(summary: ComparisonSummary, table: Standings) -> str:
         claim = f"a run of {candidate} usually beats a run of {baseline}"
         claims = {"pass": f", and {claim}", "fail": f", and it is not true that {claim}"}
         judged = claims.get(summary.verdict, f", but these runs cannot tell whether {claim}")
+    if summary.stopped_at and summary.gates[0].verdict == summary.verdict:
+        test = summary.gates[0]
+        found = {
+            "pass": f"that it typically leads by more than {number(test.right)}",
+            "fail": f"that it typically leads by less than {number(test.right)}",
+        }.get(test.verdict, "nothing either way")
+        judged = (
+            f", and the sequential test stopped at {summary.stopped_at:,} seeds, finding {found}"
+        )
+        judged += ", and every other gate holds" * (test.passed and len(summary.gates) > 1)
     ranges = (each for gate in summary.gates for each in gate.assumed.items())
     found = f"has a mean {score} of {values[candidate]} against {values[baseline]} for {baseline}"
     mishaps = "".join(_mishaps(row, row.games) for row in table.policies).removesuffix(".")

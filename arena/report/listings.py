@@ -132,6 +132,8 @@ class CohortList(Struct, Printable, frozen=True):
             if len(self.cohorts) == 1 or each.role in ("validation", "final")
         ]
         if uses := [
-            [each.name, use.run, use.purpose, use.seeds] for each in listed for use in each.uses
+            [each.name, use.run, use.purpose.replace("look", "play"), use.seeds]
+            for each in listed
+            for use in each.uses
         ]:
             yield Grid(["cohort", "spent by", "for", "seeds"], uses, "llll")

@@ -47,7 +47,7 @@ class PlanResult(Sizing, Printable, frozen=True):
             f"{self.cohort_pairs:,} {noun}s can see {number(self.smallest_effect)} {self.unit} or"
             f" more with power {self.power:.0%}"
         )
-        facts.append(("Cohort", seen))
+        facts.append(("Cohort", seen + _stricter(self.error_rate)))
         if self.cohort_power is not None:
             facts.append(("", f"and see {number(self.effect)} with power {self.cohort_power:.0%}"))
         yield Facts([*facts, *(("Warning", each) for each in self.warnings)])
@@ -66,9 +66,8 @@ class GroupPlan(GroupSizing, Printable, frozen=True, kw_only=True):
             for members, seeds, seen in sizes
             if members != 2 or self.members > 1
         ]
-        yield Line(
-            f"From run {self.pilot}, for the default gate, with power {self.power:.0%}:", "quiet"
-        )
+        test = f"the default gate{_stricter(self.error_rate)}, with power {self.power:.0%}"
+        yield Line(f"From run {self.pilot}, for {test}:", "quiet")
         yield Grid(["members", "seeds", "can see"], rows, "rrr")
         more = "More training runs", "More episodes of these members"
         facts = [("Advice", f"{more[self.advice == 'seeds']} would help most.")]
@@ -80,6 +79,10 @@ class GroupPlan(GroupSizing, Printable, frozen=True, kw_only=True):
             needed = ", or ".join(way for way, works in ways.items() if works) or "more of both"
             facts.append(("Needed", f"To see {number(self.effect)}: {needed}."))
         yield Facts(facts)
+
+
+def _stricter(error_rate: float) -> str:
+    return f" at an error rate of {100 * error_rate:.2g}%" * (error_rate < 0.05)
 
 
 def _duration(seconds: float) -> str:

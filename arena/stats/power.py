@@ -50,9 +50,9 @@ class Differences:
             return math.ceil(min(usual, 1e18))
         return max(2, math.ceil(math.exp(falling_root(short, math.log(max(usual, 2)), (0, 20)))))
 
-    def smallest_effect(self, pairs: int, power: float) -> float:
+    def smallest_effect(self, pairs: int, power: float, tail: float = 0.05) -> float:
         def short(log_effect: float) -> float:
-            return _NORMAL.inv_cdf(power) - self._score(math.exp(log_effect), pairs, 0.05)
+            return _NORMAL.inv_cdf(power) - self._score(math.exp(log_effect), pairs, tail)
 
         return math.exp(falling_root(short, math.log(self.spread / math.sqrt(pairs)), (0, 30)))
 

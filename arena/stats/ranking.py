@@ -91,12 +91,11 @@ def rank_samples(
     objective: Callable[[Array], float] | None,
     limits: Range,
     level: Level,
-    blocks: Array | None = None,
     opponents: Error | None = None,
 ) -> Ranking:
     """`samples` has a row for each side and a column for each seed. No objective is the mean.
 
-    `blocks` are how many results each side has, if that is more than one a seed.
+    What is unseen is a whole seed, since one may go badly in all of a side's meetings.
     """
     size, count = samples.shape
     values = tidied(
@@ -105,18 +104,14 @@ def rank_samples(
         else np.array([objective(it.copy()) for it in samples])
     )
     errors = [Error(_covariance(samples, objective), count - 1), *filter(None, [opponents])]
-    blocks = np.full(size, count) if blocks is None else blocks
 
     @functools.cache
     def shifts(unseen: float) -> Array:
         """How far down and how far up."""
-        shares = -np.expm1(-unseen / blocks)
+        share = -math.expm1(-unseen / count)
         if objective is None:
-            return np.asarray(shares * np.abs(np.subtract.outer(limits, values)))
-        moved = [
-            [_with_share(*each, objective, it) for each in zip(samples, shares, strict=True)]
-            for it in limits
-        ]
+            return np.asarray(share * np.abs(np.subtract.outer(limits, values)))
+        moved = [[_with_share(row, share, objective, it) for row in samples] for it in limits]
         return np.abs(np.sort([*(moved - values), 0 * values], axis=0)[[0, -1]])
 
     own, each = tails_for(size, level)

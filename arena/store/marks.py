@@ -79,6 +79,16 @@ class Marks:
         """
         return dict(self._file.db.execute(query, (family, before or 2**62)))
 
+    def groups_beside(self, member: str, before: int | None) -> int:
+        """How many groups have been entrants or candidates in runs with this member as one."""
+        query = """
+            SELECT count(DISTINCT other.side) FROM run_sides AS one
+            CROSS JOIN run_sides AS other USING (run)
+            WHERE one.fingerprint = ? AND run < ? AND one.role NOT IN ('baseline', 'field')
+            AND other.role NOT IN ('baseline', 'field') AND other.member IS NOT NULL
+        """
+        return int(self._file.db.execute(query, (member, before or 2**62)).fetchone()[0])
+
     def runs_between(self, candidate: str, baseline: str, overlaps: Overlaps) -> list[int]:
         """Those that have such seeds, with these fingerprints in those roles."""
         self._file.db.conn.create_function("overlaps", 2, overlaps)

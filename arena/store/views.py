@@ -5,7 +5,11 @@ from arena.store import older
 
 _RUN_SUMMARY = """
 SELECT runs.id, runs.name AS run, registrations.kind, runs.created AS registered, game,
-    nullif(cohort, '') AS cohort, json_extract(runs.details, '$.evidence.label') AS evidence,
+    nullif(cohort, '') AS cohort,
+    coalesce(
+        json_extract(runs.details, '$.evidence.label'),
+        json_extract(verdicts.document, '$.evidence')
+    ) AS evidence,
     verdicts.verdict, verdicts.seeds_used, verdicts.document AS result,
     (SELECT count(*) FROM failures WHERE failures.run = runs.id) AS failure_count,
     roots.name AS root, step

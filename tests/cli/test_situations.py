@@ -40,7 +40,7 @@ def test_a_reader_that_leaves_changes_no_verdict(cli, plumbing):
 @pytest.mark.parametrize("locked", ["kept", "kept/arena.db"])
 def test_a_store_that_cannot_be_written_is_read_in_place(cli, locked):
     Path("kept").mkdir()
-    words = ("match", "lowest", "random", "--seeds", "0:16", "--db", "kept/arena.db")
+    words = ("match", "lowest", "random", "--seeds", "0:64", "--db", "kept/arena.db")
     cli(*words)
     # Root may write anywhere, unless it gives up the capability.
     humble = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []

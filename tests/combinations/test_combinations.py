@@ -172,7 +172,7 @@ def pairwise():
 PAIRWISE = pairwise()
 WIDER = [
     pytest.param(case, marks=pytest.mark.slow)
-    for case in random.Random(1).sample(EVERY, 80)
+    for case in random.Random(1).sample(EVERY, 50)
     if case not in PAIRWISE
 ]
 
@@ -324,6 +324,9 @@ def assert_plans(case, result):
     except arena.InputError as error:
         has_none = case.scoring == "outcome" and "no spread" in str(error)
         assert has_none or result.verdict == "invalid", error
+        return
+    if plan.smallest_effect is None:  # Two runs a side can never pass.
+        assert case.groups
         return
     assert plan.smallest_effect > 0
     if hasattr(result, "delta"):

@@ -170,7 +170,7 @@ def test_games_are_not_reused_after_a_variable_has_changed(write, cli, monkeypat
     cli(*command)
     assert "a-secret" not in str(sql("SELECT * FROM inputs"))
     monkeypatch.setenv("LEVEL", "low")
-    assert "variable LEVEL" in " ".join(cli(*command, status=2).stderr.split())
+    assert "bot.py read the environment variable LEVEL" in words(cli(*command, status=2).stderr)
 
 
 def test_state_that_shows_only_late_is_a_fault_and_is_then_kept_from_games(write):
@@ -190,7 +190,30 @@ def test_groups_stop_early_and_verify(toys, write):
     )
     write("groups.toml", "game = 'dice'\n" + "".join(sides))
     result = arena.match("new", "old", roster="groups.toml", sprt=(0, 20), workers=1)
-    assert result.verdict == "pass" and result.games <= 12 * 64 and arena.verify().passed
+    assert result.verdict == "pass" and result.games == 12 * result.stopped_at <= 12 * 64
+    assert f"stopped at {result.stopped_at} seeds" in words(result) and arena.verify().passed
     fixed = arena.match("new", "old", roster="groups.toml", workers=1)
     assert (fixed.gates[0].gate, fixed.verdict) == ("lower(improvement(delta.score)) > 0.5", "pass")
-    assert "a run of new usually beats a run" in words(fixed)
+    assert "a run of new usually beats a run" in words(fixed) and fixed.chosen_from == 1
+
+
+def test_a_chosen_group_pays_for_the_choice_on_any_seeds_and_plans_say_so(toys, write, sql):
+    sides = (
+        f"[sides.{name}]\npolicy = 'bid(level={{member}})'\nmembers = {list(range(it, it + 5))}\n"
+        for name, it in (("a", 12), ("b", 11), ("c", 10))
+    )
+    write("groups.toml", "game = 'dice'\n" + "".join(sides))
+    options = {"roster": "groups.toml", "workers": 1}
+    arena.tournament(seeds=range(8), **options)
+    assert arena.plan().error_rate == pytest.approx(0.05 / 3)
+    result = arena.match("a", "c", cohort="validation:8", **options)
+    assert (result.chosen_from, result.verdict) == (3, "inconclusive")
+    assert arena.plan().error_rate == pytest.approx(0.01 / 3)
+    assert sql("SELECT evidence FROM run_summary WHERE run = ?", result.run) == [("confirmatory",)]
+
+
+def test_more_opponents_on_the_same_seeds_do_not_make_a_bad_seed_less_likely(write):
+    write("game.py", DILEMMA.replace("(0, 4)", "(-100, 4)"))
+    sides = [write(f"{it}.py", f"def act(observation): return {it / 4}") for it in range(4)]
+    table = arena.tournament(*map(str, sides), game="game.py", seeds=range(6), workers=1).standings
+    assert all(row.lower < -40 for row in table.policies)
