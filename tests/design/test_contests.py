@@ -40,10 +40,11 @@ def rows(result):
 
 def played_by_last_run(sql):
     """The names in each game that the newest run played itself."""
-    query = """SELECT DISTINCT json_extract(details, '$.policies[' || policy_0 || '].name'),
-        json_extract(details, '$.policies[' || policy_1 || '].name')
-        FROM runs JOIN run_lineups ON run = runs.id JOIN games USING (lineup)
-        WHERE runs.id = (SELECT max(id) FROM runs) AND played_by = runs.id"""
+    query = """SELECT DISTINCT one.policy, other.policy FROM seatings JOIN games USING (lineup)
+        JOIN run_sides AS one ON one.run = played_by AND one.place = json_extract(policies, '$[0]')
+        JOIN run_sides AS other
+            ON other.run = played_by AND other.place = json_extract(policies, '$[1]')
+        WHERE seatings.run = (SELECT max(id) FROM runs) AND played_by = seatings.run"""
     return sql(query)
 
 
@@ -89,7 +90,7 @@ def test_thirty_entries_in_three_languages(cli, write, sql):
 
     write("bots/hold5.py", HOLDS.format(5) + "# edited\n")
     assert cli.json("tournament", "--roster", "contest.toml")["reused_games"] == 28 * 27 - 54
-    assert all("hold5" in names for names in played_by_last_run(sql))
+    assert (played := played_by_last_run(sql)) and all("hold5" in names for names in played)
     Path("bots/hold6.py").unlink()
     assert "hold6" not in cli("leaderboard", "--roster", "contest.toml").stdout
     assert "hold6" not in rows(cli.json("tournament", "--roster", "contest.toml"))

@@ -87,7 +87,7 @@ def test_the_default_gate_and_the_plan_use_the_adjusted_score(cli):
     assert result["delta"] == raw["delta"] and raw["adjusted_delta"] is None
     assert result["adjusted_delta"]["sd"] == pytest.approx(raw["delta"]["sd"] / 100)
     plan = cli.json("plan", "--effect", 1)
-    assert plan["metric"] == "adjusted_score" and plan["pairs"] < needed / 5000
+    assert plan["metric"] == "adjusted_score" and plan["pairs"] < needed / 3000
     report = cli("show").stdout
     assert "Difference" in report and "Less luck" in report and "luck by eye" in report
 

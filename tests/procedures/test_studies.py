@@ -88,7 +88,7 @@ def test_a_failed_stage_leaves_later_cohorts_unspent_and_stays_on_record(study, 
     assert (spent(cli)["validation"], spent(cli)["final"]) == (120, 0)
     second = arena.run_study(study())
     assert (second.predecessor, second.verdict) == (result["run"], "pass")
-    assert second.stages[1].match.setting.seeds == "0x7D700078:120"
+    assert (spent(cli)["validation"], second.stages[1].match.attempt) == (240, 2)
     assert arena.show(result["run"]).verdict == "fail"
 
 
@@ -160,7 +160,7 @@ def test_an_underpowered_stage_warns(study):
         study('name = "confirm"', sized.format(0.1)), db="b.db"
     ).warnings
     assert "'confirm' is underpowered" in warning
-    assert "needs 2,475" in warning
+    assert "needs 2,686" in warning
     assert arena.register_study(study("validation:120", "validation:16")).warnings
 
 
@@ -182,7 +182,7 @@ def test_an_underpowered_stage_warns(study):
         ),
         ("tune:40", "validation:40", "stages[1].cohort: Reserved seeds"),
         ("validation:120", "final:120", "stages[2].cohort: Final seeds"),
-        ("lower(delta.score) > 0", "mean(candidate.moves) > 2001", "stages[2].gates: The gate"),
+        ("lower(delta.score) > 0", "mean(candidate.forfeits) > 1", "stages[2].gates: The gate"),
         ("delta.score", "delta.scor", "stages[2].gates: Unknown metric"),
         ('select = "mean(score)"', "", "stages[2]: It tests one candidate"),
         ('"dice"', "\u201cdice\u201d", "curly quotes"),

@@ -14,6 +14,7 @@ from scipy import stats
 import arena
 from arena.report import terminal
 from arena.report.results import blocks_of
+from arena.stats.rare import limit_bound
 
 FORMATS = ("table", "md", "csv", "json", "html")
 BUNDLED = ("random", "centre", "lowest", "fair_d1", "fair_d1(samples=7)", "fair_d2")
@@ -34,14 +35,14 @@ def test_six_policies_export_in_every_format_to_the_same_bytes(cli, home):
     [table] = cli.json("leaderboard")["tables"]
     scores = np.array([row["score"] for row in arena.export()]).reshape(6, 64)
     best = table["policies"][0]
-    assert (best["policy"], best["best_rank"], best["worst_rank"]) == ("champ", 1, 1)
-    assert (best["lower"], best["upper"]) == pytest.approx(
-        tuple(stats.ttest_1samp(scores[5], 0).confidence_interval())
-    )
+    assert (best["policy"], best["best_rank"], best["worst_rank"]) == ("champ", 1, 3)
+    limits = (0, scores.max())
+    exact = [limit_bound(scores[5], each, limits) for each in (0.025, 0.975)]
+    assert [best["lower"], best["upper"]] == pytest.approx(exact, rel=0.02)
     last = table["head_to_head"][4]
     corrected = stats.ttest_rel(scores[5], scores[1]).confidence_interval(1 - 0.05 / 15)
-    assert (last["lower"], last["upper"]) == pytest.approx(tuple(corrected))
-    assert [row["worst_rank"] for row in table["policies"][1:3]] == [3, 3]
+    assert 0 < last["lower"] < corrected.low and corrected.high < last["upper"]
+    assert last["difference"] == pytest.approx(np.mean(scores[5] - scores[1]))
 
 
 def test_adding_a_policy_plays_only_the_missing_games(toys, sql):

@@ -74,14 +74,16 @@ def test_a_second_attempt_is_exploratory():
     assert (second.evidence, first.run in second.evidence_reason) == ("exploratory", True)
 
 
-def test_an_abandoned_run_still_spends_its_seeds(cli, until):
+def test_an_abandoned_run_still_spends_its_seeds(cli, until, sql):
     process = cli.start(
         "match", "bid(pause=9)", "bid", "--game", "dice", "--cohort", "validation:20"
     )
     until(lambda: arena.runs().runs)
     process.kill()
     process.communicate()
-    assert seeds_of(match(cohort="validation:20"))[0] == START + 20
+    [(first,)] = sql("SELECT first FROM run_seeds WHERE purpose = 'play'")
+    with pytest.raises(arena.InputError, match="spent"):
+        match(seeds=f"{first}:20")
 
 
 def test_a_sequential_stop_frees_the_seeds_that_nobody_saw():
