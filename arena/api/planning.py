@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from arena.api.opening import open_loader
@@ -57,8 +56,7 @@ def plan(
                 if (spread, pairs) != (None, None):
                     raise InputError("--spread and --pairs are not for groups. Leave them out.")
                 return GroupPlan._of(size_groups(outcomes, pair, mean, effect, power))
-            pilot = Pilot.of(outcomes, pair)
-            pilot = pilot if spread is None else replace(pilot, spread=spread)
+            pilot = Pilot.of(outcomes, pair, spread)
             return PlanResult._of(
                 size(pilot, effect=effect, power=power, pairs=pairs, workers=workers)
             )

@@ -58,6 +58,7 @@ class Rehearse(Struct, kw_only=True):
     expected: list[PracticeGame] = []  # how its first games should go
     repeats_agree: bool = False  # whether a seed that comes twice should go the same way
     in_new_instances: bool = False  # of the game and the policies, which have played nothing
+    keeps_process: bool = False  # even for those
     new_game_each_time: bool = False
     check_replays: bool = False
     in_step: bool = False  # if the policy chooses in batches: all the games together
@@ -67,7 +68,8 @@ class Rehearse(Struct, kw_only=True):
         """A program, or an instance of a revised plugin, need only be restarted."""
         policy, game = self.seated[0].recipe, self.game.recipe
         unvouched = policy.runs_unvouched_code or game.runs_unvouched_code
-        return self.in_new_instances and (unvouched or not policy.starts_programs)
+        is_asked = self.in_new_instances and not self.keeps_process
+        return is_asked and (unvouched or not policy.starts_programs)
 
     def run(self, components: ComponentCache) -> Rehearsed:
         if self.in_new_instances:

@@ -18,7 +18,7 @@ from arena.errors import InputError
 from arena.events import Caution, Notice
 from arena.hosts.faults import Fault
 from arena.seeds.ranges import spell
-from arena.specs.recipe import Files
+from arena.specs.recipe import Files, Recipe
 
 Results = Sequence[Rehearsed | Fault]
 
@@ -88,7 +88,11 @@ def late_leaks(
         if games := [PracticeGame(each) for each in records if each and not each.forfeited]:
             task = practice.series(part.game, part.seated(lineup.policies))
             seeds = [each.record.seed for each in games]
-            tasks[lineup] = replace(task, seeds=seeds, expected=games, in_new_instances=True)
+            # A model from memory holds its own state, and its libraries should stay loaded.
+            recipes = [it.recipe for it in task.seated if not it.recipe.bundled]
+            warm = bool(recipes) and all(map(_is_from_memory, recipes))
+            task = replace(task, in_new_instances=True, keeps_process=warm)
+            tasks[lineup] = replace(task, seeds=seeds, expected=games)
     for lineup, result in zip(tasks, practice.play(list(tasks.values())), strict=True):
         if isinstance(result, Rehearsed) and result.difference:
             seed, how = result.difference
@@ -105,10 +109,14 @@ def _marked(side: Side, deterministic: bool, anew: bool) -> Side:
     return replace(side, traits=traits, anew=anew)
 
 
+def _is_from_memory(recipe: Recipe) -> bool:
+    return recipe.has_target and not recipe.imports_files
+
+
 def _model_of(part: Part, place: int) -> object:
     """The same for each new checkpoint of one model, in one game."""
     side, game = part.policies[place], part.game.fingerprint
-    if side.recipe.has_target and not side.recipe.imports_files:
+    if _is_from_memory(side.recipe):
         return game, side.label.partition("@")[0], side.traits.batch_size
     return game, _code_of(side) if side.recipe.revised else side.fingerprint
 
@@ -186,8 +194,15 @@ class _Inquiry:
 
     def _differing(self, tasks: list[Rehearse], results: Results) -> list[Rehearsed]:
         """Plays the same seeds in the same order again. Only chance can change those games."""
+        # A game in a batch may depend on its company, so that must be the same too.
+        whole = self._side.traits.batch_size is not None
         again = [
-            replace(task, seeds=task.seeds[: len(it.games)], seconds=math.inf, expected=it.games)
+            replace(
+                task,
+                seeds=task.seeds if whole and task.in_step else task.seeds[: len(it.games)],
+                seconds=math.inf,
+                expected=it.games,
+            )
             for task, it in zip(tasks, results, strict=True)
             if isinstance(it, Rehearsed)
         ]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from arena.design.model import Part
 from arena.gates.expressions import Measure
 from arena.judging.outcomes import Outcomes
 from arena.judging.ranges import assumed_range
@@ -46,15 +47,21 @@ def rank_meetings(
     possible = math.comb(len(sides), max(map(len, linked)))
     # A gauntlet's opponent was chosen, and not drawn, so values are of results against it.
     unmet = 0.0 if part.gauntlet else max(0.0, 1 - len(linked) / possible)
+    is_fitted = len(linked) < possible and can_be_fitted(part, metric)
     if by is None:
         ranking = rank_by_rating(len(sides), _pairings(linked), level, unmet)
     else:
-        samples, error = _samples(len(sides), linked, len(linked) < possible, unmet)
+        samples, error = _samples(len(sides), linked, is_fitted, unmet)
         ranking = rank_samples(
             samples, None if by.recipe.name == "mean" else by.function, limits, level, error
         )
     ids = [id for id, first in twin.items() if first in place]
     return ids, ranking.take([place[twin[id]] for id in ids])
+
+
+def can_be_fitted(part: Part, metric: str) -> bool:
+    """A gauntlet does not show what each side concedes. Only for a score can that be assumed."""
+    return not part.gauntlet or metric == "score"
 
 
 def largest_group(meetings: Iterable[Iterable[str]]) -> list[str]:

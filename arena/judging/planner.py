@@ -72,19 +72,20 @@ class Pilot:
         return Differences.like(self.sample * self.spread / spread_of(self.sample), width)
 
     @classmethod
-    def of(cls, outcomes: Outcomes, pair: Sequence[str]) -> Pilot:
+    def of(cls, outcomes: Outcomes, pair: Sequence[str], spread: float | None = None) -> Pilot:
         """For a match between these two sides, from their own games if they met."""
         run, part = outcomes.runs[0], outcomes.design.first
         between = outcomes.among(pair)
         samples = BySeeds(between if between.meetings else outcomes)
         one, other = (samples.sample(id, part.main_metric) for id in pair)
-        if len(one) != len(other) or not spread_of(one - other) > 0:
+        has_spread = len(one) == len(other) and spread_of(one - other) > 0
+        if not has_spread and spread is None:
             raise InputError(
                 f"Run {run.row.name} shows no spread to plan from. Name another, or give --spread."
             )
         scoring, mean = part.game.scoring, float(samples.sample(pair[1], "score").mean())
         return cls(
-            spread=spread_of(one - other),
+            spread=spread_of(one - other) if spread is None else spread,
             scoring=scoring_of(scoring),
             block_games=part.block_games,
             baseline_mean=mean if scoring == "points" else None,
@@ -93,7 +94,7 @@ class Pilot:
             run=run.row.name,
             metric=part.main_metric,
             width=samples.limits("delta", part.main_metric)[1],
-            sample=one - other,
+            sample=one - other if has_spread else None,
             error_rate=next_error_rate(run),
         )
 

@@ -11,6 +11,7 @@ from arena.judging.cautions import (
     unlisted_files,
     unused_work,
 )
+from arena.judging.meetings import can_be_fitted
 from arena.judging.outcomes import Outcomes
 from arena.judging.ranges import assumed_range, assumption_text
 from arena.judging.rows import Standings
@@ -29,7 +30,8 @@ def table_cautions(
         assumed = assumed_range(part, by.metric, *(blocks[id][by.metric] for id in ranked))
         if assumed.source == "seen" and ranked:
             yield assumption_text(by.metric, assumed)
-    if by and not outcomes.design.pooled and _is_partial(outcomes, ranked):
+    is_fitted = by and not outcomes.design.pooled and can_be_fitted(part, by.metric)
+    if is_fitted and _is_partial(outcomes, ranked):
         yield (
             "Some sides never met, so each value is an estimate of what the side would score"
             " against all the others. The cross-table and `mean_score` have what it did score."

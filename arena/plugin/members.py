@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import fields, replace
 
-from arena.errors import InputError
+from arena.errors import InputError, suggest
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.drawing import Bars, Scatter, Tile
 
@@ -117,9 +117,13 @@ def checked_members(record: type[Members], component: object) -> Members:
                     value.tolist() if hasattr(value, "tolist") else value, annotation
                 )
         except ValidationError as error:
+            words = [
+                it for kind in get_args(annotation) for it in get_args(kind) if type(it) is str
+            ]
+            hint = f" {suggest(value, words)}" if words and isinstance(value, str) else ""
             raise InputError(
-                f"it has {name} = {value!r:.80}, and Arena reads that member: {error}. Correct it,"
-                " or rename it if it is for something else."
+                f"it has {name} = {value!r:.80}, and Arena reads that member: {error}.{hint}"
+                " Correct it, or rename it if it is for something else."
             ) from None
     return replace(members, **checked)
 

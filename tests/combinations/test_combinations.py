@@ -121,8 +121,9 @@ class Case:
         """`names` are the sides of the roster, in the order in which it lists them."""
         Path("roster.toml").write_text(self.roster(names))
         how["roster"], seeds = "roster.toml", range(8)
+        gain = 0.05 if self.suite else 5 if self.scoring == "outcome" else 0.5
         if self.procedure == "match":
-            sprt = (0, 5) if self.option == "sprt" else None
+            sprt = (0, gain) if self.option == "sprt" else None
             return arena.match("best", "weak", seeds=seeds, sprt=sprt, **how)
         if self.procedure == "ladder":
             return arena.ladder("best", "weak", seeds=seeds, time=[5000, 9000], **how)
@@ -130,7 +131,11 @@ class Case:
             vary = f"{'args.' * (self.host != 'worker')}level=2:6"
             return arena.tune("good", vary=vary, generations=2, population=4, games=2, **how)
         if self.procedure == "study":
-            test = "sprt = [0, 5]" if self.option == "sprt" else 'gates = "mean(delta.score) > 0"'
+            test = (
+                f"sprt = [0, {gain}]"
+                if self.option == "sprt"
+                else 'gates = "mean(delta.score) > 0"'
+            )
             menu = [name for name in names if name != "weak"]
             Path("study.toml").write_text(
                 f'hypothesis = "Higher is better."\nroster = "{how.pop("roster")}"\n'

@@ -22,11 +22,30 @@ KINDS = [
 ]
 
 
-def test_the_game_in_the_design_plays_as_printed(shared, install, bot):
-    source = (shared / "DESIGN.md").read_text().split("```python")[1].split("```")[0]
+PENNIES = """
+class Pennies:
+    seats, scoring, score_range = 2, "points", (-10, 10)
+
+    def start(self, seed):
+        return Tosses()
+
+class Tosses:
+    end, to_act, scores, rounds = None, (0, 1), (0, 0), 0
+
+    def observe(self, seat):
+        return Seen(legal=[0, 1])
+
+    def play(self, actions):
+        gain = self.scores[0] + (1 if actions[0] == actions[1] else -1)
+        self.scores, self.rounds = (gain, -gain), self.rounds + 1
+        self.end = "done" if self.rounds == 10 else None
+"""
+
+
+def test_a_game_of_simultaneous_moves_plays_and_checks(install, bot):
     hooks = "@arena.hookimpl\ndef arena_games(): return {'pennies': Pennies}"
     install(
-        "pennies", f"import arena\nfrom types import SimpleNamespace as Seen\n{source}\n{hooks}"
+        "pennies", f"import arena\nfrom types import SimpleNamespace as Seen\n{PENNIES}\n{hooks}"
     )
     heads = bot("def Bot(seen): return 0")
     result = arena.match(heads, "random", game="pennies", seeds=range(20))
@@ -41,9 +60,10 @@ def test_the_game_in_the_design_plays_as_printed(shared, install, bot):
 
 @pytest.mark.parametrize(("game", "field", "games"), KINDS)
 def test_a_match_its_test_its_plan_and_its_leaderboard(game, field, games):
-    result = arena.match(HIGH, LOW, game=game, field=field, seeds=range(40), workers=1)
+    pairs = 400 if field else 200
+    result = arena.match(HIGH, LOW, game=game, field=field, seeds=range(pairs), workers=1)
     rows, by_outcome = list(arena.export()), "outcome" in game
-    assert (result.verdict, result.block_games, len(rows)) == ("pass", games, 40 * games)
+    assert (result.verdict, result.block_games, len(rows)) == ("pass", games, pairs * games)
     assert (result.elo is not None) == by_outcome
     for side, role in ((result.candidate, "candidate"), (result.baseline, "baseline")):
         held = ([it["score"] for it in row["seats"] if it["role"] == role] for row in rows)
@@ -87,7 +107,7 @@ def test_studies_tuning_and_ladders(write, scoring, field):
         candidates = {{ spec = "steady(level={{x}})", grid = {{ x = [1, 3, 2] }} }}
         stages = [
             {{ cohort = "tune:20", select = "mean(score)" }},
-            {{ cohort = "validation:20", gates = "lower(delta.score) > 0" }},
+            {{ cohort = "validation:200", gates = "lower(delta.score) > 0" }},
         ]
         """,
     )
@@ -112,14 +132,16 @@ def test_a_tournament_ranks_any_number_of_sides(scoring, sides, format):
     assert standings.setting.format == format
     assert [row.policy for row in standings.policies][:3] == specs[::-1][:3]
     assert len({row.games for row in standings.policies}) == 1
-    assert not standings.warnings
+    assert all(
+        each.startswith(("Bounds allow", "Some sides never met")) for each in standings.warnings
+    )
 
 
 def test_points_rank_by_any_objective_and_say_when_the_opponents_differed():
     arena.tournament(HIGH, "steady", LOW, game="auction(seats=2)", gauntlet=True, seeds=range(9))
     [table] = arena.leaderboard(by="worst(bid)").tables
     assert [row.value for row in table.policies] == [2, 1, 0]
-    assert "different opponents" in table.warnings[0]
+    assert any("never met" in each for each in arena.leaderboard().tables[0].warnings)
 
 
 def test_unlike_fields_are_never_in_one_table():
@@ -146,8 +168,9 @@ def test_the_view_holds_every_seat_as_the_export_does(sql):
 
 def test_an_altered_seat_is_noticed(sql):
     arena.match(HIGH, LOW, game="auction", seeds=range(2))
-    sql("DROP TRIGGER games_no_update")
-    sql("UPDATE games SET seats = json_set(seats, '$[2].seconds', 5.0) WHERE seed = 1")
+    for (trigger,) in sql("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
+        sql(f"DROP TRIGGER {trigger}")
+    sql("UPDATE games SET seats = json_set(seats, '$[2][2]', 5.0) WHERE seed = 1")
     assert sum(each.problem == "it has been altered" for each in arena.verify().problems) == 6
 
 
@@ -218,7 +241,7 @@ def test_a_game_that_breaks_it_later_is_blamed(member, value, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"game": "auction(seats=1)", "field": "self"}, "has one seat"),
+        ({"game": "auction(seats=1)", "field": "self"}, "one seat has no other"),
         ({"game": "auction", "field": "self", "gauntlet": True}, "play apart"),
     ],
 )
@@ -229,7 +252,7 @@ def test_a_format_that_does_not_fit_is_refused(options, message):
 
 def test_the_game_in_the_manual_plays(install):
     manual = (Path(__file__).parents[2] / "docs/reference/writing/game.md").read_text()
-    source = manual.split("```python")[2]
+    source = manual.split("```python")[1]
     hooks = "@arena.hookimpl\ndef arena_games(): return {'guessing': Guessing}"
     imports = "import arena\nfrom types import SimpleNamespace"
     install("guessing", f"{imports}\n{source.split('```')[0]}\n{hooks}")
