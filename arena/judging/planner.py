@@ -151,7 +151,7 @@ def size(
     check_power(power)
     if not 0 < pilot.spread < math.inf:
         raise InputError(f"spread is a standard deviation above 0, not {pilot.spread}.")
-    cohort = (pilot.pairs or 64) if pairs is None else pairs
+    cohort = max(pilot.pairs or 64, 2) if pairs is None else pairs
     if cohort < 2:
         raise InputError("A cohort needs at least 2 pairs to give a bound.")
     amount, law = None if effect is None else pilot.amount(effect), pilot.differences

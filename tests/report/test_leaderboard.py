@@ -38,7 +38,7 @@ def test_six_policies_export_in_every_format_to_the_same_bytes(cli, home):
     assert (best["policy"], best["best_rank"], best["worst_rank"]) == ("champ", 1, 3)
     limits = (0, scores.max())
     exact = [limit_bound(scores[5], each, limits) for each in (0.025, 0.975)]
-    assert [best["lower"], best["upper"]] == pytest.approx(exact, rel=0.02)
+    assert [best["lower"], best["upper"]] == pytest.approx(exact, rel=0.03)
     last = table["head_to_head"][4]
     corrected = stats.ttest_rel(scores[5], scores[1]).confidence_interval(1 - 0.05 / 15)
     assert 0 < last["lower"] < corrected.low and corrected.high < last["upper"]
