@@ -121,8 +121,9 @@ class Outcomes:
                 it.played & ~repeated_blocks(it.run, [it.meeting], len(it.played), method)
                 for it in own
             ]
-            # A mean over a side's meetings needs the same seeds in all. A rating does not.
-            if self.design.pooled or own[0].run.part.game.scoring == "points":
+            # Only a rating of sides that meet can do without the same seeds in every meeting.
+            part = own[0].run.part
+            if self.design.pooled or part.game.scoring == "points" or not part.sides_meet:
                 anywhere = np.any(fresh, axis=0)
                 fresh = [anywhere & each.played for each in own]
             meetings += [replace(it, counted=mask) for it, mask in zip(own, fresh, strict=True)]

@@ -68,8 +68,8 @@ def test_a_study_of_long_specs_fits_and_marks_its_baseline_and_winner(tables, wr
         candidates.grid = {{ level = [2, 3] }}
         stages = [
             {{ name = "choose", cohort = "tune:16", select = "mean(score)" }},
-            {{ name = "confirm", cohort = "validation:64", gates = ["lower(delta.score) > 0"] }},
-            {{ name = "again", cohort = "validation:64", gates = ["lower(delta.score) > 0"] }},
+            {{ name = "confirm", cohort = "validation:400", gates = ["lower(delta.score) > 0"] }},
+            {{ name = "again", cohort = "validation:400", gates = ["lower(delta.score) > 0"] }},
         ]
     """
     result = arena.run_study(write("study.toml", study))

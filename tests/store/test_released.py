@@ -121,6 +121,8 @@ def assert_kept(released, today, path=""):
         assert len(released) == len(today), path
         for index, pair in enumerate(zip(released, today, strict=True)):
             assert_kept(*pair, f"{path}[{index}]")
+    elif path.endswith(".evidence") and released is None:  # Studies and comparisons now have one.
+        assert today in (None, "exploratory", "confirmatory")
     elif path.endswith(".luck_fit.default"):  # None now, which fits under `luck`
         assert today in (released, "None", None)
     elif path not in DEFAULT_BY_METHOD and released != "required":  # which may become optional
@@ -177,8 +179,10 @@ def test_its_commands_give_the_same_runs_and_games_in_a_new_store(
         played, stored = (sorted(it, key=str) for it in (games(now.run, "new.db"), games(was.run)))
         if was.run == SAMPLED_RUN:
             assert len(played) == len(stored)
-        else:
-            assert played == stored
+        else:  # A sequential test may now go on for longer.
+            assert played == stored or (
+                was.kind != "tournament" and all(it in played for it in stored)
+            )
     keys = "SELECT key FROM lineups"
     assert len(set(sql(keys, db="new.db")) - set(sql(keys))) <= 4 * (name == "format-2")
 
@@ -252,7 +256,7 @@ def project(write, released_defaults):
 
 def test_a_moved_project_reads_alike_before_and_after_a_write(project, cli):
     released = results_of("project")
-    for write in (lambda: None, lambda: arena.freeze("another", "bid")):
+    for write in (lambda: None, lambda: arena.freeze("another", "bid(level=77)")):
         write()
         assert_kept(released, results_today(cli, released))
         checked = arena.verify(sample=1)
