@@ -1,5 +1,6 @@
 """Text files: read as editors, Windows and spreadsheets save them; written whole or not at all."""
 
+import contextlib
 import os
 import shutil
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from arena.errors import InputError
 
 MAX_TEXT_BYTES = 256 * 2**20
 _ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # in order, where there is no byte-order mark
+_WRITTEN = "user.arena.written"  # an extended attribute
 
 PathLike = str | os.PathLike[str]
 
@@ -44,6 +46,8 @@ def write_text(path: str | os.PathLike[str], chunks: Iterable[str]) -> None:
             _write(draft, chunks)
             if target.exists():
                 shutil.copymode(target, draft)
+            with contextlib.suppress(AttributeError, OSError):  # Not every system has these.
+                os.setxattr(draft, _WRITTEN, _stamp(draft))
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -51,6 +55,18 @@ def write_text(path: str | os.PathLike[str], chunks: Iterable[str]) -> None:
         raise InputError(
             f"Cannot write {path}: {error.strerror}. Check its folder and the disk."
         ) from None
+
+
+def was_written_here(path: Path) -> bool:
+    """Whether `write_text` made this file, and nothing has changed it since."""
+    with contextlib.suppress(AttributeError, OSError):
+        return os.getxattr(path, _WRITTEN) == _stamp(path)
+    return False
+
+
+def _stamp(path: Path) -> bytes:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}".encode()
 
 
 def _write(path: Path, chunks: Iterable[str]) -> None:

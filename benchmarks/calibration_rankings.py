@@ -8,7 +8,7 @@ from synthetic import design_of, outcomes_of, resolver
 
 from arena.design.formats import Meeting
 from arena.design.model import Design
-from arena.design.tables import sampled_tables
+from arena.design.pairings import sampled_meetings
 from arena.gates.syntax import parse_objective
 from arena.judging.estimators import estimator_of
 from arena.stats.level import Level
@@ -33,7 +33,7 @@ class Tournament:
             seats=self.seats,
             scoring="outcome" if self.rated else "points",
             score_range=(0, 1) if self.rated else None,
-            tables=sampled_tables(self.sides, self.seats, self.each) if self.each else (),
+            tables=sampled_meetings(self.sides, self.seats, self.each) if self.each else (),
             gauntlet=self.gauntlet,
         )
 

@@ -164,3 +164,15 @@ def games():
 @pytest.fixture
 def tables(install):
     install("tables", Path(__file__).with_name("tables.py").read_text())
+
+
+@pytest.fixture
+def bubblewrap():
+    if shutil.which("bwrap") is None:
+        pytest.skip("bubblewrap is not installed")
+
+
+@pytest.fixture
+def no_quiet_time(monkeypatch):
+    """An entry that was written a moment ago counts as whole."""
+    monkeypatch.setattr("arena.design.rosters.arrivals._QUIET_SECONDS", 0)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import time
-from pathlib import Path
 from typing import NoReturn
 
 from msgspec.structs import replace
@@ -14,8 +13,8 @@ from arena.coordinator.coordinator import Coordinator
 from arena.design.drafting import Drafter, TooFewSides
 from arena.design.loader import Loader
 from arena.design.request import Request
+from arena.design.rosters.arrivals import stamps
 from arena.design.rosters.file import Roster
-from arena.design.rosters.folder import stamps
 from arena.design.rosters.plans import versions_outside
 from arena.design.runs import Run
 from arena.errors import InputError
@@ -93,8 +92,7 @@ class Watcher:
             self._look_at = now + (_POLL_SECONDS if self._look_at else _LEAST_PLAY_SECONDS)
 
     def _state(self) -> object:
-        output = self._drafter.first.options.output
-        own = (str(self._loader.store.path), *([str(Path(output).absolute())] if output else []))
+        own = self._drafter.first.roster_loader.is_own
         state = []
         for roster in list(map(self._roster.in_game, self._roster.file.games)) or [self._roster]:
             folder = [roster.located(roster.file.folder)] if roster.file.folder else []

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from arena.hosts.remote import CannotCross
+from arena.hosts.faults import CannotCross
 from arena.hosts.variables import variable_version
 from arena.play.component_cache import ComponentCache
 from arena.play.episode import LiveGame
@@ -65,15 +65,15 @@ class Rehearse(Struct, kw_only=True):
 
     @property
     def needs_new_process(self) -> bool:
-        """A program, or an instance of a revised plugin, need only be restarted."""
+        """A program or an entry has a process of its own, and so need only be restarted."""
         policy, game = self.seated[0].recipe, self.game.recipe
-        unvouched = policy.runs_unvouched_code or game.runs_unvouched_code
+        unvouched = (policy.runs_unvouched_code and not policy.quota) or game.runs_unvouched_code
         is_asked = self.in_new_instances and not self.keeps_process
-        return is_asked and (unvouched or not policy.starts_programs)
+        return is_asked and (unvouched or not (policy.starts_programs or policy.quota))
 
     def run(self, components: ComponentCache) -> Rehearsed:
         if self.in_new_instances:
-            components.close()
+            components.close(spare_unplayed=True)
         try:
             return self._rehearse(components)
         except CannotCross:
@@ -92,7 +92,7 @@ class Rehearse(Struct, kw_only=True):
             elif number >= FEWEST_GAMES and time.perf_counter() - started > self.seconds:
                 break
             else:
-                if number and any(each.anew for each in self.seated):
+                if number and seats.are_used_up:
                     seats = self._seats(components)
                     timer = _GameTimer(seats.referee, self.seconds_a_game)
                 if self.new_game_each_time:

@@ -19,6 +19,7 @@ from arena.events import Caution, Notice
 from arena.hosts.faults import Fault
 from arena.seeds.ranges import spell
 from arena.specs.recipe import Files, Recipe
+from arena.store.runs import Lineup
 
 Results = Sequence[Rehearsed | Fault]
 
@@ -75,12 +76,9 @@ def late_leaks(
     Gives the place of each policy whose game differs, or None for the game's own doing, and how.
     """
     own = [each for each in run.lineups if each.shared and each.id in played]
-    last = {place: lineup for lineup in own for place in lineup.policies}
-    lineups = {
-        last[it].id: last[it] for it in _subjects(part) if it in last and not part.policies[it].anew
-    }
+    untested = {place for place in _subjects(part) if not part.policies[place].anew}
     tasks = {}
-    for lineup in lineups.values():
+    for lineup in _covering(own[::-1], untested):
         latest = run.seeds.array()[
             np.sort(run.store.games.positions(run.selection(lineup)))[-FEWEST_GAMES:]
         ]
@@ -102,6 +100,15 @@ def late_leaks(
                 f" {spell(seed)} again, {how}. Clear its state in reset(seat). With --fresh, it is"
                 " loaded anew for each game",
             )
+
+
+def _covering(lineups: Sequence[Lineup], places: set[int]) -> Iterator[Lineup]:
+    """Few of them, in which each of these places has a seat if it has one in any."""
+    for is_enough in all, any:
+        for lineup in lineups:
+            if is_enough(place in places for place in lineup.policies):
+                places = places.difference(lineup.policies)
+                yield lineup
 
 
 def _marked(side: Side, deterministic: bool, anew: bool) -> Side:

@@ -44,7 +44,8 @@ class Playing:
         self._run, self._part, self._limits = run, part, part.limits
         self._lineups = {lineup.id: lineup for lineup in run.lineups}
         self._failures = Failures(workers, run, part.policies)
-        self._forfeits: dict[int, dict[int, Fault]] = defaultdict(dict)  # by lineup and seed
+        # By lineup, seed and seat: the kinds of the faults whose games went with their workers.
+        self._forfeits: dict[int, dict[int, dict[int, str]]] = defaultdict(dict)
         self._programs: dict[int, int] = {}  # by lineup: how many its group keeps running
         self._inputs: dict[int, set[InputRow]] = defaultdict(set)  # those recorded, by lineup
         self._played: set[int] = set()  # lineups
@@ -145,7 +146,8 @@ class Playing:
         # A drift in the machine's speed must not pass for a difference between sides.
         take_turns = self._limits.timed and not run.part.sides_meet
         whole = [range(len(run.lineups))]
-        groups = whole if run.design.paired else [it.slots for it in run.part.format.meetings]
+        meetings = sorted(run.part.format.meetings, key=lambda it: _nearness(it.sides))
+        groups = whole if run.design.paired else [it.slots for it in meetings]
         for group, slots in enumerate(groups):
             lineups = [run.lineups[slot] for slot in slots]
             instances = functools.reduce(operator.or_, (Counter(it.policies) for it in lineups))
@@ -184,7 +186,7 @@ class Playing:
     def _settle(self, schedule: Schedule, batch: Batch) -> Batch:
         """A game with a fault is played again, or forfeited, or else its fault stands."""
         fault, lost = batch.fault, self._forfeits[batch.lineup]
-        if fault is None or fault.kind == "changed" or fault.seed in lost:
+        if fault is None or fault.kind == "changed" or fault.seat in lost.get(fault.seed or 0, ()):
             return batch
         # A signal may be the machine's doing, so such a game always has a second chance.
         chances = max(self._limits.retries, fault.kind == "killed")
@@ -194,12 +196,14 @@ class Playing:
         with self._store.writing():
             lineup = self._lineups[batch.lineup]
             self._failures.add_in_game(lineup, fault, "retried" if again else "forfeited")
+            for later in () if again else batch.later_faults:
+                self._failures.add_in_game(lineup, later, "forfeited")
         if not again and batch.forfeited:
             positions = [*batch.positions, batch.fault_position]
             records = [*batch.records, batch.forfeited]
             return dataclasses.replace(batch, fault=None, positions=positions, records=records)
-        if not again:
-            lost[fault.seed or 0] = fault
+        if not again and fault.seat is not None:
+            lost.setdefault(fault.seed or 0, {})[fault.seat] = fault.kind
         schedule.again(batch.lineup, batch.fault_position)
         return dataclasses.replace(batch, fault=None)
 
@@ -223,3 +227,9 @@ class Playing:
                 thresholds=test.thresholds if test else None,
             )
         )
+
+
+def _nearness(sides: list[int]) -> int:
+    """Morton's order, in which any stretch of meetings needs few sides to be loaded."""
+    spread = (int(f"{side:b}", 4) for side in sorted(sides)[-2:])
+    return sum(each << place for place, each in enumerate(spread))

@@ -75,6 +75,7 @@ class Batch:
     fault: Fault | None = None
     fault_position: int = 0
     forfeited: Record | None = None
+    later_faults: Sequence[Fault] = ()
     inputs: Sequence[Input] = ()
     libraries: Sequence[str] = ()
 
@@ -174,6 +175,7 @@ class Schedule:
             fault=fault,
             fault_position=fault_position,
             forfeited=played.forfeited,
+            later_faults=played.later_faults,
             inputs=played.inputs,
             libraries=played.libraries,
         )

@@ -13,6 +13,9 @@ from arena.design.model import Design, Part, Participants
 from arena.design.refusals import Refusal, Refused
 from arena.design.request import STAGE, STUDY_FILE, Options, declared_for, merged
 from arena.design.rosters.file import Roster
+from arena.design.rosters.last_working import with_last_working
+from arena.design.rosters.loading import Loaded
+from arena.design.runs import last_tournament
 from arena.design.sides import Absent, Role, Side, without_repeats
 from arena.design.terms import gates_for, limits_for, sprt_for
 from arena.errors import InputError, suggest
@@ -81,8 +84,10 @@ class Drafter:
 
     def everyone(self, texts: Sequence[str]) -> Cast:
         """These sides and the rest of the roster. One with a member that cannot play is absent."""
-        loaded = [it.load(it.others_than(texts)) for it in self.games.values()]
-        self.absent = list({it.name: it for each in loaded for it in each.absent}.values())
+        loaded = [self._rest_of_roster(name, texts) for name in self.games]
+        late = (name for each in loaded for name in each.arriving if name not in each.sides)
+        absent = {name: Absent(name, "It is still being copied in.", "arriving") for name in late}
+        self.absent = list((absent | {it.name: it for own in loaded for it in own.absent}).values())
         self.arriving = any(each.arriving for each in loaded)
         whole = []
         for entrants, each in zip(self.games.values(), loaded, strict=True):
@@ -100,6 +105,16 @@ class Drafter:
         if self.roster and cast[0].sides_meet and len(cast[0].members) < 2:
             raise self._too_few(1)
         return cast
+
+    def _rest_of_roster(self, game: str | None, texts: Sequence[str]) -> Loaded:
+        entrants, store = self.games[game], self.loader.store
+        loaded = entrants.load(entrants.others_than(texts))
+        if self.roster is None or not self.roster.file.keep_last_working:
+            return loaded
+        last = last_tournament(store, roster_name(store, self.roster))
+        parts = [part for part in last.design.parts if part.name == game] if last else []
+        earlier = {side.title: side for part in parts for side in part.sides}
+        return with_last_working(loaded, earlier, entrants, self.loader.workers)
 
     def cast(self, by_game: Sequence[Sequence[Side]]) -> Cast:
         cast = []

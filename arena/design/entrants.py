@@ -6,6 +6,7 @@ import contextlib
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -40,7 +41,9 @@ class Entrants:
     @cached_property
     def roster_loader(self) -> RosterLoader:
         assert self.roster
-        return RosterLoader(self._loader, self.roster, self._named_game)
+        written = (self.options.output, getattr(self.options, "report", None))
+        outputs = [Path(each) for each in written if each]
+        return RosterLoader(self._loader, self.roster, self._named_game, outputs)
 
     @cached_property
     def _named_game(self) -> GameEntry | None:

@@ -111,16 +111,17 @@ class HeadToHead(Format):
 class Tables(Format):
     """Different sides fill each table, and go round its seats in both directions.
 
-    In one direction alone, a side would always move straight after the same neighbour.
+    At one table that went `one_way`, a side would always move straight after the same neighbour.
     """
 
     name: FormatName = "tables"
     sides_meet = True
 
-    def __init__(self, tables: Sequence[Seating]) -> None:
+    def __init__(self, tables: Sequence[Seating], one_way: bool = False) -> None:
         super().__init__()
         for table in tables:
-            seatings = [each for way in (table, table[::-1]) for each, _ in _rotations(way)]
+            ways = [table] if one_way else [table, table[::-1]]
+            seatings = [each for way in ways for each, _ in _rotations(way)]
             self._add({side: [(each, each.index(side)) for each in seatings] for side in table})
 
 

@@ -133,6 +133,7 @@ class Part(Participants, frozen=True, kw_only=True):
     limits: Limits
     gauntlet: bool = False
     tables: list[Seating] = []  # of sides, if they do not simply meet in every pair
+    one_way: bool = False  # whether the sides go round each table in one direction only
 
     @cached_property
     def meetings(self) -> list[Seating]:
@@ -148,7 +149,7 @@ class Part(Participants, frozen=True, kw_only=True):
         if not self.sides_meet:
             return Field(sides, seats, self.field) if self.field else OneSeat(sides)
         if self.tables and len(self.tables[0]) > 2:
-            return Tables(self.tables)
+            return Tables(self.tables, self.one_way)
         pairs = (itertools.product(*(self.members[it] for it in each)) for each in self.meetings)
         return HeadToHead(seats, sorted(itertools.chain(*pairs)))
 

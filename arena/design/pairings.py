@@ -1,98 +1,130 @@
-"""A sample of pairings, for a field that is too large for a round robin."""
+"""A sample of meetings, for a field that is too large for all of them."""
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-Pairing = tuple[int, int]
+from arena.design.formats import MAX_SEATINGS, Seating, too_many_games
+
+_SWAPS_WEIGHED = 200
+_TRIES = 20
+_BARRED = 1e9
 
 
-def seeds_and_meetings(blocks: int, seeds: int, meetings: int) -> tuple[int, int]:
-    """Shares a side's blocks between seeds and meetings, of which there are only so many.
+def seeds_and_meetings(blocks: float, seeds: int, meetings: Sequence[int]) -> tuple[int, int]:
+    """Shares a side's blocks between seeds and one of these numbers of meetings.
 
     Errors are measured across seeds, and a ranking needs many opponents, so neither is starved.
     """
-    chosen = min(seeds, max(math.isqrt(blocks), math.ceil(blocks / meetings), 1))
-    return chosen, min(meetings, max(2, math.ceil(blocks / chosen)))
+
+    def cost(choice: tuple[int, int]) -> float:
+        miss = abs(math.log(math.prod(choice) / blocks))
+        return miss + 0.04 * abs(math.log(choice[0] / choice[1])) + 0.4 * (choice[0] == 1)
+
+    roundings = (math.floor, math.ceil)
+    choices = [(min(seeds, max(1, to(blocks / it))), it) for it in meetings for to in roundings]
+    return min(reversed(choices), key=cost)
 
 
-def balanced_pairings(sides: int, opponents: int, kept: Iterable[Pairing] = ()) -> list[Pairing]:
-    """Every side meets so many opponents, or now and then one more, and all are connected.
+def sampled_meetings(
+    sides: int, seats: int, each: int, kept: Iterable[Seating] = ()
+) -> list[Seating]:
+    """Every side has so many meetings, or now and then a little more, and all are connected.
 
-    It starts from the pairings that are `kept`. A newcomer takes the place of each side in some of
-    them, so nobody else has a game to play.
+    It starts from those that are `kept`. A newcomer takes a seat in some of them, and then meets
+    those whom it displaced, so nobody else has a game to play.
     """
-    graph = _Graph(sides, kept)
-    for side in graph.random.permutation(sides).tolist():
-        while len(graph.met[side]) < opponents:
-            graph.find_opponent(side, opponents)
-    graph.connect()
-    return graph.pairings()
+    if seats * math.ceil(sides * each / seats) > MAX_SEATINGS:
+        raise too_many_games()
+    draw = _Draw(sides, seats, kept)
+    while (lack := np.maximum(each - draw.counts, 0)).any():
+        side = int(np.argmax(lack + draw.random.rand(sides) / 2))
+        table = draw.table_for(side, lack)
+        may_swap = lack[side] > 1 and lack.sum() >= seats and not (table and lack[table].all())
+        if not (may_swap and draw.take_a_seat(side, each)):
+            if not table:
+                break
+            draw.add(tuple(draw.random.permutation(table).tolist()))
+    draw.connect()
+    return list(draw.tables.values())
 
 
-class _Graph:
-    def __init__(self, sides: int, kept: Iterable[Pairing]) -> None:
+class _Draw:
+    def __init__(self, sides: int, seats: int, kept: Iterable[Seating]) -> None:
         self.random = np.random.RandomState(0)  # NumPy never changes this stream
-        self.met: list[set[int]] = [set() for _ in range(sides)]
-        for one, other in kept:
-            self._join(one, other)
+        self.tables: dict[frozenset[int], Seating] = {}
+        self._seats, self._met = seats, np.zeros((sides, sides), int)
+        self.counts = self._met.diagonal()
+        for table in kept:
+            self.add(table)
 
-    def pairings(self) -> list[Pairing]:
-        return [(one, it) for one, met in enumerate(self.met) for it in sorted(met) if one < it]
+    def add(self, table: Seating) -> None:
+        self.tables[frozenset(table)] = table
+        self._met[np.ix_(table, table)] += 1
 
-    def find_opponent(self, side: int, opponents: int) -> None:
-        met = self.met
-        strangers = [it for it in range(len(met)) if it != side and it not in met[side]]
-        if short := [each for each in strangers if len(met[each]) < opponents]:
-            self._join(side, short[self.random.randint(len(short))])
-            return
-        self.random.shuffle(strangers)
-        # A pairing is split between this side and a partner that is short too, or else itself.
-        short = [it for it in sorted(met[side]) if len(met[it]) < opponents]
-        partner = short[0] if short and len(met[side]) == opponents - 1 else side
-        splits = ((it, other) for it in strangers for other in sorted(met[it] - met[partner]))
-        if pairing := next((each for each in splits if each[1] != partner), None):
-            self._part(*pairing)
-            self._join(side, pairing[0])
-            self._join(partner, pairing[1])
-        else:
-            self._join(side, min(strangers, key=lambda each: len(met[each])))
+    def table_for(self, side: int, lack: NDArray[np.int64]) -> list[int]:
+        """A new one, of sides that lack meetings and have met least. Empty if none is found."""
+        for attempt in range(_TRIES):
+            table, noise = [side], self.random.rand(len(lack)) * (1 + attempt) / 2
+            usual = np.where(lack > 0, -lack, 1e6 + 1e3 * self.counts) + noise
+            while len(table) < self._seats:
+                costs = usual + 2 * self._met[table].sum(axis=0)
+                costs[table] = _BARRED
+                while costs.min() < _BARRED and frozenset([*table, costs.argmin()]) in self.tables:
+                    costs[costs.argmin()] = _BARRED
+                if costs.min() >= _BARRED:
+                    break
+                table.append(int(costs.argmin()))
+            else:
+                return table
+        return []
+
+    def take_a_seat(self, side: int, each: int) -> bool:
+        """From a side that has enough meetings, or best of all too many."""
+
+        def cost(swap: tuple[Seating, int]) -> int:
+            table, other = list(swap[0]), swap[1]
+            return int(self._met[side, table].sum() - 100 * self.counts[other])
+
+        tables = [table for table in self.tables.values() if side not in table]
+        swaps = [
+            (tables[at], other)
+            for at in self.random.permutation(len(tables))[:_SWAPS_WEIGHED]
+            for other in tables[at]
+            if self.counts[other] >= each and self._is_new(tables[at], other, side)
+        ]
+        if swaps:
+            self._replace(*min(swaps, key=cost), side)
+        return bool(swaps)
 
     def connect(self) -> None:
-        """Two groups swap a pairing each, which keeps every side's count."""
-        while len(groups := self._groups()) > 1:
-            (a, b), (c, d) = (self._spare_pairing(group) for group in groups[:2])
-            self._part(a, b)
-            self._part(c, d)
-            self._join(a, c)
-            self._join(b, d)
+        """Two groups swap a side each, which keeps every side's count."""
+        for _ in range(_TRIES * len(self.counts)):
+            if (linked := self._linked()).all():
+                return
+            inside, outside = (
+                [table for table in self.tables.values() if linked[table[0]] == wanted]
+                for wanted in (True, False)
+            )
+            one, other = (it[self.random.randint(len(it))] for it in (inside, outside))
+            self._replace(one, one[0], other[0])
+            self._replace(other, other[0], one[0])
 
-    def _spare_pairing(self, group: set[int]) -> Pairing:
-        """One on a cycle, which a walk that never turns back must reach."""
-        before, side, seen = -1, min(group), set[int]()
-        while side not in seen:
-            seen.add(side)
-            before, side = side, min(self.met[side] - {before})
-        return before, side
+    def _linked(self) -> NDArray[np.bool_]:
+        """The sides that a chain of meetings links with the first."""
+        linked = edge = np.arange(len(self.counts)) == 0
+        while (edge := self._met[edge].any(axis=0) & ~linked).any():
+            linked = linked | edge
+        return np.asarray(linked)
 
-    def _groups(self) -> list[set[int]]:
-        groups, left = [], set(range(len(self.met)))
-        while left:
-            group = edge = {min(left)}
-            while edge := set(itertools.chain(*(self.met[each] for each in edge))) - group:
-                group = group | edge
-            groups.append(group)
-            left -= group
-        return groups
+    def _is_new(self, table: Seating, old: int, new: int) -> bool:
+        return frozenset(table) - {old} | {new} not in self.tables
 
-    def _join(self, one: int, other: int) -> None:
-        self.met[one].add(other)
-        self.met[other].add(one)
-
-    def _part(self, one: int, other: int) -> None:
-        self.met[one].remove(other)
-        self.met[other].remove(one)
+    def _replace(self, table: Seating, old: int, new: int) -> None:
+        del self.tables[frozenset(table)]
+        self._met[np.ix_(table, table)] -= 1
+        self.add(tuple(new if each == old else each for each in table))

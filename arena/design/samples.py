@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import math
+import statistics
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from arena.design.formats import Seating
 from arena.design.model import Design
-from arena.design.pairings import balanced_pairings, seeds_and_meetings
-from arena.design.tables import balanced_tables, sampled_tables
+from arena.design.pairings import sampled_meetings, seeds_and_meetings
+from arena.design.tables import balanced_tables
 from arena.errors import InputError
 
 
@@ -28,26 +31,50 @@ def with_meetings(design: Design, last: Design | None = None) -> Design:
     order = sorted(range(sides), key=lambda side: (design.fingerprint_of(side), odds[side]))
     kept = _kept(design, order, last)
     # A meeting of groups takes two at a time, so that each result is of two members.
-    in_pairs = seats == 2 or sides < seats or design.pooled
+    size = 2 if sides < seats or design.pooled else seats
+    kept = [table for table in kept if len(table) == size]
     opponents = len(part.sides) / sides if part.sides_meet else 1  # the members of each
     block = part.block_games if part.sides_meet else part.block_games // 2
-    blocks = math.ceil((games or 0) / (block * opponents))
+    blocks = (games or 0) / (block * opponents)
     tables: Sequence[Seating] = []
-    if not part.sides_meet or part.gauntlet or sides < 2:
-        count = blocks or count
-    elif in_pairs and games:
-        count, each = seeds_and_meetings(blocks, count, sides - 1)
-        pairs = [(table[0], table[1]) for table in kept if len(table) == 2]
-        tables = balanced_pairings(sides, each, pairs) if each < sides - 1 else []
-    elif not in_pairs:
-        if games:
-            count, each = seeds_and_meetings(blocks, count, math.comb(sides - 1, seats - 1))
-        tables = sampled_tables(sides, seats, each) if games else balanced_tables(sides, seats)
-        is_sample = len(tables) < math.comb(sides, seats)
-        if is_sample and last and len(kept) == len(last.first.tables) == len(tables):
-            tables = kept  # An entry's new code must not reseat everybody else.
+    one_way = False
+    if part.gauntlet or not part.sides_meet or sides < 2:
+        count = math.ceil(blocks) or count
+    elif games:
+        count, tables, one_way = _sample(sides, size, blocks, count, kept)
+    elif size > 2:
+        tables = _whole_field(sides, size, kept)
     seated = [tuple(order[place] for place in table) for table in tables]
-    return design.with_parts(lambda it: replace(it, seeds=it.seeds.first(count), tables=seated))
+    return design.with_parts(
+        lambda it: replace(it, seeds=it.seeds.first(count), tables=seated, one_way=one_way)
+    )
+
+
+def _sample(
+    sides: int, size: int, blocks: float, seeds: int, kept: list[Seating]
+) -> tuple[int, list[Seating], bool]:
+    """Its seeds, its meetings, and whether each table goes round in one direction only.
+
+    One direction is enough in a sample, since a side has other neighbours at each table.
+    """
+    every, ways = math.comb(sides - 1, size - 1), 1 if size == 2 else 2
+    # A sample of nearly all the tables would be hard to balance, and would save little.
+    most = every - 1 if size == 2 else every // 2
+    some = range(2, min(most, max(2, math.ceil(ways * blocks))) + 1)
+    count, each = seeds_and_meetings(ways * blocks, seeds, [*some, ways * every])
+    if each in some:
+        return count, sampled_meetings(sides, size, each, kept), size > 2
+    return count, [] if size == 2 else list(itertools.combinations(range(sides), size)), False
+
+
+def _whole_field(sides: int, size: int, kept: list[Seating]) -> list[Seating]:
+    """An entry that comes, goes or changes must not reseat everybody else."""
+    tables = balanced_tables(sides, size)
+    if not kept or len(tables) == math.comb(sides, size):
+        return tables
+    counts = Counter(itertools.chain(*kept))
+    enough = math.ceil(2 * (sides - 1) / (size - 1))  # to meet each other side twice
+    return sampled_meetings(sides, size, max(enough, statistics.median_low(counts.values())), kept)
 
 
 def _kept(design: Design, order: list[int], last: Design | None) -> list[Seating]:

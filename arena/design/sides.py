@@ -64,10 +64,11 @@ class Side(Entry, frozen=True, kw_only=True):
 
 
 class Absent(Struct, frozen=True):
-    """A side of a roster that could not be built or loaded."""
+    """A side of a roster that could not be built or loaded. An `earlier version` of it may play."""
 
     name: str
     error: str
+    status: Literal["absent", "arriving", "earlier version"] = "absent"
 
 
 def squeezed(text: str) -> str:

@@ -34,18 +34,6 @@ def balanced_tables(sides: int, seats: int) -> list[Seating]:
     return _shifted(sides, bases)
 
 
-def sampled_tables(sides: int, seats: int, each: int) -> list[Seating]:
-    """The same kind of design, with about so many tables for each side."""
-    if 2 * each >= math.comb(sides - 1, seats - 1):
-        return list(itertools.combinations(range(sides), seats))
-    if 2 * sides * each > MAX_SEATINGS:
-        raise too_many_games()
-    bases = _base_tables(sides, seats, math.ceil(each / seats))
-    if math.gcd(sides, *itertools.chain(*bases)) > 1:  # Some sides would never be linked.
-        bases[0] = list(range(seats))
-    return _shifted(sides, bases)
-
-
 def _shifted(sides: int, bases: list[list[int]]) -> list[Seating]:
     shifted = [
         tuple((it + shift) % sides for it in base) for base in bases for shift in range(sides)

@@ -33,7 +33,8 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
         hint = suggest(str(asked.on_fault), ON_FAULT)
         raise InputError(f"on_fault cannot be {asked.on_fault!r}. {hint}")
     late = _worst_score(participants) if clock else None
-    own_worst = (participants.game.score_range or [None])[0]
+    game = participants.game
+    own_worst = (game.score_range or [None])[0]
     return Limits(
         max_moves=int(asked.max_moves or participants.game.max_moves),
         work=None if asked.work is None else int(asked.work),
@@ -45,6 +46,7 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
         forfeit=_worst_score(participants) if asked.on_fault == "forfeit" else None,
         retries=int(asked.retries or 0),
         late_score=None if late == own_worst else late,
+        stand_in=game.seats > 2 and game.has_moves and bool(clock or asked.on_fault == "forfeit"),
     )
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
 import shlex
 import typing
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,9 @@ from arena.errors import InputError, MissingMethod
 from arena.hosts.isolation import Isolated, Isolation
 from arena.hosts.links import SandboxLink
 from arena.hosts.python_file import load_target
-from arena.hosts.remote import RemotePolicy
+from arena.hosts.remote import Link, RemotePolicy
 from arena.hosts.scope import Scope
+from arena.hosts.tenants import Tenant
 from arena.plugin.contracts import revision_of
 from arena.plugin.members import PartMembers, PolicyMembers, checked_members, read_members
 from arena.plugin.output_log import OutputLog
@@ -26,7 +28,7 @@ from arena.plugin.program import Command
 from arena.plugin.registry import Factory, Kind, Registry, factories_of, read_hooks
 from arena.specs.entries import Traits
 from arena.specs.parameters import parameters_of
-from arena.specs.recipe import Argv, Files, Items, Recipe, Table, Value
+from arena.specs.recipe import Argv, Files, Items, Recipe, Table, Value, with_paths
 from arena.specs.syntax import one_or_many
 from arena.specs.target import Pickle, Target
 
@@ -42,30 +44,44 @@ _METHODS: dict[Kind, tuple[str, ...]] = {
 class Built:
     """A live component and its parts, wherever it is hosted.
 
-    A policy in a sandbox, or one that `remote` is given for, runs in another process. A program
-    runs in its own, behind a component here. Anything else runs in this process.
+    A policy in a sandbox, or one that a `link` is given for, runs in another process. A program
+    runs in its own, behind a component here. Anything else runs in this process, which it may
+    have to itself if it `is_alone`. Its `tenant` is told of its processes, and has its files.
     """
 
-    def __init__(self, recipe: Recipe, remote: RemotePolicy | None = None) -> None:
-        if recipe.sandbox is not None and replace(recipe, sandbox=None).runs_unvouched_code:
-            remote = RemotePolicy(SandboxLink(recipe), replace(recipe, sandbox=None, log=None))
-        self.recipe, self.remote = recipe, remote
+    def __init__(
+        self,
+        recipe: Recipe,
+        tenant: Tenant | None = None,
+        link: Callable[[], Link] | None = None,
+        game: Recipe | None = None,
+        is_alone: bool = False,
+    ) -> None:
+        self.recipe, self.tenant = recipe, tenant
         self._moved_to: str | None = None  # the folder that its code changed to as it loaded
         self.parts: list[tuple[Recipe, Any]] = []  # the innermost first
         self._scopes: list[Scope] = []
         self._isolation = Isolation([], None)
-        self.component: Any = remote
-        if remote:
-            self.parts.append((recipe, remote))
+        self.remote: RemotePolicy | None = None
+        if recipe.sandbox is not None and replace(recipe, sandbox=None).runs_unvouched_code:
+            sandbox = SandboxLink(recipe, tenant or Tenant(None, None))
+            self.remote = RemotePolicy(sandbox, replace(recipe, sandbox=None, log=None))
+        elif recipe.sandbox is None and tenant and tenant.scratch:
+            recipe = with_paths(recipe, tenant.scratch.place_of)
+        if link:
+            self.remote = RemotePolicy(link(), recipe, game)
+        self.component: Any = self.remote
+        if self.remote:
+            self.parts.append((recipe, self.remote))
         else:
-            self._build_here(recipe)
+            self._build_here(recipe, is_alone)
 
     @property
     def shares_unvouched_code(self) -> bool:
         """Whether it runs Python in this process that no revision vouches for."""
         return self.remote is None and self.recipe.runs_unvouched_code
 
-    def _build_here(self, recipe: Recipe) -> None:
+    def _build_here(self, recipe: Recipe, is_alone: bool) -> None:
         log = OutputLog(recipe.log).as_text() if recipe.log and recipe.runs_unvouched_code else None
         try:
             self.component = Isolation([], None, log).around(self._build)(recipe)
@@ -77,6 +93,8 @@ class Built:
         folder = self._moved_to or folder
         if recipe.sandbox is None and (self._scopes or folder or log or recipe.has_target):
             self._isolation = Isolation(self._scopes, folder, log)
+            if is_alone:
+                self._isolation.stay()
             if recipe.kind in ("policy", "evaluator"):
                 self.component = Isolated(self.component, self._isolation)
 
@@ -90,6 +108,8 @@ class Built:
 
     def modules(self) -> list[str]:
         """The files of the local modules that building it has run."""
+        if self.tenant and self.tenant.scratch:  # All of its copy is in its fingerprint.
+            return []
         return sorted({path for scope in self._scopes for path in scope.modules()})
 
     @cached_property
@@ -98,6 +118,8 @@ class Built:
 
     @cached_property
     def traits(self) -> Traits:
+        if self.remote and self.remote.traits:
+            return self.remote.traits
         parts = [
             checked_members(PartMembers, part)
             for recipe, part in self.parts
@@ -179,14 +201,23 @@ class Built:
         whole, roots = self.recipe, _import_roots(value)
         # Messages about an entry are published, so they name no folder.
         name = shlex.join(Path(word).name for word in words) if whole.log else None
+        tenant = self.tenant or Tenant(None, None)
         if whole.sandbox is not None:
-            from arena.hosts.sandbox import confined, files_of
+            from arena.hosts import sandbox, toolchains
 
-            readable = files_of(whole)
-            words = confined(
-                words, cwd=owner.cwd, hidden=whole.sandbox, readable=readable, python_path=roots
+            words = sandbox.confined(
+                words,
+                cwd=owner.cwd,
+                hidden=whole.sandbox,
+                readable=sandbox.files_of(whole),
+                programs=[*sandbox.programs_of(whole), *toolchains.on_path(toolchains.USUAL_TOOLS)],
+                scratch=tenant.scratch,
+                python_path=roots,
             )
-        return Command(tuple(words), owner.cwd, roots, name=name, log=whole.log)
+        command = Command(tuple(words), owner.cwd, roots, name=name, log=whole.log)
+        if self.tenant is None:
+            return command
+        return dataclasses.replace(command, variables=tenant.variables(), on_start=tenant.adopt)
 
 
 def _supplied(recipe: Recipe) -> Factory | str | None:

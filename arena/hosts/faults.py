@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -11,7 +12,10 @@ from arena.hosts.pulse import BEAT, GAME, MOVE, SEED
 from arena.plugin.tracebacks import users_traceback
 
 # `unfit` is of a component that lacks its kind's method, and is found before any run is registered.
-FaultKind = Literal["crash", "killed", "hang", "memory", "illegal", "budget", "changed", "unfit"]
+FaultKind = Literal[
+    "crash", "killed", "hang", "memory", "limit", "illegal", "budget", "changed", "unfit"
+]
+_IN_SCRATCH = re.compile(r"""/[^\s"']*/arena-scratch-\w+/files/(\./)?""")
 
 
 class Fault(Struct, frozen=True, kw_only=True):
@@ -32,6 +36,10 @@ class RuleBroken(Exception):
         super().__init__(message)
         self.kind: FaultKind = kind
         self.detail = detail
+
+
+class CannotCross(Exception):
+    """What this game shows a policy, or takes from it, cannot be sent between processes."""
 
 
 class OutOfTime(BaseException):
@@ -64,4 +72,5 @@ def raised(error: BaseException) -> str:
 
 
 def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
+    """Without the folder of a scratch copy, which will soon be gone."""
+    return _IN_SCRATCH.sub("", text).encode(errors="backslashreplace").decode()

@@ -1,4 +1,4 @@
-"""A worker's guard: a process forked before any plugin or bot is loaded, and so always clean.
+"""A worker's guard: a process that is forked before any user's code is loaded, and loads none.
 
 It kills the worker's process group when the coordinator goes, however it goes. A thread would not
 do, since compiled code that hangs never gives up the interpreter. It also forks the processes that
@@ -8,96 +8,74 @@ users' code runs in, interrupts a seat whose clock has run out, and notices paus
 from __future__ import annotations
 
 import contextlib
+import gc
 import importlib
 import os
 import pickle
 import select
 import signal
 import socket
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from arena.hosts.channel import Channel
 from arena.hosts.faults import FaultKind, RuleBroken
-from arena.hosts.pulse import DEADLINE, PAUSES, REFEREE, TICK
+from arena.hosts.pulse import DEADLINE, GUARD, PAUSES, REFEREE, TICK
+from arena.hosts.scratch import FOLDER_VARIABLE, remove_tree
 
-Serve = Callable[["Channel", memoryview], None]
+Serve = Callable[[Channel, memoryview, "Guard"], None]
 
 _TICK_SECONDS = 0.05
 _PAUSE_MICROSECONDS = 200_000
 _EXIT_SECONDS = 1.0
-_AWAKE_SECONDS = 2e-4
-_HEADER_BYTES = 8
-
-
-class Channel:
-    """Whole messages over a socket. It is quicker than `multiprocessing`'s connection.
-
-    To wake an idle core takes longer than a quick move. So while messages come quickly, it waits
-    for the next without sleeping, and gives way to any process that has work.
-    """
-
-    def __init__(self, descriptor: int) -> None:
-        os.set_inheritable(descriptor, False)
-        self._socket = socket.socket(fileno=descriptor)
-        self._reader = self._socket.makefile("rb")
-        self._poll, self._last_wait = select.poll(), 0.0
-        self._poll.register(descriptor, select.POLLIN)
-
-    def send(self, message: bytes) -> None:
-        self._socket.sendall(len(message).to_bytes(_HEADER_BYTES) + message)
-
-    def receive(self) -> bytes:
-        started = time.perf_counter()
-        if self._last_wait < 2 * _AWAKE_SECONDS:
-            while not self._poll.poll(0) and time.perf_counter() - started < _AWAKE_SECONDS:
-                os.sched_yield()
-        size = int.from_bytes(self._reader.read(_HEADER_BYTES))
-        self._last_wait = time.perf_counter() - started
-        if not size or len(message := self._reader.read(size)) < size:
-            raise EOFError
-        return message
-
-    def close(self) -> None:
-        self._reader.close()
-        self._socket.close()
+_STATUS, _RELEASE, _DRAIN = range(3)
 
 
 class Child:
     """A process that the guard forked. It ends when its channel closes."""
 
     def __init__(self, guard: Guard, pid: int, channel: Channel) -> None:
-        self._guard, self.pid, self._channel = guard, pid, channel
+        self._guard, self.pid, self.channel = guard, pid, channel
 
     def ask(self, message: bytes) -> bytes:
         try:
-            self._channel.send(message)
-            return self._channel.receive()
+            self.channel.send(message)
+            return self.channel.receive()
         except (EOFError, ConnectionError):
-            raise RuleBroken(*cause_of_death(self._guard.status_of(self.pid))) from None
+            raise self.death() from None
+
+    def death(self) -> RuleBroken:
+        return RuleBroken(*cause_of_death(self._guard.ask(_STATUS, self.pid)))
 
     def close(self) -> None:
-        """Waits, so that what it has written is flushed before its process group is killed."""
-        self._channel.close()
-        if self._guard.status_of(self.pid) is None:
-            os.kill(self.pid, signal.SIGKILL)
+        """It has a moment to flush its files, and nobody waits for that."""
+        self.channel.close()
+        self._guard.ask(_RELEASE, self.pid)
 
 
 class Guard:
-    """The worker's handle on its guard."""
+    """A handle on the guard. Only one of a worker's processes runs at a time, so they share it."""
 
     def __init__(self, control: socket.socket) -> None:
         self._control = control
 
-    def spawn(self, serve: Serve) -> Child:
-        ours, theirs = socket.socketpair()
-        with theirs:  # Open until the guard answers, or macOS may discard it on the way.
-            socket.send_fds(self._control, [pickle.dumps(serve)], [theirs.fileno()])
-            pid = pickle.loads(self._control.recv(256))
-        return Child(self, pid, Channel(ours.detach()))
+    def spawn(self, serve: Serve, modules: Sequence[str] = ()) -> Child:
+        """`modules` are loaded once for all children, so a revision must vouch for them."""
+        (incoming, answers), (requests, outgoing) = os.pipe(), os.pipe()
+        socket.send_fds(self._control, [pickle.dumps((serve, modules))], [requests, answers])
+        pid = pickle.loads(self._control.recv(256))
+        os.close(requests)  # Only now, or macOS may discard them on the way.
+        os.close(answers)
+        return Child(self, pid, Channel(incoming, outgoing))
 
-    def status_of(self, pid: int) -> int | None:
-        """As `subprocess` gives it. None if the process has not ended within a moment."""
-        self._control.send(pickle.dumps(pid))
+    def drain(self) -> None:
+        """Waits for the children that have been closed to end."""
+        self.ask(_DRAIN, 0)
+
+    def ask(self, request: int, pid: int) -> int | None:
+        """A status is as `subprocess` gives it, or None if the process has not ended soon."""
+        self._control.send(pickle.dumps((request, pid)))
         status: int | None = pickle.loads(self._control.recv(256))
         return status
 
@@ -130,44 +108,77 @@ def start_guard(pulse: memoryview, lifeline: int, unwanted: int) -> Guard | None
         theirs.close()
         os.close(lifeline)
         return Guard(ours)
-    ours.close()
     os.close(unwanted)
+    pulse[GUARD] = os.getpid()
     try:
-        serve, descriptor = _keep_watch(pulse, lifeline, theirs)
+        serve, descriptors = _keep_watch(pulse, lifeline, theirs)
     except BaseException:
-        os.killpg(0, signal.SIGKILL)
+        _end_worker()
         raise
     theirs.close()
     os.close(lifeline)
-    with contextlib.closing(Channel(descriptor)) as channel:
-        serve(channel, pulse)
+    with contextlib.closing(Channel(*descriptors)) as channel:
+        serve(channel, pulse, Guard(ours))
     return None
 
 
-def _keep_watch(pulse: memoryview, lifeline: int, control: socket.socket) -> tuple[Serve, int]:
+def _end_worker() -> None:
+    group = os.getpgrp()
+    os.setpgid(0, 0)
+    with contextlib.suppress(OSError):
+        os.killpg(group, signal.SIGKILL)
+    remove_tree(os.environ[FOLDER_VARIABLE])
+    os._exit(0)
+
+
+def _keep_watch(
+    pulse: memoryview, lifeline: int, control: socket.socket
+) -> tuple[Serve, list[int]]:
     """Returns only in a new process, with what that is to do."""
-    watched = [lifeline, control.fileno()]
+    released: dict[int, float] = {}  # when each is to be killed
     while True:
-        ready = select.select(watched, [], [], _TICK_SECONDS)[0]
+        ready = select.select([lifeline, control.fileno()], [], [], _TICK_SECONDS)[0]
         _tick(pulse)
+        _reap(released)
         if lifeline in ready:
             raise SystemExit
         if not ready:
             continue
-        message, descriptors, _, _ = socket.recv_fds(control, 1024, 1)
-        if not message:  # The worker has gone, and the coordinator will soon say so.
-            watched = [lifeline]
-        elif not descriptors:
-            control.send(pickle.dumps(_wait_for(pickle.loads(message))))
-        else:
-            # Loaded once here, and not in every child. It is then seeded even for a late import.
-            importlib.import_module("numpy.random")
-            serve = pickle.loads(message)
+        message, descriptors, _, _ = socket.recv_fds(control, 1024, 2)
+        if descriptors:
+            serve, modules = pickle.loads(message)
+            # NumPy's generator is then seeded even for a bot that imports it late.
+            for name in {"numpy.random", *modules} - sys.modules.keys():
+                with contextlib.suppress(Exception):
+                    importlib.import_module(name)
+                gc.freeze()
             if not (pid := os.fork()):
-                return serve, descriptors[0]
-            os.close(descriptors[0])
+                return serve, descriptors
+            for descriptor in descriptors:
+                os.close(descriptor)
             control.send(pickle.dumps(pid))
+        else:
+            request, pid = pickle.loads(message)
+            control.send(pickle.dumps(_answer(request, pid, released)))
         pulse[TICK] = microseconds()
+
+
+def _answer(request: int, pid: int, released: dict[int, float]) -> int | None:
+    if request == _RELEASE:
+        released[pid] = time.monotonic() + _EXIT_SECONDS
+    while request == _DRAIN and _reap(released):
+        time.sleep(0.001)
+    return _wait_for(pid) if request == _STATUS else None
+
+
+def _reap(released: dict[int, float]) -> bool:
+    """Whether any is left."""
+    for pid, deadline in list(released.items()):
+        if _status(pid) is not None:
+            del released[pid]
+        elif time.monotonic() > deadline:
+            os.kill(pid, signal.SIGKILL)
+    return bool(released)
 
 
 def _tick(pulse: memoryview) -> None:
@@ -184,12 +195,14 @@ def _tick(pulse: memoryview) -> None:
 
 def _wait_for(pid: int) -> int | None:
     deadline = time.monotonic() + _EXIT_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            ended, status = os.waitpid(pid, os.WNOHANG)
-        except ChildProcessError:  # It was asked for before.
-            return 0
-        if ended:
-            return os.waitstatus_to_exitcode(status)
+    while (status := _status(pid)) is None and time.monotonic() < deadline:
         time.sleep(0.002)
-    return None
+    return status
+
+
+def _status(pid: int) -> int | None:
+    try:
+        ended, status = os.waitpid(pid, os.WNOHANG)
+    except ChildProcessError:  # It was asked for before.
+        return 0
+    return os.waitstatus_to_exitcode(status) if ended else None

@@ -103,6 +103,8 @@ class InputWatch:
             return
         with contextlib.suppress(OSError, ValueError):
             path = os.path.abspath(os.fsdecode(given))  # noqa: PTH100 - links must stay as they are
+            if path.startswith("/proc/"):  # where the warden keeps reading
+                return
             if writes:
                 self._written.add(path)
             elif owner := self._actors.get(self._pulse[BEAT] % MOVE):

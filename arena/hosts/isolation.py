@@ -46,8 +46,20 @@ class Isolation:
         """Keeps its modules in place between calls, which are then cheaper."""
         return self._scope or contextlib.nullcontext()
 
+    def stay(self) -> None:
+        """For a component that has its process to itself, whose calls then cost nothing."""
+        if self._scope:
+            self._scope.__enter__()
+        if self._folder:
+            os.chdir(self._folder)
+        if self._log:
+            sys.stdout = sys.stderr = self._log
+        self._scope = self._folder = self._log = None
+
     def around(self, function: Callable[..., Any]) -> Callable[..., Any]:
         scope, folder = self._scope, self._folder
+        if not (scope or folder or self._log):
+            return function
 
         def isolated(*arguments: Any) -> Any:
             outside = os.getcwd() if folder else ""  # noqa: PTH109

@@ -7,23 +7,26 @@ import json
 import os
 import pickle
 import sys
-from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Any
 
 from msgspec import convert, msgpack
 
-from arena.hosts.guard import Channel, Guard
+from arena.hosts.channel import Channel
+from arena.hosts.faults import CannotCross, RuleBroken
+from arena.hosts.guard import Guard
 from arena.hosts.plain import plain
 from arena.hosts.pulse import PULSE_BYTES, RUNNING
-from arena.hosts.remote import ANSWER, FAULT, UNSENDABLE, CannotCross, Guest, Packer
-from arena.plugin.program import Command, kill_with_descendants
+from arena.hosts.remote import ANSWER, FAULT, UNSENDABLE, Guest, Packer
+from arena.hosts.tenants import Tenant
+from arena.plugin.program import MAX_LINE_BYTES, BotProgram, Command
 from arena.specs.recipe import Recipe
 
 _START = (
-    "import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
-    "from arena.hosts.links import serve_sandbox; serve_sandbox()"
+    "import gc; gc.disable(); import json, sys; sys.path[:] = json.loads(sys.argv[1]); "
+    "from arena.hosts.links import serve_sandbox; gc.freeze(); gc.enable(); serve_sandbox()"
 )
+_decode_answer = msgpack.Decoder(tuple[int, Any]).decode
 
 
 class ProcessLink:
@@ -31,31 +34,45 @@ class ProcessLink:
 
     trusted = True
 
-    def __init__(self, guard: Guard, pulse: memoryview) -> None:
-        self._child, self._pulse, self._own_pid = guard.spawn(_serve_process), pulse, os.getpid()
+    def __init__(self, guard: Guard, pulse: memoryview, tenant: Tenant, modules: list[str]) -> None:
+        self._child = guard.spawn(_serve_process, modules)
+        self._pulse, self._own_pid = pulse, os.getpid()
+        self._pid, channel = self._child.pid, self._child.channel
+        self._send, self._receive = channel.send, channel.receive
+        self._is_entry = tenant.quota is not None
+        tenant.adopt(self._pid)
 
     def ask(self, request: bytes) -> tuple[int, Any]:
-        self._pulse[RUNNING] = self._child.pid
-        reply = self._child.ask(request)
-        self._pulse[RUNNING] = self._own_pid
+        self._pulse[RUNNING] = self._pid
+        try:
+            self._send(request)
+            reply = self._receive()
+        except (EOFError, ConnectionError):
+            raise self._child.death() from None
+        finally:
+            self._pulse[RUNNING] = self._own_pid
         try:
             answer: tuple[int, Any] = pickle.loads(reply)
-        except Exception:
+        except Exception as error:
+            if self._is_entry:  # It must not bring its rivals into the game's process.
+                raise RuleBroken("crash", f"gave an answer that cannot be read: {error}") from None
             raise CannotCross from None
         return answer
-
-    def kill(self) -> None:
-        kill_with_descendants(self._child.pid)
 
     def close(self) -> None:
         self._child.close()
 
 
-def _serve_process(channel: Channel, pulse: memoryview) -> None:
-    guest = Guest(pulse, Packer().pack)
-    with contextlib.suppress(EOFError, ConnectionError):
+def _serve_process(channel: Channel, pulse: memoryview, guard: Guard) -> None:
+    _serve(channel, Guest(pulse, Packer().pack))
+
+
+def _serve(channel: Channel, guest: Guest) -> None:
+    os.register_at_fork(after_in_child=channel.close)  # Only one process may answer.
+    send, answer, receive = channel.send, guest.answer, channel.receive
+    with contextlib.suppress(EOFError, OSError):
         while True:
-            channel.send(guest.answer(channel.receive()))
+            send(answer(receive()))
     guest.close()
 
 
@@ -64,38 +81,53 @@ class SandboxLink:
 
     trusted = False
 
-    def __init__(self, recipe: Recipe) -> None:
-        from arena.hosts.sandbox import arena_itself, confined, files_of
+    def __init__(self, recipe: Recipe, tenant: Tenant) -> None:
+        from arena.hosts import sandbox
 
-        argv = [sys.executable, "-Puc", _START, json.dumps(list(map(str, sys.path)))]
-        readable = [*arena_itself(), *files_of(recipe)]
-        argv = confined(argv, cwd=recipe.cwd, hidden=recipe.sandbox or [], readable=readable)
-        self._program = Command(tuple(argv), name="its sandbox", log=recipe.log).start()
+        argv = sandbox.confined(
+            [sys.executable, "-Puc", _START, json.dumps(list(map(str, sys.path)))],
+            cwd=recipe.cwd,
+            hidden=recipe.sandbox or [],
+            readable=[*sandbox.arena_itself(), *sandbox.files_of(recipe)],
+            programs=[sys.executable, *sandbox.programs_of(recipe)],
+            scratch=tenant.scratch,
+            from_worker=True,
+        )
+        command = Command(
+            tuple(argv),
+            name="its sandbox",
+            log=recipe.log,
+            variables=tenant.variables(),
+            on_start=tenant.adopt,
+        )
+        self._program = BotProgram(command, own_group=True)
+        self._channel = Channel(*self._program.take_pipes(), MAX_LINE_BYTES)
+        self._send, self._receive = self._channel.send, self._channel.receive
 
     def ask(self, request: bytes) -> tuple[int, Any]:
-        self._program.send(b64encode(request).decode())
-        status, value = msgpack.decode(b64decode(self._program.receive()), type=tuple[int, Any])
-        if status == ANSWER:
-            return status, value
-        if status == UNSENDABLE:
+        try:
+            self._send(request)
+            answer = _decode_answer(self._receive())
+        except (EOFError, ConnectionError):
+            raise self._program.ended() from None
+        if answer[0] == ANSWER:
+            return answer
+        if answer[0] == UNSENDABLE:
             return FAULT, ("crash", "could not unpickle what the game sent to its sandbox")
         # Other kinds of fault would void games or earn a retry, so it may not claim them.
-        kind, message, detail = convert(value, tuple[str, str, str])
+        kind, message, detail = convert(answer[1], tuple[str, str, str])
         return FAULT, ("memory" if kind == "memory" else "crash", message, detail)
 
-    def kill(self) -> None:
-        """Closing it is enough, since that kills a program which does not go."""
-
     def close(self) -> None:
-        self._program.close("")
+        """Nothing that it could still write would be kept."""
+        self._channel.close()
+        self._program.kill()
 
 
 def serve_sandbox() -> None:
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    channel = Channel(os.dup(0), os.dup(1))
     os.dup2(2, 1)
     with Path(os.devnull).open() as nothing:
         os.dup2(nothing.fileno(), 0)
     unshared_pulse = memoryview(bytearray(PULSE_BYTES)).cast("q")
-    guest = Guest(unshared_pulse, msgpack.Encoder(enc_hook=plain).encode)
-    while line := requests.readline().strip():
-        answers.write(b64encode(guest.answer(b64decode(line))) + b"\n")
+    _serve(channel, Guest(unshared_pulse, msgpack.Encoder(enc_hook=plain).encode))

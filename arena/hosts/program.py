@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from operator import attrgetter
 from typing import Annotated, Any, TypeVar
 
 from msgspec import UNSET, DecodeError, Meta, Struct, json
 
+from arena.hosts.faults import RuleBroken
 from arena.hosts.plain import Fields, as_offered, encode
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.contracts import revision
 from arena.plugin.program import BotProgram, Command
 
 Message = TypeVar("Message")
+_UNASKED = re.compile(rb'^\{.*"action".*', re.MULTILINE)
 _PORTABLE_SEEDS = 2**31  # which every language can hold exactly
 
 
@@ -87,6 +90,7 @@ class _ProgramPolicy:
         limits = _Budget(*_limits_of(budget))
         limits.increment_ms = None if limits.clock_ms is None else limits.increment_ms
         legal = getattr(observation, "legal", UNSET)
+        self._refuse_unasked_answer()
         self._program.send(encode(_Act(legal, self._observed(observation), limits)).decode())
         reply = self._receive(_REPLY, '{"action": 3}')
         if reply.work is not None:
@@ -95,6 +99,7 @@ class _ProgramPolicy:
         return as_offered(reply.action, observation)
 
     def game_ended(self, end: str, scores: tuple[float, ...]) -> None:
+        self._refuse_unasked_answer()
         last = encode({"type": "end", "end": end, "scores": scores}).decode()
         if self._ready.reuse:
             self._program.send(last)
@@ -123,6 +128,16 @@ class _ProgramPolicy:
         except BaseException:
             self.close()
             raise
+
+    def _refuse_unasked_answer(self) -> None:
+        """Or it would be taken for its next move."""
+        if found := _UNASKED.search(self._program.unread()):
+            line = found[0].decode(errors="replace")[:100]
+            raise RuleBroken(
+                "illegal",
+                f"wrote {line!r} when no answer was due. A program answers"
+                ' each "act" once, and nothing else',
+            )
 
     def _receive(self, decoder: json.Decoder[Message], example: str) -> Message:
         """A line that is no JSON object is taken for a print, and kept with its stderr."""

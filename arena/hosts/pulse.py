@@ -12,7 +12,9 @@ REFEREE: Final = 3  # the process that is running the task
 DEADLINE: Final = 4  # when to interrupt a seat whose clock has run out, in microseconds; or 0
 TICK: Final = 5  # when the guard last woke, in microseconds
 PAUSES: Final = 6  # how often it has woken late, because the processes had been stopped
-PULSE_BYTES: Final = 8 * 7
+GUARD: Final = 7  # the guard's process
+MEMORY_MB: Final = 8  # the task's `--memory`; or 0
+PULSE_BYTES: Final = 8 * 9
 
 MAX_SEATS: Final = 100
 GAME: Final = MAX_SEATS

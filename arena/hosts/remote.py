@@ -5,7 +5,6 @@ A request is a pickled call of a `Guest` method. An answer is a status and a val
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import io
 import pickle
@@ -14,11 +13,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 from msgspec import Struct, convert, to_builtins
+from msgspec.structs import replace
 
-from arena.hosts.faults import RuleBroken, fault_of
+from arena.hosts.faults import CannotCross, RuleBroken, fault_of
 from arena.hosts.inputs import Input, InputWatch
 from arena.hosts.plain import as_offered
 from arena.plugin.budget import Budget, Seat
+from arena.plugin.notes import NoteTaker
+from arena.specs.entries import Traits
 from arena.specs.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -29,19 +31,12 @@ ANSWER, FAULT, UNSENDABLE = range(3)
 _MOVES_WITH_RULES_CHECKED = 200
 
 
-class CannotCross(Exception):
-    """What this game shows a policy, or takes from it, cannot be sent between processes."""
-
-
 class Link(Protocol):
     """The way to a guest. An untrusted one returns only plain data."""
 
     trusted: bool
 
     def ask(self, request: bytes) -> tuple[int, Any]: ...
-
-    def kill(self) -> None:
-        """For a guest that may never answer again."""
 
     def close(self) -> None: ...
 
@@ -64,8 +59,12 @@ class RemotePolicy:
     def __init__(self, link: Link, recipe: Recipe, game: Recipe | None = None) -> None:
         self._link, self._rules, self._checks_left = link, None, 0
         self._rules_as_sent, self._pack = b"", Packer().pack
+        self._ask, self._trusted = link.ask, link.trusted
+        self.traits: Traits | None = None  # all of them, from a guest that is trusted
         try:
             declared = convert(self._call("build", recipe, game), _Declared)
+            if link.trusted:
+                self.traits = replace(self._call("traits"), checks_game=False)
         except BaseException:
             self.close()
             raise
@@ -83,31 +82,31 @@ class RemotePolicy:
 
     def reset(self, seat: Seat) -> None:
         self._rules = seat.rules if self._checks_left else None
-        self._rules_as_sent = self._pack(self._rules)
+        self._rules_as_sent = b"" if self._rules is None else self._pack(self._rules)
         self._call("reset", seat)
 
     def used(self) -> tuple[list[Input], list[str]]:
         """Its unlisted files, and its libraries. A sandbox shows it no unlisted file."""
         return self._call("used") if self._link.trusted else ([], [])
 
-    def kill(self) -> None:
-        self._link.kill()
-
     def close(self) -> None:
         self._link.close()
 
     def _choose(self, method: str, observation: Any, budget: Budget) -> Any:
-        if self._rules is not None and self._checks_left:
+        if self._checks_left and self._rules is not None:
             self._checks_left -= 1
             if self._pack(self._rules) != self._rules_as_sent:
                 raise CannotCross
-        action, spent, budget.notes = self._call("choose", method, observation, budget)
+        status, value = self._ask(self._pack((method, observation, budget.limits())))
+        if status != ANSWER:
+            raise RuleBroken(*value) if status == FAULT else CannotCross
+        action, spent, budget.notes = value
         if spent is not None:
             budget.spend(spent)
-        return action if self._link.trusted else as_offered(action, observation)
+        return action if self._trusted or type(action) is int else as_offered(action, observation)
 
     def _call(self, *request: object) -> Any:
-        status, value = self._link.ask(self._pack(request))
+        status, value = self._ask(self._pack(request))
         if status == ANSWER:
             return value
         raise RuleBroken(*value) if status == FAULT else CannotCross
@@ -119,6 +118,7 @@ class Guest:
     def __init__(self, pulse: memoryview, encode: Callable[[object], bytes]) -> None:
         self._pulse, self._encode, self._watch = pulse, encode, InputWatch(pulse)
         self._built: Built | None = None
+        self._budget, self._is_entry = Budget(), False
 
     def answer(self, request: bytes) -> bytes:
         try:
@@ -127,9 +127,9 @@ class Guest:
             return self._encode((UNSENDABLE, None))
         try:
             return self._encode((ANSWER, getattr(self, name)(*arguments)))
-        except CannotCross:
-            return self._encode((UNSENDABLE, None))
         except BaseException as error:
+            if isinstance(error, CannotCross) and not self._is_entry:
+                return self._encode((UNSENDABLE, None))
             fault = fault_of(self._pulse, error)
             return self._encode((FAULT, (fault.kind, fault.message, fault.detail)))
 
@@ -144,7 +144,8 @@ class Guest:
             self._watch.admit(game)
             self._watch.admit(recipe)
             self._watch.assign_running(recipe.fingerprint)
-        self._built = built = Built(recipe)
+        self._built = built = Built(recipe, is_alone=True)
+        self._is_entry = recipe.quota is not None
         self._policy, self._recipe, traits = built.component, recipe, built.traits
         declared = _Declared(
             deterministic=traits.deterministic,
@@ -163,8 +164,18 @@ class Guest:
         if reset := getattr(self._policy, "reset", None):
             reset(seat)
 
-    def choose(self, method: str, observation: Any, budget: Budget) -> object:
-        return getattr(self._policy, method)(observation, budget), budget.spent, budget.notes
+    def traits(self) -> Traits | None:
+        return self._built.traits if self._built else None
+
+    def act(self, observation: Any, limits: Any, method: str = "act") -> object:
+        budget = self._budget
+        budget.renew(limits)
+        action = getattr(self._policy, method)(observation, budget)
+        notes = budget.notes
+        return action, budget.spent, notes if notes is None else NoteTaker().take(notes)
+
+    def act_batch(self, batch: Any, limits: Any) -> object:
+        return self.act(batch, limits, "act_batch")
 
     def game_ended(self, end: str, scores: tuple[float, ...]) -> None:
         self._policy.game_ended(end, scores)
@@ -182,13 +193,15 @@ class Packer:
     def pack(self, value: object) -> bytes:
         try:
             if not self._sends_classes:
-                with contextlib.suppress(pickle.PicklingError):
+                try:
                     return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-            self._sends_classes, data = True, io.BytesIO()
+                except pickle.PicklingError:
+                    self._sends_classes = True
+            data = io.BytesIO()
             _WithClasses(data, pickle.HIGHEST_PROTOCOL).dump(value)
             return data.getvalue()
-        except Exception:
-            raise CannotCross from None
+        except Exception as error:
+            raise CannotCross(error) from None
 
 
 class _WithClasses(pickle.Pickler):

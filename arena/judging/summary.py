@@ -84,13 +84,20 @@ class Setting(Struct, frozen=True, kw_only=True):
             luck_fit=part.luck_fit,
             has_moves=part.game.has_moves,
             imported=design.imported.source if design.imported else None,
-            games_each=design.games_each,
+            games_each=design.games_each and _games_each(design, len(seeds)),
             luck_model=model.label if model else None,
             luck_fingerprint=model.fingerprint if model else None,
             scoring=part.game.scoring,
             format=part.format.name,
             field=[SELF if it is None else it.title + odds_text(it) for it in part.field_members],
         )
+
+
+def _games_each(design: Design, seeds: int) -> int:
+    """As many as were asked for, unless the field or the cohort is too small or too coarse."""
+    meetings = design.first.format.meetings
+    sittings = sum(len(each.slots) * len(each.seats) for each in meetings)
+    return round(seeds * sittings / len(design.first.sides))
 
 
 class Failure(Struct, frozen=True, kw_only=True):

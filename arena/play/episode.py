@@ -11,6 +11,7 @@ from typing import Any, Final
 from arena.errors import IllegalAction
 from arena.hosts.faults import RuleBroken
 from arena.hosts.isolation import seed_generators
+from arena.play.records import Limits
 from arena.plugin.budget import stream_of
 from arena.plugin.drawing import Drawing
 from arena.plugin.members import GameMembers
@@ -148,6 +149,28 @@ class LiveEpisode:
                     f" {game.low:g} to {game.high:g}"
                 )
         return scores
+
+    def result(
+        self, limits: Limits, moves: int, at_fault: list[int], late: list[int]
+    ) -> tuple[str, list[float]]:
+        """How it ended, and the scores, given the seats that forfeited or ran out of time."""
+        if not (at_fault or late):
+            return self.ending(), self.final_scores()
+        worst = limits.forfeit or 0.0
+        late_score = self.game.low if limits.late_score is None else limits.late_score
+        if limits.stand_in and (self.over() or moves >= limits.max_moves):
+            scores = self.final_scores()
+        elif at_fault:
+            scores = self.scores_after_loss(at_fault[0], worst)
+        elif len(late) == 1:
+            return "time", self.scores_after_time(late[0], late_score)
+        else:
+            scores = self.scores_after_loss(late[0], late_score)
+        for seat in late:
+            scores[seat] = late_score
+        for seat in at_fault:
+            scores[seat] = worst
+        return "forfeit" if at_fault else "time", scores
 
     def scores_after_loss(self, loser: int, worst: float) -> list[float]:
         """The loser gets the worst score. The others win, or keep the points that they have."""

@@ -10,6 +10,7 @@ from arena.play.episode import LiveEpisode
 from arena.play.records import Limits
 from arena.plugin.budget import Budget, Seat, stream_of
 from arena.plugin.members import PolicyMembers
+from arena.plugin.notes import NOTE_BYTES_A_GAME, NOTE_BYTES_A_MOVE, NoteTaker
 
 # A search tests its limit only now and then. One that always finishes some minimum, as Stockfish
 # does its first ply, may declare more slack, up to the most.
@@ -31,6 +32,8 @@ class Player:
         self.game_ended: Any = members.game_ended if callable(members.game_ended) else None
         self.reads_hidden = reads_hidden
         self.batcher: Any = None  # if it chooses in batches
+        self.tenant: Any = None  # if it has processes or files of its own
+        self.note_taker = NoteTaker()
         self.rows = 1
         self.row = 0
         self.work_asked = limits.work
@@ -58,6 +61,7 @@ class Player:
         """The same policy and budget, with totals of its own."""
         other = Player(self.act, self._members, limits, self.reads_hidden)
         other.batcher, other.rows, other.budget = self.batcher, self.rows, self.budget
+        other.tenant = self.tenant
         return other
 
     def interrupt_after(self, timeout: float) -> None:
@@ -67,7 +71,9 @@ class Player:
 
     def sit(self, episode: LiveEpisode, seed: int, seat: int) -> None:
         self.turns, self.work, self.seconds, self.clock = 0, -1, 0.0, self.full_clock
-        self.row = seed % self.rows
+        self.row, self.note_taker.room = seed % self.rows, NOTE_BYTES_A_GAME
+        if self.tenant is not None:
+            self.tenant.begin_game()
         if self.reset is not None:
             self.reset(
                 Seat(
@@ -96,6 +102,7 @@ class Player:
         """Add a turn to the totals, and hold it to the budget."""
         self.turns += 1
         self.seconds += seconds
+        self.note_taker.room += NOTE_BYTES_A_MOVE
         spent = self.budget.spent
         if spent is not None:
             self.work = max(self.work, 0) + spent

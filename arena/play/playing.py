@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 import time
 from typing import Any
 
 from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
-from arena.hosts.faults import Fault, RuleBroken, fault_of
+from arena.hosts.faults import CannotCross, Fault, RuleBroken, fault_of
 from arena.hosts.guard import was_paused
 from arena.hosts.inputs import Input
 from arena.hosts.pulse import GAME, PAUSES
-from arena.hosts.remote import CannotCross
 from arena.play.component_cache import ComponentCache
 from arena.play.luck import LuckMeter, MeasureLuck
-from arena.play.player import Player
 from arena.play.records import NO_CAP, Record
-from arena.play.referee import NOBODY, Referee
+from arena.play.referee import Referee
 from arena.play.seating import Seated, Seats
-from arena.plugin.members import PolicyMembers
 from arena.specs.entries import GameEntry
 
 _PAUSES_EXCUSED = 3
@@ -32,6 +29,7 @@ class Played(Struct):
     seconds: float
     fault: Fault | None = None
     forfeited: Record | None = None  # the game with that fault, as it counts if it is forfeited
+    later_faults: list[Fault] = []  # other seats', while stand-ins finished that game
     spoils_worker: bool = False  # if so, the worker is replaced
     inputs: list[Input] = []
     libraries: list[str] = []
@@ -55,22 +53,34 @@ class Play(Struct, kw_only=True):
     programs_kept: int = 0  # as many as this lineup and those that go in step with it need
     luck: MeasureLuck | None = None
     stored: dict[int, Record] = {}  # by seed: games that lack only their luck
-    forfeits: dict[int, Fault] = {}  # by seed: games to forfeit, whose moves went with a worker
+    # By seed, and then seat: the faults to forfeit games for, whose moves went with a worker.
+    forfeits: dict[int, dict[int, str]] = {}
 
     def run(self, components: ComponentCache) -> Played:
-        components.programs_kept = max(components.programs_kept, self.programs_kept)
+        components.tenants_kept = max(components.tenants_kept, self.programs_kept)
         meter = LuckMeter(components, self.luck) if self.luck else None
+        task = self
         if lost := [seed for seed in self.seeds if seed in self.forfeits]:
-            return Played([self._kept(self._unplayed(components, it), meter) for it in lost], 0.0)
+            task = self._without_absent(lost[0], components)
         try:
-            return self._play(components, meter)
+            return task._play(components, meter)
         except CannotCross:  # Each seat's generators are its own either way, so play is the same.
             components.cannot_cross.add(self.game.fingerprint)
-            return self._play(components, meter)
+            return task._play(components, meter)
+
+    def _without_absent(self, seed: int, components: ComponentCache) -> Play:
+        """For that one game. Where no stand-in finishes it, nobody has to be loaded."""
+        goes_on, absent = self.seated[0].limits.stand_in, self.forfeits[seed]
+        seated = tuple(
+            each if goes_on and seat not in absent else Seated(components.stand_in, each.limits)
+            for seat, each in enumerate(self.seated)
+        )
+        return replace(self, seated=seated, seeds=[seed])
 
     def _play(self, components: ComponentCache, meter: LuckMeter | None) -> Played:
         seats = Seats(components, self.game, self.seated)
         referee, played, started = seats.referee, Played([], 0.0), time.perf_counter()
+        referee.absent = self.forfeits.get(self.seeds[0], {}) if self.seeds else {}
         for player in referee.players if self.patience else ():
             player.interrupt_after(self.patience or 0.0)
         try:
@@ -80,11 +90,12 @@ class Play(Struct, kw_only=True):
                     seats.play_in_step(self.seeds, finished, self.most_seconds)
                     played.records += [self._kept(each, meter) for each in finished]
                 else:
-                    self._one_by_one(referee, played.records, meter)
+                    self._one_by_one(seats, played.records, meter)
         except CannotCross:
             raise
         except (Exception, SystemExit) as error:
             played.fault = fault_of(components.pulse, error)
+            played.later_faults = referee.later_faults
             played.forfeited = referee.forfeited and self._kept(referee.forfeited, meter)
         played.seconds = time.perf_counter() - started
         self._recover(seats, played)
@@ -92,14 +103,15 @@ class Play(Struct, kw_only=True):
             components.check_files(self.luck.model, GAME)
         return played
 
-    def _one_by_one(self, referee: Referee, records: list[Record], meter: LuckMeter | None) -> None:
+    def _one_by_one(self, seats: Seats, records: list[Record], meter: LuckMeter | None) -> None:
         timed, stop = self.seated[0].limits.timed, time.perf_counter() + self.most_seconds
-        for seed in self.seeds[:1] if any(each.anew for each in self.seated) else self.seeds:
+        referee = seats.referee
+        for seed in self.seeds:
             if (record := self.stored.get(seed)) is None:
                 record = _despite_pauses(referee, seed) if timed else referee.play(seed)
             records.append(self._kept(record, meter))
             # Finished games should not wait on slow ones: an interrupt would lose them.
-            if referee.interrupted != NOBODY or time.perf_counter() > stop:
+            if seats.are_used_up or time.perf_counter() > stop:
                 break
 
     def _kept(self, record: Record, meter: LuckMeter | None) -> Record:
@@ -114,23 +126,14 @@ class Play(Struct, kw_only=True):
 
     def _recover(self, seats: Seats, played: Played) -> None:
         """Restart a seat that has had a fault or was interrupted; failing that, the worker."""
-        fault, upset = played.fault, seats.referee.interrupted
+        upset, fault = set(seats.referee.upset), played.fault
         if fault:
-            upset = GAME if fault.seat is None else fault.seat
+            upset.add(GAME if fault.seat is None else fault.seat)
         # A file that changed under these games voids them all.
         played.inputs, played.libraries = seats.used(upset)
-        if upset != NOBODY:
-            harmless = upset != GAME and not (fault and fault.kind == "memory")
-            played.spoils_worker = not (harmless and seats.restart(upset))
-
-    def _unplayed(self, components: ComponentCache, seed: int) -> Record:
-        fault, limits = self.forfeits[seed], self.seated[0].limits
-        assert fault.seat is not None
-        players = [Player(None, PolicyMembers(), limits) for _ in self.seated]
-        referee = Referee(components.game(self.game), players, limits, components.pulse)
-        referee.start(seed)
-        with contextlib.closing(referee.episode):
-            return referee.forfeit(fault.seat, fault.kind)
+        out_of_memory = fault is not None and fault.kind == "memory"
+        restarted = [seat != GAME and seats.restart(seat, out_of_memory) for seat in upset]
+        played.spoils_worker = not all(restarted)
 
 
 def _despite_pauses(referee: Referee, seed: int) -> Record:
@@ -139,7 +142,7 @@ def _despite_pauses(referee: Referee, seed: int) -> Record:
         pauses = referee.pulse[PAUSES]
         try:
             record = referee.play(seed)
-            excusable = record.end == "time" and referee.interrupted == NOBODY
+            excusable = record.end == "time" and not referee.upset
             if not (excusable and was_paused(referee.pulse, pauses)):
                 return record
         except RuleBroken as error:

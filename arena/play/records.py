@@ -25,6 +25,7 @@ class Limits(Struct, frozen=True, omit_defaults=True):
     forfeit: float | None = None  # the score of a seat at fault; without one, a fault is no score
     retries: int = 0
     late_score: float | None = None  # of a seat whose clock runs out, if not the game's lowest
+    stand_in: bool = False  # whether random play finishes the game for a seat that is out of it
 
     @property
     def timed(self) -> bool:

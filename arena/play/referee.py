@@ -10,13 +10,14 @@ from typing import Any, Final
 from msgspec import json
 
 from arena.errors import IllegalAction
-from arena.hosts.faults import OutOfTime, RuleBroken
+from arena.hosts.faults import CannotCross, Fault, OutOfTime, RuleBroken, fault_of
 from arena.hosts.pulse import BEAT, DEADLINE, GAME, MOVE, SEED
 from arena.play.episode import LiveEpisode, LiveGame
 from arena.play.player import TIME_GRACE, Player
 from arena.play.records import Limits, Record, SeatRecord, pack
 
 NOBODY: Final = -1
+_LATE: Final = "time"
 
 
 class Referee:
@@ -27,33 +28,50 @@ class Referee:
     def __init__(self, game: LiveGame, players: list[Player], limits: Limits, pulse: Any) -> None:
         self.game = game
         self.players = players
+        self.limits = limits
         self.max_moves = limits.max_moves
-        self.worst = limits.forfeit
-        self.late_score: float = game.low if limits.late_score is None else limits.late_score
         self.pulse = pulse
         self.keeps_work = players[0].work_asked is not None
-        self.interrupted = NOBODY  # a seat whose policy is then in no state to play again
+        self.stand_in: Any = None  # makes a player for a seat that is out, if the game goes on
+        self.absent: dict[int, str] = {}  # seats that forfeit from the start, by their faults' kind
+        self.upset: list[int] = []  # seats whose policies are in no state to play again
         self.forfeited: Record | None = None  # the last game, as it counts if its fault forfeits
+        self.later_faults: list[Fault] = []  # in that game, after the one that was raised
         self.seed = 0
         self.moves: list[Any] = []
         self._work_used: list[Any] = []
         self._notes: list[Any] = []
         self._decisions = 0
+        self._acting = players  # with any stand-ins
+        self._seated = 0  # how many players have been told of the game
+        self._told = 0  # and of its end
         self._seats: list[int] = []  # that are to choose the present move
         self._chosen = 0  # how many of them have
-        self._late = NOBODY
-        self._also_at_fault: list[int] = []
+        self._out: dict[int, str] = {}  # by seat: the kind of its fault, or _LATE
+        self._stopped = False
+        self._refused_seats: list[int] = []
 
     def play(self, seed: int) -> Record:
+        """Raises the game's first fault, if it has one."""
         self.start(seed)
         try:
-            self.seat_players()
-            while (seat := self.next_seat()) != NOBODY:
-                self._ask(seat)
-            return self.finish()
-        except (Exception, SystemExit) as error:
-            self.note_fault(error.kind if isinstance(error, RuleBroken) else "crash")
+            for seat, kind in self.absent.items():
+                self._put_out(seat, kind)
+            return self._carry_on()
+        except CannotCross:
             raise
+        except (Exception, SystemExit) as raised:
+            error = self._cause_of(raised)
+            beat: int = self.pulse[BEAT]
+            if beat % MOVE in self._out and not self._told:  # A stand-in cannot play this game.
+                self.pulse[BEAT] = GAME
+                return self._record()
+            if self.limits.forfeit is not None and beat % MOVE != GAME:
+                self.forfeited = self._after_fault(error)
+                self.pulse[BEAT] = beat
+            if error is raised:
+                raise
+            raise error from None
         finally:
             self.episode.close()
 
@@ -61,21 +79,25 @@ class Referee:
         self.pulse[SEED] = self.seed = seed
         self.pulse[BEAT] = GAME
         self.moves, self._work_used, self._notes, self._seats = [], [], [], []
-        self._decisions, self._chosen, self._late, self.forfeited = 0, 0, NOBODY, None
-        self._also_at_fault = []
+        self._decisions, self._chosen, self._seated, self._told = 0, 0, 0, 0
+        self._acting, self._out, self._stopped = self.players, {}, False
+        self.forfeited, self.later_faults, self._refused_seats = None, [], []
         for player in self.players:
             player.turns, player.work, player.seconds = 0, -1, 0.0
         self.episode = self.game.start(seed)
 
     def seat_players(self) -> None:
-        for seat, player in enumerate(self.players):
-            self.pulse[BEAT] = seat
-            player.sit(self.episode, self.seed, seat)
-        self.pulse[BEAT] = GAME
+        while self._seated < len(self.players) and not self._stopped:
+            seat = self._seated
+            self._seated += 1
+            if seat not in self._out:
+                self.pulse[BEAT] = seat
+                self.players[seat].sit(self.episode, self.seed, seat)
+        self.pulse[BEAT] = MOVE * len(self.moves) + GAME
 
     def next_seat(self) -> int:
         """Who is to choose an action, or NOBODY once the game is over."""
-        if self._late != NOBODY:
+        if self._stopped:
             return NOBODY
         if self._chosen == len(self._seats):
             if self.episode.over() or len(self.moves) >= self.max_moves:
@@ -85,10 +107,10 @@ class Referee:
 
     def take(self, seat: int, action: Any, seconds: float) -> None:
         """A seat's answer. The move is played when the last of its seats has given one."""
-        player, episode, beat = self.players[seat], self.episode, MOVE * (len(self.moves) + 1)
+        player, episode, beat = self._acting[seat], self.episode, MOVE * (len(self.moves) + 1)
         player.charge(seconds)
         if player.full_clock > 0.0 and not player.run_clock(seconds):
-            self._late = seat
+            self._put_out(seat, _LATE)
             return
         try:
             if isinstance(action, float) and not math.isfinite(action):
@@ -98,7 +120,8 @@ class Referee:
             raise _illegal(action, error) from None
         budget = player.budget
         if budget.notes is not None:
-            self._notes.append((self._decisions, seconds, budget.spent, dict(budget.notes)))
+            notes = player.note_taker.take(budget.notes)
+            self._notes.append((self._decisions, seconds, budget.spent, notes))
         self.pulse[BEAT] = beat + GAME
         if self.keeps_work:
             self._work_used.append(budget.spent)
@@ -111,37 +134,77 @@ class Referee:
                 raise self._refused(error) from None
 
     def finish(self) -> Record:
-        episode, beat = self.episode, MOVE * len(self.moves)
-        self.pulse[BEAT] = beat + GAME
-        if self._late != NOBODY:
-            end, scores = "time", episode.scores_after_time(self._late, self.late_score)
-        else:
-            end, scores = episode.ending(), episode.final_scores()
-        record = self._record(end, scores)
+        beat = MOVE * len(self.moves)
         for seat, player in enumerate(self.players):
-            if player.game_ended is not None and self.interrupted == NOBODY:
+            if player.tenant is not None and seat not in self._out:
                 self.pulse[BEAT] = beat + seat
-                player.game_ended(end, tuple(scores))
+                player.tenant.end_game()
+        self.pulse[BEAT] = beat + GAME
+        record = self._record()
+        while self._told < self._seated:
+            seat = self._told
+            self._told += 1
+            tell = self.players[seat].game_ended
+            if tell is not None and seat not in self.upset and seat not in self.absent:
+                self.pulse[BEAT] = beat + seat
+                tell(record.end, tuple(record.scores))
                 self.pulse[BEAT] = beat + GAME
         return record
 
-    def note_fault(self, kind: str) -> None:
-        """Sets `forfeited`, if the run has that rule and the pulse says that a seat is at fault."""
-        beat: int = self.pulse[BEAT]
-        if self.worst is not None and beat % MOVE != GAME:
-            self.pulse[BEAT] = beat - beat % MOVE + GAME
-            self.forfeited = self.forfeit(beat % MOVE, kind)
-            self.pulse[BEAT] = beat
+    def _carry_on(self) -> Record:
+        self.seat_players()
+        while (seat := self.next_seat()) != NOBODY:
+            self._ask(seat)
+        return self.finish()
 
-    def forfeit(self, seat: int, kind: str) -> Record:
-        assert self.worst is not None
-        scores = self.episode.scores_after_loss(seat, self.worst)
-        for other in self._also_at_fault:
-            scores[other] = self.worst
-        return self._record("forfeit", scores, seat, kind)
+    def _cause_of(self, error: BaseException) -> BaseException:
+        """A seat that was ended for breaking its limits fails in other ways, as may its referee."""
+        actor: int = self.pulse[BEAT] % MOVE
+        for seat, player in enumerate(self.players):
+            suspect = seat == actor or not self.game.has_moves
+            if suspect and seat not in self._out and player.tenant and player.tenant.breach:
+                self.pulse[BEAT] += seat - actor
+                breach: BaseException = player.tenant.breach
+                return breach
+        return error
+
+    def _after_fault(self, error: BaseException) -> Record:
+        """The game as it counts. The pulse says whose the fault is."""
+        while True:
+            seat: int = self.pulse[BEAT] % MOVE
+            if seat == GAME:
+                raise error
+            self._stopped = self._stopped or seat in self._out  # Its stand-in cannot play.
+            for each in [seat, *self._refused_seats]:
+                if each not in self._out:
+                    self.upset.append(each)
+                    self._put_out(each, error.kind if isinstance(error, RuleBroken) else "crash")
+            self.pulse[BEAT] = MOVE * len(self.moves) + GAME
+            if self._stopped:
+                return self._record()
+            try:
+                return self._carry_on()
+            except CannotCross:
+                raise
+            except (Exception, SystemExit) as raised:
+                error = self._cause_of(raised)
+                if self.pulse[BEAT] % MOVE not in self._out:
+                    self.later_faults.append(fault_of(self.pulse, error))
+
+    def _put_out(self, seat: int, kind: str) -> None:
+        self._out[seat] = kind
+        tenant = self.players[seat].tenant
+        if tenant is not None and seat in self.upset and self.stand_in is not None:
+            tenant.kill()
+        if self.stand_in is None:
+            self._stopped = True
+        elif not self._stopped:
+            self._acting = list(self._acting)
+            self._acting[seat] = self.stand_in()
+            self._acting[seat].sit(self.episode, self.seed, seat)
 
     def _ask(self, seat: int) -> None:
-        player = self.players[seat]
+        player = self._acting[seat]
         observation = self.episode.observe(seat)
         budget = player.next_budget(self.players[(seat + 1) % len(self.players)])
         self.pulse[BEAT] = MOVE * (len(self.moves) + 1) + seat
@@ -162,7 +225,7 @@ class Referee:
         try:
             return player.act(observation, player.budget)
         except OutOfTime:
-            self.interrupted = seat
+            self.upset.append(seat)
             if not on_the_clock:
                 raise RuleBroken("hang", f"gave no answer within {allowed:g} s") from None
             return None
@@ -174,7 +237,7 @@ class Referee:
         named: Any = getattr(error, "seat")  # noqa: B009 - a plugin's need not be an int
         seats = self._seats
         if isinstance(named, list) and named:
-            self._also_at_fault = [each for each in seats if each in named[1:]]
+            self._refused_seats = [each for each in seats if each in named[1:]]
             named = named[0]
         if len(seats) > 1 and named not in seats:
             return RuleBroken(
@@ -184,13 +247,22 @@ class Referee:
             )
         seat = seats[0] if len(seats) == 1 else int(named)
         self.pulse[BEAT] = MOVE * (len(self.moves) + 1) + seat
+        self._choose_again([seat, *(each for each in self._refused_seats if each != seat)])
         if not self.game.has_moves:
             return RuleBroken("illegal", str(error))
         return _illegal(self.episode.chosen(seat), error)
 
-    def _record(
-        self, end: str, scores: list[float], at_fault: int = NOBODY, kind: str = ""
-    ) -> Record:
+    def _choose_again(self, seats: list[int]) -> None:
+        """The others' choices stand."""
+        self._seats, self._chosen = seats, 0
+        self._decisions -= len(seats)
+        del self._work_used[self._decisions :]
+
+    def _record(self) -> Record:
+        out = self._out
+        at_fault = [seat for seat in out if out[seat] != _LATE]
+        late = [seat for seat in out if out[seat] == _LATE]
+        end, scores = self.episode.result(self.limits, len(self.moves), at_fault, late)
         metrics, by_seat = self.episode.metrics()
         seats = [
             SeatRecord(
@@ -198,8 +270,8 @@ class Referee:
                 player.turns,
                 player.recorded_seconds(),
                 player.reported_work(),
-                seat == self._late,
-                kind if seat == at_fault or seat in self._also_at_fault else None,
+                seat in late,
+                out[seat] if seat in at_fault else None,
                 {name: values[seat] for name, values in by_seat.items()},
             )
             for seat, player in enumerate(self.players)

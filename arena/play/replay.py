@@ -46,21 +46,19 @@ def _compare(
 ) -> dict[str, tuple[object, object]]:
     """Each figure as it was stored, and as the replayed episode has it."""
     seats, moves = record.seats, len(record.decoded_actions())
+    at_fault = [at for at, seat in enumerate(seats) if seat.forfeit and limits.forfeit is not None]
+    late = [at for at, seat in enumerate(seats) if seat.lost_on_time]
+    if not limits.stand_in:
+        late = [] if episode.over() else [seat for seat in late if seat in episode.to_act()]
     end, scores = episode.ending(), episode.scores()
-    at_fault = [index for index, seat in enumerate(seats) if seat.forfeit]
-    if at_fault and limits.forfeit is not None:
-        end, scores = "forfeit", episode.scores_after_loss(at_fault[0], limits.forfeit)
-        scores = [limits.forfeit if at in at_fault else it for at, it in enumerate(scores)]
-    elif not episode.over():
-        late = [seat for seat in episode.to_act() if seats[seat].lost_on_time]
-        if late:
-            # A loss stands even where a later version of the game would call it a draw.
-            worst = episode.game.low if limits.late_score is None else limits.late_score
-            end, scores = "time", episode.scores_after_loss(late[0], worst)
-            if scores != record.scores:
-                scores = episode.scores_after_time(late[0], worst)
-        elif moves != limits.max_moves:
-            end = "unfinished"
+    if at_fault or late:
+        end, scores = episode.result(limits, moves, at_fault, late)
+    elif not episode.over() and moves != limits.max_moves:
+        end = "unfinished"
+    if end == "time" and scores != record.scores and not limits.stand_in:
+        # A loss stands even where a later version of the game would call it a draw.
+        worst = episode.game.low if limits.late_score is None else limits.late_score
+        scores = episode.scores_after_loss(late[0], worst)
     metrics, by_seat = episode.metrics()
     compared: dict[str, tuple[object, object]] = {
         "moves": (record.moves, moves),

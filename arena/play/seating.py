@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.hosts.build import Built
+from arena.hosts.faults import RuleBroken
 from arena.hosts.generators import OwnGenerators, seeding
 from arena.hosts.inputs import Input
 from arena.hosts.isolation import Isolated
@@ -20,7 +22,8 @@ from arena.play.component_cache import ComponentCache, shares_process_with_game
 from arena.play.episode import LiveGame
 from arena.play.player import Player
 from arena.play.records import Limits, Record
-from arena.play.referee import NOBODY, Referee
+from arena.play.referee import Referee
+from arena.plugin.members import PolicyMembers
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
 
@@ -41,16 +44,23 @@ def player_of(built: Built, limits: Limits, game: GameEntry, live: LiveGame) -> 
             members = replace(members, reset=seeding(members.reset))
         game_draws = game.global_generators and not game.recipe.bundled
         if game_draws or not shares_process_with_game(game):
-            own = OwnGenerators().around
-            calls = {name: getattr(members, name) for name in ("reset", "game_ended", "act_batch")}
-            members = replace(
-                members, **{key: own(it) for key, it in calls.items() if callable(it)}
-            )
-            act = act and own(act)
+            members, act = _wrapped(members, act, OwnGenerators().around)
+    if (tenant := built.tenant) and tenant.quota and limits.timed and not tenant.quota.ponder:
+        tenant.takes_turns = game.has_moves  # Only its referee knows whose turn it is.
+        members, act = _wrapped(members, act, tenant.in_turn)
     player = Player(act, members, limits, built.traits.reads_hidden)
+    player.tenant = tenant
     if callable(members.act_batch) and (not callable(act) or plays_in_step(live.seats, limits)):
         Batcher(members.act_batch, live.members.batch, members.batch_size).seat(player)
     return player
+
+
+def _wrapped(
+    members: PolicyMembers, act: Any, wrap: Callable[[Any], Any]
+) -> tuple[PolicyMembers, Any]:
+    calls = {name: getattr(members, name) for name in ("reset", "game_ended", "act_batch")}
+    wrapped = {name: wrap(call) for name, call in calls.items() if callable(call)}
+    return replace(members, **wrapped), act and wrap(act)
 
 
 def plays_in_step(seats: int, limits: Limits) -> bool:
@@ -75,6 +85,19 @@ def _not_preempting() -> Iterator[None]:
         switch("SCHED_OTHER")
 
 
+def _used_by(host: Built) -> tuple[list[Input], list[str]]:
+    """One that has been ended since its last game will be started again."""
+    assert host.remote and host.tenant
+    try:
+        used: tuple[list[Input], list[str]] = host.tenant.in_turn(host.remote.used)()
+    except RuleBroken as error:
+        if error.kind == "changed":
+            raise
+        host.tenant.kill()
+        return [], []
+    return used
+
+
 class Seats:
     """A policy that holds several seats gets an instance for each, so they share no secrets."""
 
@@ -89,15 +112,27 @@ class Seats:
             counts[each.recipe.fingerprint] += 1
         for seat in (seat for seat, each in enumerate(seated) if each.anew):
             self._discard(seat)
-        self._hosts = [
-            components.seated(each.recipe, game, seat, self._copies[seat])
-            for seat, each in enumerate(seated)
-        ]
-        players = [
-            player_of(built, each.limits, game, self._live)
-            for built, each in zip(self._hosts, seated, strict=True)
-        ]
+        self._hosts: list[Built] = []
+        players = []
+        for seat, each in enumerate(seated):
+            self._hosts.append(
+                built := components.seated(each.recipe, game, seat, self._copies[seat])
+            )
+            players.append(player_of(built, each.limits, game, self._live))
+            if built.tenant and built.tenant.takes_turns:
+                built.tenant.pause()
+        self._tenants = [each.tenant for each in self._hosts if each.tenant]
         self.referee = Referee(self._live, players, seated[0].limits, components.pulse)
+        if seated[0].limits.stand_in:
+            self.referee.stand_in = self._stand_in
+        if seated[0].limits.timed:
+            components.warden.pause_idle()
+
+    @property
+    def are_used_up(self) -> bool:
+        """Whether the next game needs new ones."""
+        anew = any(each.anew for each in self._seated)
+        return anew or bool(self.referee.upset) or any(each.is_spoilt for each in self._tenants)
 
     @property
     def in_step(self) -> bool:
@@ -125,19 +160,20 @@ class Seats:
                 rows[-1].wrapped_step = OwnGenerators().around(rows[-1].step)
         play_in_step(rows, seeds, most_seconds)
 
-    def restart(self, seat: int) -> bool:
+    def restart(self, seat: int, out_of_memory: bool) -> bool:
         """End a policy that has had a fault. False if it ran here, and may have harmed others."""
-        if self._hosts[seat].shares_unvouched_code:
+        host = self._hosts[seat]
+        if host.shares_unvouched_code or (out_of_memory and host.tenant is None):
             return False
-        if remote := self._hosts[seat].remote:
-            remote.kill()
+        if host.tenant:
+            host.tenant.kill()
         self._discard(seat)
         return True
 
-    def used(self, upset: int = NOBODY) -> tuple[list[Input], list[str]]:
+    def used(self, upset: Container[int] = ()) -> tuple[list[Input], list[str]]:
         """The unlisted files and the libraries of all that played. A changed file is a fault.
 
-        The process of the seat that had a fault or was interrupted may be too `upset` to ask.
+        The process of a seat that had a fault or was interrupted may be too `upset` to ask.
         """
         components, inputs, libraries = self._components, [], set()
         recipes = {
@@ -147,13 +183,17 @@ class Seats:
         for actor, recipe in recipes.items():
             components.pulse[BEAT] = actor
             components.check_files(recipe, actor)
-            if remote := actor != GAME and self._hosts[actor].remote:
-                files, modules = ([], []) if actor == upset else remote.used()
+            if actor != GAME and self._hosts[actor].remote:
+                files, modules = ([], []) if actor in upset else _used_by(self._hosts[actor])
                 inputs += files
                 libraries.update(modules)
             else:
                 inputs += components.watch.inputs(recipe)
         return inputs, sorted(libraries.union(components.watch.libraries()))
+
+    def _stand_in(self) -> Player:
+        unlimited = Limits(self._seated[0].limits.max_moves)
+        return player_of(Built(self._components.stand_in), unlimited, self._game, self._live)
 
     def _discard(self, seat: int) -> None:
         self._components.discard(self._seated[seat].recipe, self._game, self._copies[seat])

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, Protocol
 
 from msgspec import Struct
@@ -62,7 +64,7 @@ class Inspect(Struct):
 
     @property
     def needs_new_process(self) -> bool:
-        return self.recipe.imports_files
+        return self.recipe.imports_files and self.recipe.quota is None
 
     def run(self, components: ComponentCache) -> Inspection:
         with _explaining():
@@ -70,6 +72,26 @@ class Inspect(Struct):
             return Inspection(
                 built.traits, [*built.modules(), *components.watch.unlisted(self.recipe)]
             )
+
+
+class Resolve(Struct, kw_only=True):
+    """Turns a spec into a recipe. To parse a large file takes a hundred times its size."""
+
+    spec: str
+    base: str
+    frozen: dict[str, Recipe]
+    needs_new_process: bool
+
+    def run(self, components: ComponentCache) -> Recipe | InputError:
+        from arena.specs.resolve import Resolver
+
+        frozen = {name: functools.partial(self.frozen.__getitem__, name) for name in self.frozen}
+        try:
+            return Resolver(components.registry, Path(self.base), frozen).resolve(
+                "policy", self.spec
+            )
+        except InputError as error:
+            return InputError(str(error))
 
 
 class InspectGame(Struct, kw_only=True):
@@ -134,7 +156,8 @@ def own_code_of(task: Task) -> tuple[object, ...]:
     """The users' code that a task loads into the process that runs it."""
     if isinstance(task, Play) and not shares_process_with_game(task.game):
         return ()
-    return tuple(dict.fromkeys(code for each in recipes_of(task) for code in each.own_code))
+    loaded = (each for each in recipes_of(task) if each.quota is None)  # Entries are kept apart.
+    return tuple(dict.fromkeys(code for each in loaded for code in each.own_code))
 
 
 def needs_new_process(task: Task) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from hashlib import blake2b
 from random import Random
-from typing import Any
+from typing import Any, Final
+
+_MOST_WORK: Final = 2**42  # so that the longest game's total fits the store
 
 
 class Budget:
@@ -35,18 +37,36 @@ class Budget:
         amount: int = int(work)  # type: ignore[call-overload]
         if amount < 0:
             raise ValueError(f"work cannot be negative, but {amount} was reported")
-        self.spent = amount if self.spent is None else self.spent + amount
+        amount += self.spent or 0
+        if amount > _MOST_WORK:
+            raise ValueError("it reported over 2^42 units of work for one move")
+        self.spent = amount
+
+    def limits(self) -> tuple[Any, ...]:
+        """As plain data, for `renew` in another process."""
+        return (
+            self.work,
+            self.time_ms,
+            self.clock_ms,
+            self.opponent_clock_ms,
+            self.increment_ms,
+            self.moves_to_go,
+            self.active_rows,
+        )
+
+    def renew(self, limits: Any) -> None:
+        self.work, self.time_ms, self.clock_ms, self.opponent_clock_ms = limits[:4]
+        self.increment_ms, self.moves_to_go, self.active_rows = limits[4:]
+        self.spent, self.notes = None, None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy for another process has the limits, and nothing that the policy reported."""
-        clocks = self.clock_ms, self.opponent_clock_ms, self.increment_ms, self.moves_to_go
-        return budget_of, (self.work, self.time_ms, clocks, self.active_rows)
+        """A copy has the limits, and nothing that the policy reported."""
+        return budget_of, (self.limits(),)
 
 
-def budget_of(work: int | None, time_ms: float | None, clocks: Any, active: list[int]) -> Budget:
-    budget = Budget(work=work, time_ms=time_ms)
-    budget.clock_ms, budget.opponent_clock_ms, budget.increment_ms, budget.moves_to_go = clocks
-    budget.active_rows = active
+def budget_of(limits: Any) -> Budget:
+    budget = Budget()
+    budget.renew(limits)
     return budget
 
 

@@ -52,7 +52,7 @@ class PolicyMembers(PartMembers, frozen=True, kw_only=True):
     threads: Count = 1
     tunables: Mapping[str, tuple[int | float, int | float, int | float]] = {}
     act_batch: Callable[[Any, Budget], Any] | None = None
-    batch_size: Count = 32
+    batch_size: Annotated[int, Meta(ge=1, le=65_536)] = 32
 
 
 class EvaluatorMembers(PartMembers, frozen=True, kw_only=True):

@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -33,6 +34,19 @@ class Command:
     python_path: tuple[str, ...] = ()  # folders to put first on PYTHONPATH
     name: str | None = None  # what messages call it, if not by its words
     log: str | None = None  # the file for its stderr, if that is not to be the worker's
+    variables: tuple[tuple[str, str], ...] = ()  # to add to its environment
+    on_start: Callable[[int], None] | None = None  # must be told its process, to hold it to limits
+
+    def environment(self) -> dict[str, str]:
+        """The variables that it needs, beyond the present ones."""
+        folders = [*self.python_path, os.environ.get("PYTHONPATH", "")]
+        path = os.pathsep.join(each for each in folders if each)
+        return dict(self.variables) | ({"PYTHONPATH": path} if self.python_path else {})
+
+    def write_log(self, output: bytes) -> None:
+        """For whoever starts it in another way: adds what it printed to its log, if it has one."""
+        if self.log:
+            OutputLog(self.log).write(output)
 
     def start(self) -> Program:
         return Program(self)
@@ -45,18 +59,14 @@ class Program:
     program's stderr, and ends the worker's whole process group.
     """
 
-    def __init__(self, command: Command) -> None:
+    def __init__(self, command: Command, own_group: bool = False) -> None:
         self._name = command.name or shlex.join(command.argv)
-        environment = None
-        if command.python_path:
-            environment = dict(os.environ)
-            folders = [*command.python_path, environment.get("PYTHONPATH", "")]
-            environment["PYTHONPATH"] = os.pathsep.join(each for each in folders if each)
         try:
             self._process = subprocess.Popen(
                 command.argv,
                 cwd=command.cwd,
-                env=environment,
+                env={**os.environ, **command.environment()},
+                process_group=0 if own_group else None,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if command.log else None,
@@ -66,6 +76,8 @@ class Program:
                 f"cannot start {self._name}: {error.strerror}. "
                 "It must be a program for this machine, or a script with a #! line"
             ) from None
+        if command.on_start is not None:
+            command.on_start(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         self._log = OutputLog(command.log) if command.log else None
@@ -121,6 +133,8 @@ class Program:
         if status is None:
             return EOFError(f"{self._name} closed its pipes")
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+        if 128 < status < 160:  # This is how a shell or a sandbox passes a signal on.
+            how += f", as after signal {status - 128}"
         error = EOFError(f"{self._name} {how}")
         if self._log is not None and self._log.tail:
             error.add_note(self._log.tail.decode(errors="replace").strip())
@@ -139,6 +153,32 @@ class BotProgram(Program):
         poll = select.poll()
         poll.register(self._output, select.POLLIN)
         return bool(poll.poll(seconds * 1000))
+
+    def unread(self) -> bytes:
+        """Some of what it has written and has not been received, which stays to be received."""
+        descriptor = self._output.fileno()
+        os.set_blocking(descriptor, False)
+        try:
+            reader: Any = self._output
+            return bytes(reader.peek(1))
+        finally:
+            os.set_blocking(descriptor, True)
+
+    def take_pipes(self) -> tuple[int, int]:
+        """Its output and its input, for a protocol that is not of lines."""
+        pipes = os.dup(self._output.fileno()), os.dup(self._input.fileno())
+        self._output.close()
+        self._input.close()
+        return pipes
+
+    def ended(self) -> EOFError:
+        """Why it has closed its output."""
+        return self._ended()
+
+    def kill(self) -> None:
+        """At once, for a program whose children end with it."""
+        self._process.kill()
+        self._process.wait()
 
     def log(self, line: str) -> None:
         """Keep a line that is no part of the protocol, with the program's stderr."""

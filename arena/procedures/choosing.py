@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from arena.design.drafting import roster_name
 from arena.design.rosters.file import Roster
+from arena.design.rosters.own_files import OwnFiles
 from arena.design.rosters.plans import listed_sides
 from arena.design.runs import Run
 from arena.errors import InputError, suggest
@@ -129,7 +130,8 @@ def _having(
 def last_of_roster(store: Store, roster: Roster) -> tuple[Run, list[str]]:
     """Its last tournament, or else its last run; and if sides have left, those that remain."""
     own = roster.in_game(next(iter(roster.file.games))) if roster.file.games else roster
-    listed = {each.group or name for name, each in listed_sides(own, lambda strays: None).items()}
+    found = listed_sides(own, OwnFiles(store.path, [roster.path]))
+    listed = {each.group or name for name, each in found.items()}
 
     def is_of_roster(row: RunRow) -> bool:
         return all(it.side in listed for it in store.runs.sides(row.id) if it.role != "field")

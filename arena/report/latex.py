@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from arena.judging.rows import Estimate, Standings, Suite
 from arena.report.document import visible
 from arena.report.match import setting_text
-from arena.report.standings import rank_range
+from arena.report.standings import rank_range, unplayed
 from arena.report.suites import AGGREGATE_NAMES
 
 _ESCAPES = str.maketrans(
@@ -56,6 +56,7 @@ def _of_ranking(table: Standings) -> Iterator[str]:
         ]
         for row in table.policies
     ]
+    rows += [["--", escape(name), escape(status), "--", "--"] for name, status in unplayed(table)]
     return _tabular("rlrrr", [[head], rows])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
+from arena.design.sides import Absent
 from arena.judging.rows import Standing, Standings
 from arena.play.games import ADJUSTED
 from arena.report import suites
@@ -34,6 +35,7 @@ CSV_COLUMNS = (
     "format",
     "field",
     *Standing.__struct_fields__[_LATEST:],
+    "error",
 )
 _ALL_PAIRS_UP_TO = 4
 _CROSS_TABLE_UP_TO = 8
@@ -57,7 +59,7 @@ def standings_blocks(
     if table.absent:
         yield Heading("Could not be built or loaded", 3)
     for side in table.absent:
-        yield Line(side.name, "warning")
+        yield Line(absent_text(side), "warning")
         yield Code("\n".join(side.error.splitlines()[:_SHOWN_ERROR_LINES]))
     if legend:
         yield from legend_blocks(table.policies)
@@ -78,6 +80,16 @@ def standings_blocks(
     yield from (Line(warning, "warning") for warning in table.warnings)
     if any(run.trust_work for run in table.runs):
         yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
+
+
+def absent_text(side: Absent) -> str:
+    return side.name + " (its last working version plays)" * (side.status == "earlier version")
+
+
+def unplayed(table: Standings) -> list[tuple[str, str]]:
+    """The name and the status of each side that has no row of figures."""
+    absent = [(it.name, it.status) for it in table.absent if it.status != "earlier version"]
+    return [*((it.label, f"dropped in round {it.round}") for it in table.dropped), *absent]
 
 
 def _ranking(table: Standings, roles: Mapping[str, str]) -> Grid:
@@ -236,9 +248,12 @@ def _head_to_head(table: Standings) -> Grid:
 def flat_rows(tables: Sequence[Standings]) -> Iterator[dict[str, object]]:
     for table in tables:
         setting = msgspec.structs.asdict(table.setting)
+        shared = {name: setting[name] for name in (*_SETTING_COLUMNS, "format", "field")}
+        shared |= {"by": table.by}
+        errors = {side.name: side.error for side in table.absent}
         for row in table.policies:
-            yield (
-                msgspec.structs.asdict(row)
-                | {name: setting[name] for name in (*_SETTING_COLUMNS, "format", "field")}
-                | {"by": table.by, "verdicts": " ".join(row.verdicts)}
-            )
+            own = {"verdicts": " ".join(row.verdicts), "error": errors.get(row.policy)}
+            yield msgspec.structs.asdict(row) | shared | own
+        for name, status in unplayed(table):
+            own = {"policy": name, "label": name, "status": status, "error": errors.get(name)}
+            yield dict.fromkeys(CSV_COLUMNS) | shared | own

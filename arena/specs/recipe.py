@@ -6,9 +6,10 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from arena.errors import InputError
@@ -52,6 +53,16 @@ class Files(Struct, frozen=True, tag="files"):
     word: str = ""  # a bare word may name a file by chance, so it is passed on as typed
     installed: bool = False  # runs in place while unchanged: an interpreter needs its surroundings
     roots: tuple[str, ...] = ()  # the folders that its imports were found in
+    scratch: bool = False  # a roster's copy: each game sees it afresh, and may write to it
+
+
+class Quota(Struct, frozen=True, omit_defaults=True):
+    """What one entry of a contest may take of the machine."""
+
+    memory_mb: int = 2_048
+    processes: int = 256  # with their threads
+    disk_mb: int = 1_024
+    ponder: bool = False  # whether it may run when it is not its turn, under a time budget
 
 
 class Items(Struct, frozen=True, tag="items"):
@@ -66,7 +77,7 @@ class Argv(Struct, frozen=True, tag="argv"):
     items: list[Value]
 
 
-class Recipe(Struct, frozen=True, tag="recipe"):
+class Recipe(Struct, frozen=True, tag="recipe", dict=True):
     kind: Kind
     name: str
     entry: str  # of the supplying plugin
@@ -76,8 +87,9 @@ class Recipe(Struct, frozen=True, tag="recipe"):
     cwd: str
     sandbox: list[str] | None = None  # if it runs in one: the folders to keep out of its sight
     log: str | None = None  # a file for what it prints
+    quota: Quota | None = None
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         return digest([FINGERPRINT_SCHEME, _identity(self)])
 
@@ -92,6 +104,10 @@ class Recipe(Struct, frozen=True, tag="recipe"):
 
     def file_groups(self) -> list[Files]:
         return [value for value in _walk(self) if isinstance(value, Files)]
+
+    @property
+    def scratch_source(self) -> str | None:
+        return next((each.path for each in self.files if each.scratch), None)
 
     def all_files(self) -> list[File]:
         groups = self.file_groups()
@@ -163,6 +179,7 @@ def _identity(value: Value) -> object:
                 "code": _identity(value.code),
                 "files": [_identity(files) for files in value.files],
                 **({} if value.sandbox is None else {"sandbox": True}),
+                **to_builtins(value.quota or Quota()),  # Other limits may give other forfeits.
             }
         case Files():
             contents = {name: file.sha256 for name, file in value.members.items()}

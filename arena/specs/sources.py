@@ -77,16 +77,22 @@ def named_files(path: Path) -> Files:
 
 
 def files_under(
-    folder: Path, *, hidden: bool = True, confined: bool = False, leave_out: tuple[str, ...] = ()
+    folder: Path,
+    *,
+    hidden: bool = True,
+    confined: bool = False,
+    leave_out: Callable[[Path], bool] = lambda path: False,
+    empty_folders: bool = False,
 ) -> dict[str, Path]:
     """By relative name. If `confined`, without whatever a link brings in from outside."""
     inside = folder.resolve()
 
     def wanted(path: Path) -> bool:
-        stray = confined and not path.resolve().is_relative_to(inside)
-        return not (stray or str(path).startswith(leave_out))
+        stray = confined and not Path(os.path.realpath(path)).is_relative_to(inside)
+        return not (stray or leave_out(path))
 
-    return {str(each.relative_to(folder)): each for each in _tree(folder, hidden, wanted)}
+    found = _tree(folder, hidden, wanted, empty_folders)
+    return {str(each.relative_to(folder)): each for each in found}
 
 
 def mentioned(text: str, base: Path, listed: Collection[str] = ()) -> Value:
@@ -263,7 +269,12 @@ def _initialisers(path: Path, root: Path) -> list[Path]:
     return [folder / "__init__.py" for folder in path.parents if root in folder.parents]
 
 
-def _tree(top: Path, hidden: bool = False, keep: Callable[[Path], bool] = bool) -> Iterator[Path]:
+def _tree(
+    top: Path,
+    hidden: bool = False,
+    keep: Callable[[Path], bool] = bool,
+    empty_folders: bool = False,
+) -> Iterator[Path]:
     """Every file under a folder, by every link that is not a loop."""
 
     def wanted(names: list[str]) -> list[str]:
@@ -277,7 +288,8 @@ def _tree(top: Path, hidden: bool = False, keep: Callable[[Path], bool] = bool) 
             folders.clear()
             continue
         folders[:] = wanted(folders)
-        for path in filter(is_file, (Path(folder, name) for name in wanted(names))):
-            if (count := count + 1) > MAX_FOLDER_FILES:
-                raise InputError(f"{top} holds over {MAX_FOLDER_FILES:,} files. Name fewer.")
-            yield path
+        files = list(filter(is_file, (Path(folder, name) for name in wanted(names))))
+        if (count := count + (len(files) or 1)) > MAX_FOLDER_FILES:
+            raise InputError(f"{top} holds over {MAX_FOLDER_FILES:,} files. Name fewer.")
+        is_empty = empty_folders and not (files or folders) and Path(folder) != top
+        yield from [Path(folder)] if is_empty else files

@@ -36,11 +36,14 @@ def read_toml(path: Path, noun: str) -> dict[str, Any]:
             f"{path} is over the limit of {_MAX_CHARACTERS:,} characters for a {noun}."
         )
     try:
-        return tomllib.loads(text)
+        table = tomllib.loads(text)
     except RecursionError:
         raise InputError(f"{path} is nested too deeply to be a {noun}.") from None
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}.{_hint(text, str(error))}") from None
+    if re.search(r"(?<!\\)(\\\\)*\\x00", repr(table)):
+        raise InputError(f"{path} has a NUL character, which no command or name can hold.")
+    return table
 
 
 def check_keys(

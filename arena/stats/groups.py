@@ -202,15 +202,19 @@ def ratings(results: Array, met: Sequence[Sequence[int]], games: int) -> Array:
     size = len(met)
     pairings = np.array([[other in own for other in range(size)] for own in met], float)
     points = (games * results + 0.5) / (games + 1) * pairings.sum(axis=1)
-    found = np.zeros(results.shape)
+    # The results at the ends of an interval may be ones that no games could give together.
+    found, widest = np.zeros(results.shape), size * math.log(2 * games + 1)
     for _ in range(200):  # Newton's method, with steps held to a safe length
         expected = pairings / (1 + np.exp(found[..., None, :] - found[..., :, None]))
         weights = expected * (1 - expected)
         information = np.eye(size) * weights.sum(axis=-1, keepdims=True) - weights
         gaps = points - expected.sum(axis=-1)
         gaps -= gaps.mean(axis=-1, keepdims=True)
-        step = np.linalg.solve(information + 1 / size, gaps[..., None])[..., 0]
-        found += step / np.maximum(1, np.abs(step).max(axis=-1, keepdims=True))
-        if np.abs(step).max() < 1e-11:
+        step = np.linalg.solve(information + 1 / size + 1e-9 * np.eye(size), gaps[..., None])[
+            ..., 0
+        ]
+        step /= np.maximum(1, np.abs(step).max(axis=-1, keepdims=True))
+        found, before = np.clip(found + step, -widest, widest), found
+        if np.abs(found - before).max() < 1e-11:
             break
     return found.round(12) * 400 / math.log(10)

@@ -11,8 +11,9 @@ import signal
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from arena.hosts.channel import Channel
 from arena.hosts.faults import OutOfTime, RuleBroken, fault_of
-from arena.hosts.guard import Channel, Child, Guard, microseconds, start_guard
+from arena.hosts.guard import Child, Guard, microseconds, start_guard
 from arena.hosts.pulse import DEADLINE, REFEREE, RUNNING
 from arena.play.component_cache import ComponentCache
 from arena.play.tasks import Task, needs_new_process, own_code_of
@@ -33,12 +34,14 @@ def serve(channel: int, lifeline: int, shared: int, *cores: int) -> None:
         return
     os.set_inheritable(channel, False)
     connection = Connection(channel)
-    components, apart = ComponentCache(pulse, guard), _ProcessesByCode(guard, pulse)
+    components, apart = ComponentCache(pulse, guard, separates=True), _ProcessesByCode(guard, pulse)
     with contextlib.suppress(EOFError):
         while (task := pickle.loads(message := connection.recv_bytes())) is not None:
+            components.warden.clear_table()
             connection.send_bytes(apart.run(task, message) or _run(task, components))
     apart.close()
     components.close()
+    guard.drain()
 
 
 class _ProcessesByCode:
@@ -71,11 +74,13 @@ class _ProcessesByCode:
             self._children.popitem()[1].close()
 
 
-def _serve_tasks(channel: Channel, pulse: memoryview) -> None:
-    components = ComponentCache(pulse)
+def _serve_tasks(channel: Channel, pulse: memoryview, guard: Guard) -> None:
+    components = ComponentCache(pulse, guard)
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            channel.send(_run(pickle.loads(channel.receive()), components))
+            task = pickle.loads(channel.receive())
+            components.warden.clear_table()
+            channel.send(_run(task, components))
     components.close()
 
 

@@ -162,7 +162,7 @@ class LocalPool:
                 next((each for each in self._workers if each.task is None), None) or self._hire()
             )
             task, self._watchdogs[worker] = self._queue.popleft()
-            worker.send(task)
+            worker.send(task, self._watchdogs[worker].memory_mb)
 
     def _hire(self) -> WorkerProcess:
         lane = min(set(range(len(self._lanes))) - set(self._lane_of.values()), default=None)
@@ -189,14 +189,9 @@ class LocalPool:
         deadline = watchdog.to_build if worker.building else watchdog.timeout
         if worker.still_for(elapsed) > deadline:
             return worker.fault("hang", f"gave no answer within {deadline:g} s (see --timeout)")
-        if weigh and (used := self._excess_memory(worker, watchdog)):
+        if weigh and (used := worker.excess_memory(watchdog.memory_mb)):
             return worker.fault("memory", f"took {used >> 20:,} MB of memory (see --memory)")
         return None
-
-    def _excess_memory(self, worker: WorkerProcess, watchdog: Watchdog) -> int | None:
-        from arena.workers.memory import excess_memory  # A short run ends before it needs psutil.
-
-        return excess_memory(worker.process.pid, watchdog.memory_mb, self.slots)
 
     def _dismiss(self, worker: WorkerProcess) -> None:
         self._workers.remove(worker)

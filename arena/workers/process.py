@@ -16,7 +16,9 @@ from typing import TYPE_CHECKING
 
 from arena.hosts.faults import Fault, FaultKind, fault_at
 from arena.hosts.guard import cause_of_death
-from arena.hosts.pulse import BEAT, PULSE_BYTES, RUNNING, SEED
+from arena.hosts.pulse import BEAT, GUARD, MEMORY_MB, PULSE_BYTES, REFEREE, RUNNING, SEED
+from arena.hosts.scratch import FOLDER_VARIABLE, remove_tree
+from arena.hosts.tenants import TENANT_VARIABLE
 
 if TYPE_CHECKING:
     from arena.play.tasks import Task
@@ -48,6 +50,7 @@ class WorkerProcess:
         pulse = _shared_memory()
         self._pulse = memoryview(mmap.mmap(pulse, PULSE_BYTES)).cast("q")
         handed = [far_end.fileno(), lifeline, pulse]
+        self._folder = tempfile.mkdtemp(prefix="arena-")
         self.process = subprocess.Popen(
             [
                 sys.executable,
@@ -61,7 +64,7 @@ class WorkerProcess:
             stdout=output,
             stderr=output,
             pass_fds=handed,
-            env=_DEFAULT_ENVIRONMENT | dict(os.environ),
+            env=_DEFAULT_ENVIRONMENT | dict(os.environ) | {FOLDER_VARIABLE: self._folder},
             start_new_session=True,
         )
         far_end.close()
@@ -72,9 +75,10 @@ class WorkerProcess:
         self._seen = (0, 0)
         self._still = 0.0
 
-    def send(self, task: Task | None) -> None:
+    def send(self, task: Task | None, memory_mb: int | None = None) -> None:
         self.task, self.tail, self._still = task, b"", 0.0
         self._pulse[SEED], self._pulse[BEAT] = -1, 0
+        self._pulse[MEMORY_MB] = memory_mb or 0
         with contextlib.suppress(OSError):  # A dead worker is noticed when it is next read.
             self.connection.send(task)
 
@@ -97,6 +101,16 @@ class WorkerProcess:
         self._seen = seen
         return self._still
 
+    def excess_memory(self, limit_mb: int | None) -> int | None:
+        """The bytes of the process that runs the task, if they are too many. Tenants are apart."""
+        from arena.hosts import usage  # A short run ends before it needs psutil.
+
+        def is_its_own(pid: int) -> bool:
+            return pid != self._pulse[GUARD] and not usage.has_variable(pid, TENANT_VARIABLE)
+
+        referee = self._pulse[REFEREE] or self.process.pid
+        return usage.excess_memory(usage.family_of([referee], keep=is_its_own)[0], limit_mb)
+
     def fault(self, kind: FaultKind, message: str) -> Fault:
         if kind == "hang":
             with contextlib.suppress(ProcessLookupError):
@@ -117,6 +131,7 @@ class WorkerProcess:
         self.connection.close()
         os.close(self.output)
         os.close(self._lifeline)
+        remove_tree(self._folder)
 
 
 def usable_cores() -> int:

@@ -110,7 +110,7 @@ def test_an_entry_that_goes_back_to_an_old_version_is_shown_as_it_now_is(cli, wr
         [board] = cli.json("leaderboard")["tables"]
         fingerprints += [row["fingerprint"] for row in board["policies"] if row["label"] == "mine"]
     assert fingerprints[0] == fingerprints[2] != fingerprints[1]
-    assert not played_by_last_run(sql)
+    assert sql("SELECT count(*) FROM runs") == [(2,)]
     assert "is finished" in cli("tournament", "--roster", "contest.toml").stderr
 
 
@@ -185,13 +185,14 @@ def test_the_sandbox_hides_neighbours_the_store_and_the_network(write, home, san
         write("bots/build/spy.py", spy)
         write("bots/build/Makefile", "bot:\n\tpython3 spy.py\n\tcc -o bot player.c\n")
         new_bot(Path("bots/build/player.c"))
-        write("contest.toml", f'{RULES}cohort = "probe:2"\nsandbox = {str(sandbox).lower()}\n')
+        write("contest.toml", f'{RULES}cohort = "probe:2"\n' + "sandbox = false" * (not sandbox))
         result = arena.tournament(roster="contest.toml")
     Path(f"/tmp/arena-scratch-{port}").unlink(missing_ok=True)
     assert [row.forfeits for row in result.standings.policies] == [0] * 4
     for name in ("policy", "program", "build"):
-        allowed = ["own_folder", "scratch"] if name == "build" else ["scratch"]
-        reached = allowed if sandbox else [*paths, "own_folder", "scratch", "server"]
+        reached = (
+            ["own_folder", "scratch"] if sandbox else [*paths, "own_folder", "scratch", "server"]
+        )
         assert f"reached {reached}" in Path(f"arena.db.logs/{name}.log").read_text()
 
 
@@ -228,10 +229,10 @@ def test_an_entrant_is_told_what_went_wrong_and_where(write, sandbox):
 
 
 def test_without_bubblewrap_nothing_runs(write, monkeypatch):
-    write("contest.toml", RULES + "sandbox = true\n")
+    write("contest.toml", RULES)
     write("bots/a.py", "open('ran', 'w')\n" + HOLDS.format(4))
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(arena.InputError, match="needs bubblewrap"):
+    with pytest.raises(arena.InputError, match=r"(?s)needs bubblewrap.*sandbox = false"):
         arena.tournament(roster="contest.toml")
     assert not list(Path().rglob("ran"))
 
@@ -244,7 +245,8 @@ def test_an_entry_that_is_half_copied_waits_its_turn(write, capfd):
         upload.flush()
         standings = arena.tournament(roster="contest.toml").standings
         upload.write(HOLDS[10:].format(6))
-    assert (len(standings.policies), standings.absent) == (2, [])
+    assert len(standings.policies) == 2
+    assert [(it.name, it.status) for it in standings.absent] == [("slow", "arriving")]
     assert "slow is still being copied in" in capfd.readouterr().err
     assert len(arena.tournament(roster="contest.toml").standings.policies) == 3
 

@@ -1,6 +1,7 @@
 """Roster files, and samples of pairings."""
 
 import itertools
+import math
 from collections import Counter
 from pathlib import Path
 
@@ -11,8 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 import arena
-from arena.design.pairings import balanced_pairings, seeds_and_meetings
-from arena.design.tables import sampled_tables
+from arena.design.pairings import sampled_meetings, seeds_and_meetings
 
 pytestmark = pytest.mark.usefixtures("toys")
 SIDES = '[sides]\nhigh = "bid(level=1)"\nlow = "bid"\n'
@@ -100,53 +100,45 @@ def test_a_gauntlet_and_a_field_may_name_sides(write):
     )
 
 
-def is_connected(sides, pairings):
-    graph = coo_array(([1] * len(pairings), tuple(zip(*pairings, strict=True))), (sides, sides))
+def is_connected(sides, tables):
+    pairs = [pair for each in tables for pair in itertools.combinations(each, 2)]
+    graph = coo_array(([1] * len(pairs), tuple(zip(*pairs, strict=True))), (sides, sides))
     return connected_components(graph, directed=False)[0] == 1
 
 
-@given(st.integers(4, 60), st.integers(2, 12), st.data())
-def test_sampled_pairings_are_balanced_and_connected_as_sides_come_and_go(sides, opponents, data):
-    opponents = min(opponents, sides - 2)
-    pairings = balanced_pairings(sides, opponents)
-    assert len(pairings) == (sides * opponents + 1) // 2
-    assert balanced_pairings(sides, opponents, pairings) == pairings
-    grown = balanced_pairings(sides + 1, opponents, pairings)
-    assert all(sides in each for each in set(grown) - set(pairings))
+@given(st.integers(2, 5), st.integers(2, 40), st.integers(2, 12), st.data())
+def test_a_sample_is_balanced_and_connected_as_sides_come_and_go(seats, spare, each, data):
+    sides = seats + spare
+    each = min(each, sides - 2 if seats == 2 else math.comb(sides - 1, seats - 1) // 2)
+    tables = sampled_meetings(sides, seats, each)
+    assert len(tables) <= math.ceil(sides * each / seats) + 1
+    assert sampled_meetings(sides, seats, each, tables) == tables
+    grown = sampled_meetings(sides + 1, seats, each, tables)
+    assert len(set(grown) - set(tables)) <= each + 1
     gone = data.draw(st.integers(0, sides))
-    left = [tuple(it - (it > gone) for it in each) for each in grown if gone not in each]
-    for count, each in (
-        (sides, pairings),
-        (sides + 1, grown),
-        (sides, balanced_pairings(sides, opponents, left)),
-    ):
-        met = Counter(itertools.chain(*each))
-        assert (
-            len(met) == count
-            and opponents <= min(met.values()) <= max(met.values()) <= opponents + 1
-        )
-        assert is_connected(count, each)
-
-
-@given(st.integers(8, 60), st.integers(3, 5), st.integers(2, 12))
-def test_sampled_tables_are_balanced_and_connected(sides, seats, each):
-    tables = sampled_tables(sides, seats, each)
-    assert len(set(Counter(itertools.chain(*tables)).values())) == 1
-    assert is_connected(sides, [pair for it in tables for pair in itertools.combinations(it, 2)])
+    left = [tuple(it - (it > gone) for it in table) for table in grown if gone not in table]
+    shrunk = sampled_meetings(sides, seats, each, left)
+    for count, own in ((sides, tables), (sides + 1, grown), (sides, shrunk)):
+        met = Counter(itertools.chain(*own))
+        assert len(met) == count and each <= min(met.values()) <= max(met.values()) < each + seats
+        assert len(set(map(frozenset, own))) == len(own) and is_connected(count, own)
 
 
 def test_games_are_shared_between_seeds_and_opponents():
-    assert seeds_and_meetings(25, seeds=64, meetings=199) == (5, 5)
-    assert seeds_and_meetings(25, seeds=1, meetings=199) == (1, 25)
-    assert seeds_and_meetings(25, seeds=64, meetings=3) == (9, 3)
+    assert seeds_and_meetings(25, 64, range(2, 200)) == (5, 5)
+    assert seeds_and_meetings(25, 1, range(2, 200)) == (1, 25)
+    assert seeds_and_meetings(25, 64, range(2, 4)) == (8, 3)
+    assert seeds_and_meetings(4, 64, range(2, 200)) == (2, 2)
 
 
-@pytest.mark.parametrize(("game", "games"), [("duel", 18), ("dice", 18), ("auction", 18)])
-def test_games_each_works_for_any_number_of_seats(tables, game, games):
+@pytest.mark.parametrize("game", ["duel", "dice", "auction"])
+def test_games_each_gives_so_many_games_on_several_seeds(tables, game):
     sides = [
         f"steady(level={it / 10}, padding=x)" if game == "auction" else f"bid(level={it})"
         for it in range(12)
     ]
     standings = arena.tournament(*sides, game=game, games_each=18).standings
-    assert {(row.status, row.games) for row in standings.policies} == {("ranked", games)}
+    assert {(row.status, row.games) for row in standings.policies} == {("ranked", 18)}
+    assert standings.setting.games_each == 18
+    assert all(row.lower is not None for row in standings.policies)
     assert arena.verify().passed

@@ -10,25 +10,23 @@ import fcntl
 import json
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.design.rosters.folder import is_executable
+from arena.design.rosters.builds import Build
+from arena.design.rosters.languages import is_executable
 from arena.errors import InputError
-from arena.hosts.sandbox import arena_itself, confined
+from arena.hosts.scratch import INTERMEDIATE, remove_tree
 from arena.plugin.output_log import OutputLog
-from arena.specs.recipe import File, Files, digest
+from arena.specs.recipe import File, Files, Quota, digest
 from arena.specs.sources import files_under
 from arena.textfile import write_text
 
-_BUILD_SECONDS = 1_800
-_INTERMEDIATE = (".o", ".d", ".pyc")
+_LONGEST_SCRIPT = 2**20
 
 
 class StillArriving(Exception):
@@ -39,24 +37,35 @@ class StillArriving(Exception):
 class Source:
     version: str
     write_to: Callable[[Path], None]
-    files: Mapping[str, Path]  # by their names in the copy; unknown for a revision in git
 
 
 def from_files(files: Mapping[str, Path], exact: bool = True) -> Source:
     """It need not be `exact` if only what is built from it will be fingerprinted."""
-    hashes = {name: File.at(path).sha256 for name, path in files.items()}
+    hashes = {name: "" if it.is_dir() else File.at(it).sha256 for name, it in files.items()}
 
     def write_to(folder: Path) -> None:
         for name, path in files.items():
             copy = folder / name
-            copy.parent.mkdir(parents=True, exist_ok=True)
+            (copy.parent if hashes[name] else copy).mkdir(parents=True, exist_ok=True)
+            if not hashes[name]:
+                continue
             with contextlib.suppress(FileNotFoundError):
                 shutil.copy2(path, copy)
                 copy.chmod(0o755 if is_executable(copy) else 0o644)
             if exact and not File(str(copy), hashes[name]).unchanged():
                 raise StillArriving
+            _mend_script(copy)
 
-    return Source(digest(hashes), write_to, files)
+    return Source(digest(hashes), write_to)
+
+
+def _mend_script(path: Path) -> None:
+    """A shell cannot read the line ends or the byte-order mark that Windows gave it."""
+    if path.is_file() and path.stat().st_size < _LONGEST_SCRIPT:
+        text = path.read_bytes()
+        is_script = path.suffix == ".sh" or (text.startswith(b"#!") and path.suffix != ".py")
+        if is_script and b"\0" not in text:
+            path.write_bytes(text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
 
 
 def from_git(repository: Path, revision: str) -> Source:
@@ -85,7 +94,7 @@ def from_git(repository: Path, revision: str) -> Source:
             whole = ("-C", top or ".", f"--work-tree={folder}")
             git(*whole, "read-tree", "--reset", "-u", tree, GIT_INDEX_FILE=f"{scratch}/index")
 
-    return Source(tree, write_to, {})
+    return Source(tree, write_to)
 
 
 @dataclass(frozen=True)
@@ -93,65 +102,45 @@ class Copy:
     source: Source
     build: str | None
     sandbox: list[str] | None  # if the build is to run in one: the folders to hide
+    quota: Quota | None = None
 
     @property
     def key(self) -> str:
-        return digest([self.source.version, self.build, self.sandbox is not None])[:16]
+        return digest([self.source.version, self.build, self.sandbox is not None, "hashed"])[:16]
 
     def made(
         self, frozen_folder: Path, log: str, on_build: Callable[[], None], stop: threading.Event
     ) -> Files:
-        """The copy's files as the build left them, whatever its policy has written there since."""
+        """One that is no longer as its build left it is made again."""
         folder = frozen_folder / self.key
         listing = folder.with_suffix(".json")  # written last, so a build cut short is done again
         frozen_folder.mkdir(exist_ok=True)
         with folder.with_suffix(".lock").open("a") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            names = json.loads(listing.read_text()) if listing.exists() else []
-            if not (names and all((folder / name).is_file() for name in names)):
-                shutil.rmtree(folder, ignore_errors=True)
-                folder.mkdir()
+            with contextlib.suppress(OSError, ValueError, InputError):
+                if json.loads(listing.read_text()) == _hashes(files := self._files_in(folder)):
+                    return files
+            listing.unlink(missing_ok=True)
+            remove_tree(folder)
+            folder.mkdir()
+            try:
                 self.source.write_to(folder)
                 if self.build:
                     on_build()
-                    self._run_build(self.build, folder, OutputLog(log), lock.fileno(), stop)
-                names = self._names_in(folder)
-                write_text(listing, [json.dumps(names)])
-        return Files(str(folder), {name: File.at(folder / name) for name in names})
+                    Build(self.build, folder, self.sandbox, self.quota).run(OutputLog(log), stop)
+                files = self._files_in(folder)
+            except Exception:
+                if self.quota:  # It may have filled the disk.
+                    remove_tree(folder)
+                raise
+            write_text(listing, [json.dumps(_hashes(files))])
+            return files
 
-    def _names_in(self, folder: Path) -> list[str]:
-        files = files_under(folder, confined=self.sandbox is not None)
-        return [name for name in files if not name.endswith(_INTERMEDIATE)]
+    def _files_in(self, folder: Path) -> Files:
+        found = files_under(folder, confined=self.sandbox is not None).items()
+        members = {name: File.at(it) for name, it in found if not name.endswith(INTERMEDIATE)}
+        return Files(str(folder), members)
 
-    def _run_build(
-        self, build: str, folder: Path, log: OutputLog, lock: int, stop: threading.Event
-    ) -> None:
-        """It holds the lock too, in case it outlives this process."""
-        argv = ["sh", "-c", build]
-        if self.sandbox is not None:
-            place = str(folder)
-            argv = confined(
-                argv, cwd=place, hidden=self.sandbox, readable=arena_itself(), writable=[place]
-            )
-        with subprocess.Popen(
-            argv,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            pass_fds=[lock],
-            process_group=0,
-        ) as process:
-            assert process.stdout
-            reader = threading.Thread(target=shutil.copyfileobj, args=(process.stdout, log))
-            reader.start()
-            deadline = time.monotonic() + _BUILD_SECONDS
-            while process.poll() is None and time.monotonic() < deadline and not stop.wait(0.01):
-                pass
-            status = process.returncode
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            reader.join()
-        if status != 0:
-            how = f"failed with status {status}" if status else "did not end in time"
-            raise InputError(f"The build `{build}` {how}:\n{log.tail.decode(errors='replace')}")
+
+def _hashes(files: Files) -> dict[str, str]:
+    return {name: file.sha256 for name, file in files.members.items()}

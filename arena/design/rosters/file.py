@@ -6,14 +6,15 @@ import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
 from arena.design.naming import checked_name
 from arena.design.request import Layer, Options, declared_for, merged
 from arena.errors import InputError
+from arena.specs.recipe import Quota
 from arena.specs.sources import absolute
 from arena.specs.toml_file import at, check_keys, converted, read_toml
 
@@ -34,7 +35,7 @@ class GameTable(Struct, frozen=True, kw_only=True):
 
 
 class Language(Struct, frozen=True, kw_only=True):
-    """Commands, in which `{file}` stands for the entry's main file."""
+    """Commands, in which `{file}` is the entry's main file, and `{folder}` the one that has it."""
 
     run: str
     build: str | None = None
@@ -44,7 +45,12 @@ class RosterFile(Options, frozen=True, kw_only=True):
     folder: str | None = None
     build: str | None = None  # this and `policy` are for every entry of the folder
     policy: str | None = None
-    sandbox: bool = False
+    sandbox: bool | None = None  # by default, for the folder's entries alone
+    processes: Annotated[int, Meta(ge=8)] | None = None  # this, `disk` and `ponder`: see `Quota`
+    disk: Annotated[int, Meta(ge=1)] | None = None
+    ponder: bool = False
+    keep_last_working: bool = False
+    names: dict[str, str] = {}  # noqa: RUF012
     sides: dict[str, SideTable] = {}  # noqa: RUF012 - msgspec copies a default
     games: dict[str, GameTable] = {}  # noqa: RUF012
     languages: dict[str, Language] = {}  # noqa: RUF012
@@ -67,6 +73,15 @@ class Roster:
         """A path that was written on Windows is read as it was meant."""
         path = absolute(text, self.base)
         return path if os.path.lexists(path) else absolute(text.replace("\\", "/"), self.base)
+
+    def quota(self, memory_mb: int | None) -> Quota:
+        file, usual = self.file, Quota()
+        return Quota(
+            memory_mb=memory_mb or usual.memory_mb,
+            processes=file.processes or usual.processes,
+            disk_mb=file.disk or usual.disk_mb,
+            ponder=file.ponder,
+        )
 
     def in_game(self, name: str) -> Roster:
         """As the roster of one game of its suite, with `{game}` filled in."""
@@ -106,9 +121,10 @@ def read_roster(name: str | os.PathLike[str]) -> Roster:
             check_keys(path, f"{key}.{inner}.", value, shape.__struct_fields__, keys)
             converted(path, value, shape, f"{key}.{inner}.")
     file = converted(path, table, RosterFile)
-    for side in file.sides:
-        with at(path, "sides"):
-            checked_name(side)
+    for key, names in ("sides", file.sides), ("names", file.names.values()):
+        with at(path, key):
+            for name in names:
+                checked_name(name)
     if not (file.folder or file.sides):
         raise InputError(f'{path} names no sides. Add folder = "bots", or a [sides.NAME] table.')
     _check_suite(path, file)

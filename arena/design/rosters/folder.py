@@ -1,157 +1,93 @@
-"""Finds the entries in a roster's folder, and works out how each is built and run."""
+"""Finds the entries in a roster's folder, and their names."""
 
 from __future__ import annotations
 
-import ast
-import contextlib
-import math
 import os
-import shlex
-import sys
-import time
-import warnings
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from arena.design.naming import MAX_NAME
-from arena.design.rosters.file import Language
+from arena.design.rosters.arrivals import PARTIAL
 from arena.design.sides import squeezed
 from arena.errors import InputError
 
-LANGUAGES = {
-    "py": Language(run=f"{shlex.quote(sys.executable)} -B {{file}}"),
-    "js": Language(run="node {file}"),
-    "sh": Language(run="sh {file}"),
-    "c": Language(build="cc -O2 -o bot ./*.c -lm", run="./bot"),
-    "cpp": Language(build="c++ -O2 -o bot ./*.cpp", run="./bot"),
-}
-MADE = Language(build="make", run="./bot")
-MAIN = "bot"
-_MAINS = (MAIN, "main", "run")
-_EXECUTABLE = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
-_PARTIAL = (".part", ".partial", ".filepart", ".crdownload")
-_QUIET_SECONDS = 1.5
-_LONGEST_WAIT = 6.0
-_RECENT_SECONDS = 3_600
+# How Moodle and Canvas name what they export. Each of an author's files has the same start.
+_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
+_CANVAS = re.compile(
+    r"(?P<name>[^_]+)(?:_late)?_(?P<id>\d{3,})_(?P<number>\d{3,})_(?P<file>.+)", re.IGNORECASE
+)
+_HANDED_IN_AGAIN = re.compile(r"-\d+(?=\.[^.]+$)")  # as Canvas marks it: bot-1.py
+
+
+@dataclass(frozen=True)
+class Upload:
+    """What one author handed in: files or folders, by the names that the author gave them."""
+
+    items: Mapping[str, Path]
+    also_called: tuple[str, ...] = ()
 
 
 def entries_in(
-    folder: Path, is_entry: Callable[[Path], bool], skip: Callable[[list[str]], None]
-) -> dict[str, Path]:
-    """By name, which is a file's without its suffix unless that would be another's too."""
+    folder: Path,
+    is_entry: Callable[[Path], bool],
+    is_own: Callable[[Path], bool],
+    skip: Callable[[list[str]], None],
+) -> dict[str, Upload]:
+    """By name, which is the author's, or a file's without its suffix, unless two would share it."""
     try:
-        found = sorted(folder.iterdir())
+        found = [each for each in sorted(folder.iterdir()) if not is_own(each)]
     except OSError as error:
         raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from None
-    paths = [path for path in found if _could_be_entry(path) and is_entry(path)]
-    stems = {path: path.name if path.is_dir() else path.stem for path in paths}
-    uses = Counter(map(squeezed, stems.values()))
-    entries: dict[str, Path] = {}
-    taken = Counter[str]()
-    for path, stem in stems.items():
-        name = stem if uses[squeezed(stem)] == 1 else path.name
+    paths = [path for path in found if not _is_litter(path)]
+    exported = {
+        it: m for it in paths if (m := _MOODLE.fullmatch(it.name) or _CANVAS.fullmatch(it.name))
+    }
+    uploads = _by_author(exported)
+    for path in paths:
+        if path not in exported and _is_filled(path, is_own) and is_entry(path):
+            stem = path.name if path.is_dir() else path.stem
+            uploads.append((stem, path.name, Upload({path.name: path}, (path.name,))))
+    uses = Counter(squeezed(name) for name, _, _ in uploads)
+    entries, taken = dict[str, Upload](), Counter[str]()
+    for short, long, upload in uploads:
+        name = _printable(short if uses[squeezed(short)] == 1 else long)
         taken[squeezed(name)] += 1
-        entries[name if (count := taken[squeezed(name)]) == 1 else f"{name} ({count})"] = path
-    if strays := [path.name for path in found if path not in stems]:
+        entries[name if (count := taken[squeezed(name)]) == 1 else f"{name} ({count})"] = upload
+    used = {path for each in entries.values() for path in each.items.values()}
+    if strays := [path.name for path in found if path not in used]:
         skip(strays)
     return entries
 
 
-def _could_be_entry(path: Path) -> bool:
+def _by_author(exported: Mapping[Path, re.Match[str]]) -> list[tuple[str, str, Upload]]:
+    """With a short name and a long one. Of two versions of a file, the later counts."""
+    items: dict[tuple[str, str], dict[str, Path]] = defaultdict(dict)
+    for path in sorted(exported, key=lambda it: int(exported[it].groupdict().get("number", 0))):
+        found = exported[path]
+        file = _HANDED_IN_AGAIN.sub("", found["file"]) if found.re is _CANVAS else found["file"]
+        items[found["name"], found["id"]][file or path.name] = path
+    return [
+        (name, f"{name} ({id})", Upload(own, (id, *(path.name for path in own.values()))))
+        for (name, id), own in sorted(items.items())
+    ]
+
+
+def _is_litter(path: Path) -> bool:
     name = path.name
-    tidy = name.isprintable() and len(name) < MAX_NAME and name.strip()
-    litter = name.startswith((".", "__", "~", "#")) or name.endswith(("~", ".tmp", *_PARTIAL))
     about = path.stem.lower() in ("readme", "license", "licence") and not path.is_dir()
-    filled = path.is_file() or (path.is_dir() and any(path.glob("*")))
-    return bool(tidy and filled and not (litter or about))
+    return about or name.startswith((".", "__", "~", "#")) or name.endswith(("~", ".tmp", *PARTIAL))
 
 
-def is_executable(path: Path) -> bool:
-    """By its content, since archives and Windows lose the permission or give it to everything."""
-    with contextlib.suppress(OSError), path.open("rb") as file:
-        return file.read(4).startswith(_EXECUTABLE)
-    return False
-
-
-def language_of(path: Path, languages: Mapping[str, Language]) -> Language | None:
-    plain = Language(run="{file}") if is_executable(path) else None
-    return languages.get(path.suffix[1:].lower(), plain)
-
-
-def main_file(files: Mapping[str, Path], languages: Mapping[str, Language]) -> str:
-    """Source comes before an executable, which may be left over from another machine."""
-    top = [name for name, path in files.items() if "/" not in name and language_of(path, languages)]
-    top.sort(key=lambda name: Path(name).suffix[1:].lower() not in languages)
-    named = [name for main in _MAINS for name in top if Path(name).stem.lower() == main]
-    if not named and len(top) != 1:
-        raise InputError(
-            "Cannot tell what to run. Give the folder a Makefile that makes `bot`, or a main file"
-            f" called {', '.join(f'{MAIN}.{suffix}' for suffix in languages)} or {MAIN}."
-        )
-    return (named or top)[0]
-
-
-def is_python_policy(path: Path) -> bool:
-    """A file that defines `act`, unless it begins with #!, as a program does."""
-    if path.suffix.lower() != ".py" or is_executable(path):
-        return False
+def _is_filled(path: Path, is_own: Callable[[Path], bool]) -> bool:
+    """One that cannot be read counts, so that its author is told."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = ast.walk(ast.parse(path.read_bytes()))
-    except (SyntaxError, ValueError, RecursionError):
-        return True  # Loading it as one gives the best message.
-    return any(getattr(node, "name", None) in ("act", "act_batch") for node in nodes)
+        return not all(map(is_own, path.iterdir())) if path.is_dir() else path.is_file()
+    except OSError:
+        return os.path.lexists(path)
 
 
-def stamps(paths: Iterable[Path], leave_out: tuple[str, ...] = ()) -> dict[str, tuple[int, int]]:
-    """When each file under these paths last changed, and its size."""
-    found = {}
-    for path in (
-        each for top in paths for each in _everything(top) if not each.startswith(leave_out)
-    ):
-        with contextlib.suppress(OSError):
-            status = os.stat(path)  # noqa: PTH116
-            found[path] = status.st_ctime_ns, status.st_size
-    return found
-
-
-def still_arriving(entries: Sequence[Path]) -> set[Path]:
-    """Waits a little for copies that are under way, and returns those that have not ended."""
-    deadline, arriving = time.monotonic() + _LONGEST_WAIT, set(entries)
-    while (arriving := _unsettled(arriving)) and time.monotonic() < deadline:
-        time.sleep(0.2)
-    return arriving
-
-
-def _unsettled(entries: set[Path]) -> set[Path]:
-    now, files = time.time(), {entry: stamps([entry]) for entry in entries}
-    ages = {
-        entry: min((abs(now - changed / 1e9) for changed, _ in own.values()), default=math.inf)
-        for entry, own in files.items()
-    }
-    recent = [entry for entry, age in ages.items() if age < _RECENT_SECONDS]
-    written = _open_for_writing() if recent else set()
-    return {
-        entry
-        for entry in recent
-        if ages[entry] < _QUIET_SECONDS
-        or any(path in written or path.endswith(_PARTIAL) for path in files[entry])
-    }
-
-
-def _open_for_writing() -> set[str]:
-    """A slow upload may pause for longer than the quiet time."""
-    import psutil
-
-    processes = psutil.process_iter(["open_files"], ad_value=None)
-    files = (file for each in processes for file in each.info["open_files"] or ())
-    return {file.path for file in files if getattr(file, "mode", "r") != "r"}
-
-
-def _everything(top: Path) -> Iterator[str]:
-    if not top.is_dir():  # A folder's own stamp would change with each of Arena's drafts and locks.
-        yield str(top)
-    for folder, folders, names in os.walk(top):
-        folders[:] = [name for name in folders if name not in (".git", "__pycache__")]
-        yield from (f"{folder}/{name}" for name in names if not name.endswith((".lock", ".tmp")))
+def _printable(name: str) -> str:
+    return "".join(it if it.isprintable() else "?" for it in name).strip()[: MAX_NAME - 10] or "?"

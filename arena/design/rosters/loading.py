@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import re
+import tempfile
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,20 +16,24 @@ from msgspec.structs import replace
 
 from arena.design.loader import Loader, Resolved
 from arena.design.naming import MAX_POLICIES
+from arena.design.rosters.arrivals import still_arriving
 from arena.design.rosters.copies import StillArriving
 from arena.design.rosters.file import Roster
-from arena.design.rosters.folder import MAIN, still_arriving
+from arena.design.rosters.own_files import OwnFiles
 from arena.design.rosters.plans import Listed, Plan, SourcePlanner, listed_sides
+from arena.design.rosters.uploads import MAIN
 from arena.design.sides import Absent, Side
 from arena.errors import InputError
 from arena.events import Notice
+from arena.hosts.faults import Fault
 from arena.hosts.sandbox import require_sandbox
+from arena.play.tasks import Resolve
 from arena.specs.entries import GameEntry
 from arena.specs.labels import label_of
 from arena.specs.recipe import Files, Recipe
-from arena.specs.resolve import Resolver
 from arena.workers.process import usable_cores
 
+_LARGE_SOURCE_BYTES = 100_000
 _SHOWN_STRAYS = 8
 _LONGEST_ERROR = 2_000
 
@@ -40,32 +45,44 @@ class Loaded:
     arriving: list[str]  # entries that are still being copied in
 
 
-class RosterLoader:
-    """Remembers each copy that it has tried, so that loading again costs only what has changed."""
+@dataclass(frozen=True)
+class _Prepared:
+    """A side whose copy, if it has one, is made."""
 
-    def __init__(self, loader: Loader, roster: Roster, game: GameEntry | None) -> None:
+    plan: Plan
+    copy: Files | None
+    log: str
+
+
+class RosterLoader:
+    """Remembers each copy that it has tried, so that loading again costs only what has changed.
+
+    `outputs` are the files that the command will write.
+    """
+
+    def __init__(
+        self, loader: Loader, roster: Roster, game: GameEntry | None, outputs: Iterable[Path]
+    ) -> None:
         self._loader, self._roster, self._game = loader, roster, game
         self._tried: dict[str, tuple[object, Side | Absent]] = {}  # by name
         self._stop = threading.Event()
         self._strays: set[str] = set()
+        self._has_sandbox = False
         store, file = loader.store, roster.file
         self.logs = store.path.with_name(f"{store.path.name}.logs")
+        self.is_own = OwnFiles(store.path, [roster.path, *outputs])
         entries = [roster.located(file.folder)] if file.folder else []
-        hidden = list(map(str, [roster.base, store.path.parent, *entries]))
-        if file.sandbox:
-            require_sandbox()
-        output = [roster.located(file.output)] if file.output else []
-        self._planner = SourcePlanner(
+        self.planner = SourcePlanner(
             roster=roster,
             program=game.program if game else "program",
             takes_python=game is None or game.has_moves,
-            sandbox=hidden if file.sandbox else None,
-            not_source=tuple(map(str, [store.path, roster.path.resolve(), *output])),
-            entries=tuple(f"{each}/" for each in entries),
+            hidden=list(map(str, [roster.base, store.path.parent, *entries])),
+            quota=roster.quota(loader.workers.memory),
+            is_own=self.is_own,
         )
 
     def listed(self) -> dict[str, Listed]:
-        listed = listed_sides(self._roster, self._note_strays)
+        listed = listed_sides(self._roster, self.is_own, self._note_strays)
         if len(listed) > MAX_POLICIES:
             raise InputError(
                 f"{self._roster.path} has {len(listed):,} sides. The limit is {MAX_POLICIES:,}."
@@ -74,34 +91,21 @@ class RosterLoader:
 
     def load(self, listed: Mapping[str, Listed]) -> Loaded:
         """An entry that is being replaced plays on as it was, if it has been loaded before."""
-        handed_in = (it.path for it in listed.values() if it.path and not it.table.source)
-        unsettled = still_arriving(list(handed_in))
-        arriving = {name for name, each in listed.items() if each.path in unsettled}
+        if not self._has_sandbox and any(map(self.planner.sandbox_of, listed.values())):
+            require_sandbox()
+            self._has_sandbox = True
+        unsettled = still_arriving([p for it in listed.values() if it.is_entry for p in it.paths])
+        arriving = {name for name, each in listed.items() if unsettled.intersection(each.paths)}
         settled = {name: each for name, each in listed.items() if name not in arriving}
-        resolver = self._loader.resolver
-        plans = dict(self._new_plans(settled))
         with ThreadPoolExecutor(usable_cores()) as pool:
             try:
-                prepared = list(pool.map(lambda it: self._prepare(resolver, *it), plans.items()))
+                results = list(pool.map(self._prepare, settled, settled.values()))
             except BaseException:  # such as Ctrl-C, which should not wait for a build
                 self._stop.set()
                 raise
-        resolved = {}
-        for name, result in zip(plans, prepared, strict=True):
-            if isinstance(result, Resolved):
-                resolved[name] = result
-            elif isinstance(result, StillArriving):
-                arriving.add(name)
-            else:
-                self._keep(name, plans[name], result)
-        entries = self._loader.examine(list(resolved.values()), self._game)
-        for name, entry in zip(resolved, entries, strict=True):
-            copied = plans[name].copy is not None and plans[name].whole
-            if isinstance(entry, InputError):
-                self._keep(name, plans[name], entry)
-            else:
-                side = replace(Side.of(entry, "entrant", name), copied=copied)
-                self._keep(name, plans[name], side)
+        pairs = list(zip(settled, results, strict=True))
+        arriving |= {name for name, it in pairs if isinstance(it, StillArriving)}
+        self._start({name: it for name, it in pairs if isinstance(it, _Prepared)}, listed)
         loaded = self._loaded(listed, arriving)
         sides = {name: replace(it, group=listed[name].group) for name, it in loaded.sides.items()}
         return dataclasses.replace(loaded, sides=sides)
@@ -116,39 +120,81 @@ class RosterLoader:
             sorted(arriving),
         )
 
-    def _new_plans(self, listed: Mapping[str, Listed]) -> Iterator[tuple[str, Plan]]:
-        for name, each in listed.items():
-            try:
-                plan = self._planner.plan(each)
-            except InputError as error:
-                self._start_log(name, None)
-                self._keep(name, None, error)
-                continue
-            version = _version(plan)
-            if version is None or version != self._tried.get(name, [None])[0]:
-                yield name, plan
-
-    def _prepare(self, resolver: Resolver, name: str, plan: Plan) -> Resolved | Exception:
-        """Copies and builds it, and resolves its spec."""
-        log, copy = str(self._start_log(name, plan)), None
+    def _prepare(self, name: str, listed: Listed) -> _Prepared | StillArriving | None:
+        """Copies and builds it. None if it is as it was when it was last tried, or is absent."""
+        plan = None
         try:
-            if plan.copy:
+            with tempfile.TemporaryDirectory(prefix="arena-") as workspace:
+                plan = self.planner.plan(listed, Path(workspace))
+                if (version := _version(plan)) and version == self._tried.get(name, [None])[0]:
+                    return None
+                log, frozen = str(self._start_log(name, plan)), self._loader.store.frozen_folder
+                if plan.copy is None:
+                    return _Prepared(plan, None, log)
                 copy = plan.copy.made(
-                    self._loader.store.frozen_folder,
-                    log,
-                    lambda: self._loader.emit(Notice(f"Building {name}")),
-                    self._stop,
+                    frozen, log, lambda: self._loader.emit(Notice(f"Building {name}")), self._stop
                 )
-            base = Path(copy.path) if copy else self._roster.base
-            recipe = dataclasses.replace(resolver, base=base).resolve("policy", plan.spec)
-            if copy and self._planner.sandbox is not None:
-                _refuse_outside_files(recipe, copy)
-            files = [*recipe.files, copy] if copy and plan.whole else recipe.files
+                return _Prepared(plan, copy, log)
+        except StillArriving as arriving:
+            return arriving
+        except (InputError, OSError, RecursionError) as error:
+            self._start_log(name, plan)
+            self._keep(name, plan, _explained(error))
+            return None
+
+    def _start(self, prepared: Mapping[str, _Prepared], listed: Mapping[str, Listed]) -> None:
+        """Resolves the spec of each, and has a worker load it."""
+        resolver, resolved = self._loader.resolver, {}
+        for name, recipe in self._recipes(prepared, listed).items():
+            plan, copy, log = prepared[name].plan, prepared[name].copy, prepared[name].log
+            sandbox, quota = (
+                self.planner.sandbox_of(listed[name]),
+                self.planner.quota_of(listed[name]),
+            )
+            if isinstance(recipe, Recipe) and copy and sandbox is not None:
+                recipe = _outside_file(recipe, copy) or recipe
+            if isinstance(recipe, InputError):
+                self._keep(name, plan, recipe)
+                continue
+            files = [*recipe.files, *([replace(copy, scratch=True)] if copy and plan.whole else [])]
+            sandbox = None if recipe.bundled and not files else sandbox
             label = plan.label or resolver.frozen_name(plan.spec) or label_of(plan.spec)
-        except (InputError, StillArriving) as error:
-            return error
-        sandbox = None if recipe.bundled and not files else self._planner.sandbox
-        return Resolved(label, plan.spec, replace(recipe, files=files, sandbox=sandbox, log=log))
+            recipe = replace(recipe, files=files, sandbox=sandbox, log=log, quota=quota)
+            resolved[name] = Resolved(label, plan.spec, recipe)
+        entries = self._loader.examine(list(resolved.values()), self._game)
+        for name, entry in zip(resolved, entries, strict=True):
+            plan = prepared[name].plan
+            if isinstance(entry, InputError):
+                self._keep(name, plan, entry)
+            else:
+                copied = plan.copy is not None and plan.whole
+                self._keep(name, plan, replace(Side.of(entry, "entrant", name), copied=copied))
+
+    def _recipes(
+        self, prepared: Mapping[str, _Prepared], listed: Mapping[str, Listed]
+    ) -> dict[str, Recipe | InputError]:
+        """An entry's Python is parsed in a worker, within the entry's limit on memory."""
+        resolver, tasks, recipes = self._loader.resolver, {}, dict[str, Recipe | InputError]()
+        for name, each in prepared.items():
+            base, spec = Path(each.copy.path) if each.copy else self._roster.base, each.plan.spec
+            if each.copy and listed[name].is_entry:
+                frozen = {key: thaw() for key, thaw in resolver.frozen.items() if key in spec}
+                is_large = _python_bytes(each.copy) > _LARGE_SOURCE_BYTES
+                tasks[name] = Resolve(
+                    spec=spec, base=str(base), frozen=frozen, needs_new_process=is_large
+                )
+                continue
+            try:
+                recipes[name] = dataclasses.replace(resolver, base=base).resolve("policy", spec)
+            except InputError as error:
+                recipes[name] = error
+        workers = dataclasses.replace(self._loader.workers, memory=self.planner.quota.memory_mb)
+        for name, result in zip(tasks, workers.run(list(tasks.values())), strict=True):
+            is_fault = isinstance(result, Fault)
+            recipes[name] = (
+                InputError(f"Reading its source {result.message}.") if is_fault else result
+            )
+        return recipes
 
     def _keep(self, name: str, plan: Plan | None, result: Side | Exception) -> None:
         if isinstance(result, Side):
@@ -160,7 +206,8 @@ class RosterLoader:
         frozen, base = self._loader.store.frozen_folder, self._roster.base
         folders = rf"{re.escape(str(frozen))}/\w+/(\./)?|{re.escape(str(base))}/"
         text = re.sub(folders, "", str(result)).encode(errors="backslashreplace").decode().strip()
-        if plan and plan.copy and plan.label and (entry := base / plan.label).is_file():
+        entry = base / ((plan and plan.copy and plan.label) or "")
+        if entry.is_file():
             copy = re.escape(MAIN + entry.suffix.lower())  # the name that a lone file plays under
             text = re.sub(rf"(?<![\w-]){copy}\b", lambda _: entry.name, text)
         self._tried[name] = plan and _version(plan), Absent(name, text[:_LONGEST_ERROR])
@@ -194,9 +241,23 @@ def _version(plan: Plan) -> object:
     return (plan.copy.key, plan.spec) if plan.copy else None
 
 
-def _refuse_outside_files(recipe: Recipe, copy: Files) -> None:
+def _python_bytes(copy: Files) -> int:
+    sources = (it.path for name, it in copy.members.items() if name.endswith(".py"))
+    return sum(Path(each).stat().st_size for each in sources)
+
+
+def _explained(error: Exception) -> InputError:
+    if isinstance(error, OSError):
+        return InputError(f"Cannot read {Path(error.filename or 'it').name}: {error.strerror}.")
+    return (
+        error if isinstance(error, InputError) else InputError("Its folders are nested too deeply.")
+    )
+
+
+def _outside_file(recipe: Recipe, copy: Files) -> InputError | None:
     """A sandbox shows a policy the files of its fingerprint, so an import must not add to them."""
     for group in (each for each in recipe.file_groups() if not each.installed):
         for path in (Path(file.path) for file in group.members.values()):
             if not path.resolve().is_relative_to(Path(copy.path).resolve()):
-                raise InputError(f"It needs {path.name}, which is not among its own files.")
+                return InputError(f"It needs {path.name}, which is not among its own files.")
+    return None

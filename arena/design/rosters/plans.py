@@ -6,21 +6,28 @@ import contextlib
 import dataclasses
 import os
 import re
-import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.design.rosters import folder
-from arena.design.rosters.copies import Copy, Source, from_files, from_git
-from arena.design.rosters.file import Language, Roster, SideTable
+from arena.design.rosters import languages
+from arena.design.rosters.archives import OTHER_ARCHIVES
+from arena.design.rosters.arrivals import stamps
+from arena.design.rosters.copies import Copy, from_files, from_git
+from arena.design.rosters.file import Roster, SideTable
+from arena.design.rosters.folder import Upload, entries_in
 from arena.design.rosters.members import members_of
+from arena.design.rosters.uploads import Tree, Unwrapper
+from arena.design.sides import squeezed
 from arena.errors import InputError
+from arena.specs.recipe import Quota
 from arena.specs.sources import files_under, is_file, missing
 from arena.specs.syntax import Call
 from arena.specs.toml_file import at
+
+IsOwn = Callable[[Path], bool]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +35,13 @@ class Listed:
     """A side as the roster lists it."""
 
     table: SideTable
-    path: Path | None = None  # of its source, unless that is in git or it plays in place
+    upload: Upload | None = None  # its source, unless that is in git or it plays in place
+    is_entry: bool = False  # of the folder
     group: str | None = None  # if it is a member
+
+    @property
+    def paths(self) -> list[Path]:
+        return list(self.upload.items.values()) if self.upload else []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,34 +52,60 @@ class Plan:
     whole: bool = True  # whether all of the copy is this side's, and so is in its fingerprint
 
 
-def listed_sides(roster: Roster, on_strays: Callable[[list[str]], None]) -> dict[str, Listed]:
+def listed_sides(
+    roster: Roster, is_own: IsOwn, on_strays: Callable[[list[str]], None] = lambda names: None
+) -> dict[str, Listed]:
     """The tables first, in their order. One that has an entry's name says how that entry plays."""
     file, entries = roster.file, {}
-    languages = folder.LANGUAGES | file.languages
+    known = languages.LANGUAGES | file.languages
 
     def is_entry(path: Path) -> bool:
-        return bool(path.is_dir() or file.policy or folder.language_of(path, languages))
+        is_archive = path.name.lower().endswith((".zip", *OTHER_ARCHIVES))
+        named = path.is_dir() or file.policy or is_archive
+        return bool(named or languages.language_of(path.name, path, known))
 
     if file.folder is not None:
         with at(roster.path, "folder"):
             place = roster.located(file.folder)
             if not place.is_dir():
                 raise missing(place)
-            entries = folder.entries_in(place, is_entry, on_strays)
+            entries = entries_in(place, is_entry, is_own, on_strays)
+    shown = _display_names(roster, entries)
     shared = SideTable(build=file.build, policy=file.policy)
     listed = {}
     for name, table in file.sides.items():
         with at(roster.path, f"sides.{name}"):
             if table.members is None:
-                listed[name] = _from_table(roster, table, entries.pop(name, None))
+                entry = next((it for it in shown if name in (it, shown[it])), name)
+                listed[shown.get(entry, name)] = _from_table(
+                    roster, table, entries.pop(entry, None)
+                )
             for member, own in members_of(roster, table).items():
                 listed[f"{name}/{member}"] = dataclasses.replace(
                     _from_table(roster, own, None), group=name
                 )
-    return listed | {name: Listed(table=shared, path=path) for name, path in entries.items()}
+    rest = entries.items()
+    return listed | {
+        shown[name]: Listed(table=shared, upload=it, is_entry=True) for name, it in rest
+    }
 
 
-def versions_outside(roster: Roster, leave_out: tuple[str, ...]) -> list[object]:
+def _display_names(roster: Roster, entries: Mapping[str, Upload]) -> dict[str, str]:
+    given = {squeezed(key): name for key, name in roster.file.names.items()}
+    shown: dict[str, str] = {}
+    owners: dict[str, str] = {}
+    for name, upload in entries.items():
+        keys = map(squeezed, (*upload.also_called, name))
+        shown[name] = next((given[key] for key in keys if key in given), name)
+        if (other := owners.setdefault(squeezed(shown[name]), name)) != name:
+            raise InputError(
+                f"{roster.path}: names: {other} and {name} would both be called {shown[name]!r}."
+                " Give each a name of its own."
+            )
+    return shown
+
+
+def versions_outside(roster: Roster, leave_out: IsOwn) -> list[object]:
     """Changes whenever the source of a side that is not in the folder does."""
     versions: list[object] = []
     for table in roster.file.sides.values():
@@ -75,10 +113,10 @@ def versions_outside(roster: Roster, leave_out: tuple[str, ...]) -> list[object]
             if table.git:
                 versions.append(from_git(*_revision(roster, table.git)).version)
             elif table.source:
-                versions.append(folder.stamps([roster.located(table.source)], leave_out))
+                versions.append(stamps([roster.located(table.source)], leave_out))
             else:
                 words = re.split(r"""[\s"':=,()]""", table.policy or "")
-                versions.append(folder.stamps(filter(is_file, map(roster.located, words))))
+                versions.append(stamps(filter(is_file, map(roster.located, words))))
     return versions
 
 
@@ -87,15 +125,18 @@ def _revision(roster: Roster, git: str) -> tuple[Path, str]:
     return (roster.located(place), revision) if at_sign else (roster.located(git), "HEAD")
 
 
-def _from_table(roster: Roster, table: SideTable, entry: Path | None) -> Listed:
+def _from_table(roster: Roster, table: SideTable, entry: Upload | None) -> Listed:
     if table.git and table.source:
         raise InputError("Give git or source, not both.")
-    path = roster.located(table.source) if table.source else None if table.git else entry
-    if path is None and table.policy is None:
-        raise InputError('Say what plays, as in policy = "bot.py" or policy = "program:./bot".')
-    if path is entry and entry:
+    if table.source:
+        path = roster.located(table.source)
+        return Listed(table=table, upload=Upload({path.name or "source": path}))
+    if entry and not table.git:
         table = replace(table, build=table.build or roster.file.build)
-    return Listed(table=table, path=path)
+        return Listed(table=table, upload=entry, is_entry=True)
+    if table.policy is None:
+        raise InputError('Say what plays, as in policy = "bot.py" or policy = "program:./bot".')
+    return Listed(table=table)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,60 +144,60 @@ class SourcePlanner:
     roster: Roster
     program: str  # the policy that runs an executable in this game
     takes_python: bool  # whether the game can seat a Python policy
-    sandbox: list[str] | None
-    not_source: tuple[str, ...]  # the starts of Arena's own paths, such as the store's
-    entries: tuple[str, ...]  # the folder of entries, if there is one
+    hidden: list[str]  # from a sandbox
+    quota: Quota
+    is_own: IsOwn
 
-    def plan(self, listed: Listed) -> Plan:
-        table = listed.table
-        if listed.path is not None:
-            return self._of_entry(listed.path, table)
+    def sandbox_of(self, listed: Listed) -> list[str] | None:
+        asked = self.roster.file.sandbox
+        return self.hidden if asked or (asked is None and listed.is_entry) else None
+
+    def quota_of(self, listed: Listed) -> Quota | None:
+        return self.quota if listed.is_entry else None
+
+    def plan(self, listed: Listed, workspace: Path) -> Plan:
+        """Its copy must be made before `workspace` is removed."""
+        table, sandbox = listed.table, self.sandbox_of(listed)
+        if listed.upload is not None:
+            return self._of_upload(listed, listed.upload, workspace)
         assert table.policy
         if table.git:
             repository, revision = _revision(self.roster, table.git)
-            source, label = from_git(repository, revision), f"{repository.name}@{revision}"
-            return Plan(spec=table.policy, label=label, copy=self._copy(source, table.build))
+            copy = Copy(from_git(repository, revision), table.build, sandbox)
+            return Plan(spec=table.policy, label=f"{repository.name}@{revision}", copy=copy)
         if table.build:
-            others = (*self.not_source, *self.entries)
-            beside = files_under(self.roster.base, hidden=False, leave_out=others)
-            copy = self._copy(from_files(beside, exact=False), table.build)
+            entries = self.roster.file.folder and self.roster.located(self.roster.file.folder)
+            beside = files_under(
+                self.roster.base,
+                hidden=False,
+                leave_out=lambda it: it == entries or self.is_own(it),
+            )
+            copy = Copy(from_files(beside, exact=False), table.build, sandbox)
             return Plan(spec=table.policy, copy=copy, whole=False)
         return Plan(spec=table.policy)
 
-    def _of_entry(self, path: Path, table: SideTable) -> Plan:
-        """A lone file is renamed, so that two entries with one content have one fingerprint."""
-        confined = self.sandbox is not None
-        if not path.exists():
-            raise missing(path)
-        if confined and path.is_symlink() and table.source is None:
+    def _of_upload(self, listed: Listed, upload: Upload, workspace: Path) -> Plan:
+        table, sandbox, quota = listed.table, self.sandbox_of(listed), self.quota_of(listed)
+        if sandbox is not None and listed.is_entry and any(map(Path.is_symlink, listed.paths)):
             raise InputError("It is a link, which could lead out of its sandbox. Hand in a copy.")
-        lone = {f"{folder.MAIN}{path.suffix.lower()}": path}
-        files = (
-            files_under(path, confined=confined, leave_out=self.not_source)
-            if path.is_dir()
-            else lone
-        )
+        tree = Unwrapper(
+            workspace=workspace,
+            suffixes=languages.LANGUAGES | self.roster.file.languages,
+            commands=f"{table.policy or ''} {table.build or ''}",
+            confined=sandbox is not None,
+            most_mb=quota.disk_mb if quota else None,
+            is_own=(lambda path: False) if listed.is_entry else self.is_own,
+        ).files_of(upload.items)
         spec, build = table.policy, table.build
         if spec is None:
-            spec, usual_build = self._detected(files, built=bool(build))
+            spec, usual_build = self._detected(tree, built=bool(build))
             build = build or usual_build
-        label = os.path.relpath(path, self.roster.base)
-        return Plan(spec=spec, label=label, copy=self._copy(from_files(files), build))
+        label = os.path.relpath(listed.paths[0], self.roster.base)
+        return Plan(spec=spec, label=label, copy=Copy(from_files(tree), build, sandbox, quota))
 
-    def _detected(self, files: dict[str, Path], built: bool) -> tuple[str, str | None]:
-        languages = folder.LANGUAGES | self.roster.file.languages
-        if built or not files.keys().isdisjoint(("Makefile", "makefile")):
-            return self._commands(folder.MADE, "")
-        main = folder.main_file(files, languages)
-        if self.takes_python and folder.is_python_policy(files[main]):
+    def _detected(self, tree: Tree, built: bool) -> tuple[str, str | None]:
+        known = languages.LANGUAGES | self.roster.file.languages
+        if self.takes_python and not built and (main := languages.policy_file(tree, known)):
             return str(Call("python", {"target": f"./{main}"})), None
-        language = folder.language_of(files[main], languages)
-        assert language
-        return self._commands(language, shlex.quote(f"./{main}"))
-
-    def _commands(self, language: Language, file: str) -> tuple[str, str | None]:
-        build = language.build and language.build.replace("{file}", file)
-        return f"{self.program}:{language.run.replace('{file}', file)}", build
-
-    def _copy(self, source: Source, build: str | None) -> Copy:
-        return Copy(source, build, self.sandbox)
+        commands = languages.MADE if built else languages.commands_for(tree, known)
+        return f"{self.program}:{commands.run}", commands.build

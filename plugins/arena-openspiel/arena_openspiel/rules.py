@@ -1,6 +1,7 @@
 """What everybody may know about a game."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import pyspiel
@@ -20,7 +21,7 @@ class Rules:
 
     def __init__(self, text: str, scoring: str | None) -> None:
         self.text, self.game = text, load(text)
-        self._asked = scoring
+        self.asked = scoring
         kind, kinds = self.game.get_type(), pyspiel.GameType
         self.seats: int = self.game.num_players()
         self.takes_turns: bool = kind.dynamics == kinds.Dynamics.SEQUENTIAL
@@ -38,14 +39,20 @@ class Rules:
         self.scoring = scoring or ("outcome" if wins_or_loses else "points")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rules, (self.text, self._asked)
+        return rules_of, (self.text, self.asked)
 
     def scores(self, returns: Sequence[float]) -> Sequence[float]:
         if self.scoring == "points":
             return returns
-        if self._asked is None:
+        if self.asked is None:
             # A return that is no win, draw or loss after all is then refused, and never rounded.
             return (returns[0] + 1) / 2, (returns[1] + 1) / 2
         best = max(returns)
         share = 1.0 if returns.count(best) == 1 else 0.5
         return [share if each == best else 0.0 for each in returns]
+
+
+@cache
+def rules_of(text: str, scoring: str | None) -> Rules:
+    """They come to a policy's process with every move."""
+    return Rules(text, scoring)

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from typing import Any
 
-import numpy as np
 import pyspiel
-from numpy.typing import NDArray
 
 import arena
-from arena_openspiel.rules import Rules
+from arena_openspiel.rules import Rules, rules_of
 from arena_openspiel.timeline import CHANCE, TERMINAL, Timeline
+
+_QUICKLY_REPLAYED = 50  # moves
+
+
+def _tensor(values: Any, shape: Any) -> Any:
+    """NumPy would double the time to start a sandbox, and many bots never need it."""
+    return import_module("numpy").array(values, "float32").reshape(shape)
 
 
 class View:
@@ -33,14 +39,13 @@ class View:
         return str(self._field("information_state_string"))
 
     @property
-    def observation_tensor(self) -> NDArray[np.float32]:
-        values = np.array(self._field("observation_tensor"), np.float32)
-        return values.reshape(self._rules.game.observation_tensor_shape())
+    def observation_tensor(self) -> Any:
+        return _tensor(self._field("observation_tensor"), self._rules.game.observation_tensor_shape())
 
     @property
-    def information_state_tensor(self) -> NDArray[np.float32]:
-        values = np.array(self._field("information_state_tensor"), np.float32)
-        return values.reshape(self._rules.game.information_state_tensor_shape())
+    def information_state_tensor(self) -> Any:
+        shape = self._rules.game.information_state_tensor_shape()
+        return _tensor(self._field("information_state_tensor"), shape)
 
     def action_to_string(self, action: Any) -> str:
         if isinstance(self._source, dict) and "names" in self._source:
@@ -82,10 +87,19 @@ class OpenView(View):
         return self._state().clone()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Restoring a state plays its game through, so a policy that reads only text is spared."""
-        known = {name: self._field(name) for name in self._rules.fields if name.endswith("string")}
-        known["state"] = self._state().serialize()
-        return type(self), (self._rules, known, 0, self.seat, self.legal)
+        """Restoring a state plays its game through. Late in a game, a reader of text is spared."""
+        rules = self._rules
+        known = {"state": self._state().serialize()}
+        if self._count > _QUICKLY_REPLAYED:
+            known |= {name: self._field(name) for name in rules.fields if name.endswith("string")}
+        return _restored, (rules.text, rules.asked, known, self.seat, self.legal)
+
+
+def _restored(text: str, scoring: str | None, known: Any, seat: int, legal: Any) -> OpenView:
+    rules = rules_of(text, scoring)
+    if rules.takes_turns:
+        return SearchableView(rules, known, 0, seat, legal)
+    return OpenView(rules, known, 0, seat, legal)
 
 
 class SearchableView(OpenView):

@@ -55,8 +55,8 @@ class Episode:
 
     def play(self, actions: dict[int, object]) -> dict[int, str]:
         bots = [_command(actions[seat], seat) for seat in self.to_act]
-        with launchers(bots) as paths:
-            output = output_of(self._template.filled(self._seed, paths))
+        with launchers(bots) as made:
+            output = output_of(self._template.filled(self._seed, list(map(str, made.paths))), made)
         results = results_in(output, len(bots))
         errors = {seat: why for result in results for seat, why in result.errors.items()}
         self.scores = self._scoring.scores(results, errors)
