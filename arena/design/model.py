@@ -262,7 +262,7 @@ class Design(Struct, frozen=True, kw_only=True):
         own = msgspec.structs.asdict(self)
         own |= {"parts": [it.terms() for it in self.parts], "dropped": None}
         plain: dict[str, Any] = json.loads(
-            to_json(own | {"absent": [it.name for it in self.absent]})
+            to_json(own | {"absent": [(it.name, it.status, it.version) for it in self.absent]})
         )
         return plain
 

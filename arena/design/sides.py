@@ -69,6 +69,7 @@ class Absent(Struct, frozen=True):
     name: str
     error: str
     status: Literal["absent", "arriving", "earlier version"] = "absent"
+    version: str = ""  # of what failed
 
 
 def squeezed(text: str) -> str:

@@ -49,7 +49,8 @@ def against_everyone(
     by_meeting = design.T @ seated
     scatter = alone * squares + shared * (by_meeting @ by_meeting.T).toarray()
     influence = everyone @ solve
-    return everyone @ fitted, Error(unmet * influence @ scatter @ influence.T, int(freedom / seats))
+    covariance = unmet * influence @ scatter @ influence.T
+    return everyone @ fitted, Error(covariance, max(1, int(freedom / seats)))
 
 
 def _beyond_the_seeds(residuals: Array) -> float:

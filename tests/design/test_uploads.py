@@ -160,7 +160,13 @@ def test_what_cannot_be_unpacked_has_a_row_in_every_export(write):
 
 
 def test_namesakes_are_told_apart_and_the_later_upload_counts():
-    names = ["li_101_900_bot.py", "li_101_1000_bot-1.py", "li_102_901_bot.py", "v_1_2_a.py", "\1.py"]
+    names = [
+        "li_101_900_bot.py",
+        "li_101_1000_bot-1.py",
+        "li_102_901_bot.py",
+        "v_1_2_a.py",
+        "\1.py",
+    ]
     hand_in(dict.fromkeys(names, BOT))
     skipped = []
     entries = entries_in(Path("bots"), bool, lambda path: False, skipped.extend)
@@ -172,7 +178,9 @@ def test_namesakes_are_told_apart_and_the_later_upload_counts():
 def test_the_last_working_version_plays_on(write):
     write("r.toml", RULES + "keep_last_working = true\nsandbox = false\n")
     hand_in({"a.py": BOT, "b.py": BOT + "# b"})
-    first = {it.policy: it.fingerprint for it in arena.tournament(roster="r.toml").standings.policies}
+    first = {
+        it.policy: it.fingerprint for it in arena.tournament(roster="r.toml").standings.policies
+    }
     for broken, cause in ("def act(:", "Cannot read"), ("def act(table): 1 / 0", "ZeroDivision"):
         hand_in({"b.py": broken})
         result = arena.tournament(roster="r.toml")
@@ -187,16 +195,16 @@ def test_the_last_working_version_plays_on(write):
 def test_arenas_own_files_are_never_source(write, sql):
     write("bot.py", BOT)
     write("r.toml", 'game = "pig(goal=8)"\ncohort = "probe:2"\n[sides.dev]\nsource = "."\n')
-    arena.match("dev", "random", roster="r.toml", report="page.html")
+    arena.match("dev", "random", roster="r.toml", output="page.html")
     arena.match("lowest", "centre", cohort="probe:1", db="other.db")
     if hasattr(os, "setxattr") and os.listxattr("page.html"):
         arena.leaderboard(output="board.csv")
-    arena.match("dev", "random", roster="r.toml", report="page.html")
+    arena.match("dev", "random", roster="r.toml", output="page.html")
     assert sql("SELECT count(*) FROM runs") == [(1,)]
     [copy] = (each for each in Path("arena.db.frozen").iterdir() if each.is_dir())
     assert [each.name for each in copy.iterdir()] == ["bot.py"]
     (copy / "bot.py").write_text("def act(table): return 'hold'")
-    arena.match("dev", "random", roster="r.toml", report="page.html")
+    arena.match("dev", "random", roster="r.toml", output="page.html")
     assert sql("SELECT count(*) FROM runs") == [(1,)] and (copy / "bot.py").read_text() == BOT
 
 

@@ -36,22 +36,21 @@ def with_last_working(
         for name, side in loaded.sides.items()
         if name in spares and spares[name].fingerprint != side.fingerprint
     ]
-    errors = {it.name: it.error for it in loaded.absent} | _faults(new, entrants, workers)
+    failed = {it.name: it for it in (*loaded.absent, *_faulty(new, entrants, workers))}
     arriving = set(loaded.arriving) - loaded.sides.keys()
-    kept = {name: spares[name] for name in spares if name in errors or name in arriving}
+    kept = {name: spares[name] for name in spares if name in failed or name in arriving}
     absent = [
-        Absent(name, error, "earlier version" if name in kept else "absent")
-        for name, error in errors.items()
+        replace(it, status="earlier version") if it.name in kept else it for it in failed.values()
     ]
     sides = loaded.sides | kept
     in_order = {name: sides[name] for name in listed if name in sides}
     return dataclasses.replace(loaded, sides=in_order, absent=absent)
 
 
-def _faults(sides: list[Side], entrants: Entrants, workers: Workers) -> dict[str, str]:
-    """Of those that cannot finish a practice game against themselves."""
+def _faulty(sides: list[Side], entrants: Entrants, workers: Workers) -> list[Absent]:
+    """Those that cannot finish a practice game against themselves."""
     if not sides:
-        return {}
+        return []
     participants = entrants.participants(sides)
     game, limits = participants.game, limits_for(participants, entrants.options)
     tasks = [
@@ -64,8 +63,8 @@ def _faults(sides: list[Side], entrants: Entrants, workers: Workers) -> dict[str
         for side in sides
     ]
     faults = (it if isinstance(it, Fault) else it.fault for it in workers.run(tasks, limits))
-    return {
-        side.title: f"In a practice game it {fault.message}\n{fault.detail}".strip()
+    return [
+        Absent(side.title, f"In a practice game it {fault.message}", version=side.fingerprint[:16])
         for side, fault in zip(sides, faults, strict=True)
         if fault and fault.seat is not None
-    }
+    ]

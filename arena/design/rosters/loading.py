@@ -30,7 +30,7 @@ from arena.hosts.sandbox import require_sandbox
 from arena.play.tasks import Resolve
 from arena.specs.entries import GameEntry
 from arena.specs.labels import label_of
-from arena.specs.recipe import Files, Recipe
+from arena.specs.recipe import Files, Recipe, digest
 from arena.workers.process import usable_cores
 
 _LARGE_SOURCE_BYTES = 100_000
@@ -210,7 +210,9 @@ class RosterLoader:
         if entry.is_file():
             copy = re.escape(MAIN + entry.suffix.lower())  # the name that a lone file plays under
             text = re.sub(rf"(?<![\w-]){copy}\b", lambda _: entry.name, text)
-        self._tried[name] = plan and _version(plan), Absent(name, text[:_LONGEST_ERROR])
+        version = plan.copy.key if plan and plan.copy else digest(text)[:16]
+        absent = Absent(name, text[:_LONGEST_ERROR], version=version)
+        self._tried[name] = plan and _version(plan), absent
 
     def _log_of(self, name: str) -> Path:
         return self.logs / f"{name.replace('/', '_')}.log"

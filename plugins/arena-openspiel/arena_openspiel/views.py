@@ -40,7 +40,9 @@ class View:
 
     @property
     def observation_tensor(self) -> Any:
-        return _tensor(self._field("observation_tensor"), self._rules.game.observation_tensor_shape())
+        return _tensor(
+            self._field("observation_tensor"), self._rules.game.observation_tensor_shape()
+        )
 
     @property
     def information_state_tensor(self) -> Any:
