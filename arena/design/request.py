@@ -210,7 +210,9 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ] = None
     memory: Annotated[
         int | None,
-        Option((*_PLAYING, "check", "replay"), "MB", "Memory allowed a worker and its programs."),
+        Option(
+            (*_PLAYING, "check", "replay"), "MB", "Memory allowed each policy and its programs."
+        ),
     ] = None
     workers: Annotated[
         int | None,

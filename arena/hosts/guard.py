@@ -55,7 +55,7 @@ class Child:
 
 
 class Guard:
-    """A handle on the guard. Only one of a worker's processes runs at a time, so they share it."""
+    """One process's handle on the guard."""
 
     def __init__(self, control: socket.socket) -> None:
         self._control = control
@@ -68,6 +68,9 @@ class Guard:
         os.close(requests)  # Only now, or macOS may discard them on the way.
         os.close(answers)
         return Child(self, pid, Channel(incoming, outgoing))
+
+    def close(self) -> None:
+        self._control.close()
 
     def drain(self) -> None:
         """Waits for the children that have been closed to end."""
@@ -108,16 +111,16 @@ def start_guard(pulse: memoryview, lifeline: int, unwanted: int) -> Guard | None
         theirs.close()
         os.close(lifeline)
         return Guard(ours)
+    ours.close()
     os.close(unwanted)
     pulse[GUARD] = os.getpid()
     try:
-        serve, descriptors = _keep_watch(pulse, lifeline, theirs)
+        serve, descriptors, ours = _keep_watch(pulse, lifeline, [theirs])
     except BaseException:
         _end_worker()
         raise
-    theirs.close()
     os.close(lifeline)
-    with contextlib.closing(Channel(*descriptors)) as channel:
+    with contextlib.closing(Channel(*descriptors)) as channel, ours:
         serve(channel, pulse, Guard(ours))
     return None
 
@@ -132,35 +135,48 @@ def _end_worker() -> None:
 
 
 def _keep_watch(
-    pulse: memoryview, lifeline: int, control: socket.socket
-) -> tuple[Serve, list[int]]:
-    """Returns only in a new process, with what that is to do."""
+    pulse: memoryview, lifeline: int, controls: list[socket.socket]
+) -> tuple[Serve, list[int], socket.socket]:
+    """Returns only in a new process, with what that is to do and its own way to the guard."""
     released: dict[int, float] = {}  # when each is to be killed
     while True:
-        ready = select.select([lifeline, control.fileno()], [], [], _TICK_SECONDS)[0]
+        watched = [lifeline, *(each.fileno() for each in controls)]
+        ready = select.select(watched, [], [], _TICK_SECONDS)[0]
         _tick(pulse)
         _reap(released)
         if lifeline in ready:
             raise SystemExit
-        if not ready:
-            continue
-        message, descriptors, _, _ = socket.recv_fds(control, 1024, 2)
-        if descriptors:
-            serve, modules = pickle.loads(message)
-            # NumPy's generator is then seeded even for a bot that imports it late.
-            for name in {"numpy.random", *modules} - sys.modules.keys():
-                with contextlib.suppress(Exception):
-                    importlib.import_module(name)
-                gc.freeze()
-            if not (pid := os.fork()):
-                return serve, descriptors
-            for descriptor in descriptors:
-                os.close(descriptor)
-            control.send(pickle.dumps(pid))
-        else:
-            request, pid = pickle.loads(message)
-            control.send(pickle.dumps(_answer(request, pid, released)))
-        pulse[TICK] = microseconds()
+        for control in [each for each in controls if each.fileno() in ready]:
+            try:
+                message, descriptors, _, _ = socket.recv_fds(control, 1024, 2)
+                if descriptors:
+                    serve = _loaded(*pickle.loads(message))
+                    kept, lent = socket.socketpair()
+                    controls.append(kept)
+                    if not (answer := os.fork()):
+                        for each in controls:
+                            each.close()
+                        return serve, descriptors, lent
+                    lent.close()
+                    for descriptor in descriptors:
+                        os.close(descriptor)
+                    control.send(pickle.dumps(answer))
+                else:
+                    request, pid = pickle.loads(message)
+                    control.send(pickle.dumps(_answer(request, pid, released)))
+            except (EOFError, ConnectionError):  # That process has gone, or needs no guard.
+                controls.remove(control)
+                control.close()
+            pulse[TICK] = microseconds()
+
+
+def _loaded(serve: Serve, modules: Sequence[str]) -> Serve:
+    # NumPy's generator is then seeded even for a bot that imports it late.
+    for name in {"numpy.random", *modules} - sys.modules.keys():
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+        gc.freeze()
+    return serve
 
 
 def _answer(request: int, pid: int, released: dict[int, float]) -> int | None:

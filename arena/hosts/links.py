@@ -64,6 +64,7 @@ class ProcessLink:
 
 
 def _serve_process(channel: Channel, pulse: memoryview, guard: Guard) -> None:
+    guard.close()
     _serve(channel, Guest(pulse, Packer().pack))
 
 

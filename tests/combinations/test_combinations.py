@@ -289,6 +289,7 @@ def assert_the_leaderboards_agree(case, result, rows):
     assert [
         float(it["value"]) if it["value"] else None
         for it in csv.DictReader(io.StringIO(texts["csv"]))
+        if not it["status"].startswith("dropped")
     ] == values
     for name in {row.label for row in listed if row.rank} & LEVELS.keys():
         assert all(name in text for text in texts.values())

@@ -73,6 +73,7 @@ def test_honest_twins_score_alike_at_tables_with_every_kind_of_culprit(write):
     assert not psutil.Process().children(recursive=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ponder", [False, True])
 def test_an_entry_runs_only_in_its_turn_unless_it_may_ponder(write, ponder):
     rules = f'game = "dilemma(rounds=3)"\ntime = 400\nponder = {json.dumps(ponder)}\n'
@@ -109,6 +110,7 @@ def test_each_game_sees_the_files_as_they_were_handed_in(write, sandbox, monkeyp
     assert not list(Path().rglob("debug.log")) and not list(temporary.iterdir())
 
 
+@pytest.mark.slow
 def test_memory_is_charged_to_its_owner_whoever_is_thinking(write):
     write(
         "hog.py",

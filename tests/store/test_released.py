@@ -267,9 +267,12 @@ def test_a_moved_project_reads_alike_before_and_after_a_write(project, cli):
 
 def test_a_project_s_commands_find_their_runs_and_its_spent_seeds_stay_spent(project, sql):
     commands, runs = project
+    contest, _ = commands.pop("roster"), runs.pop("roster")
     count = sql("SELECT count(*) FROM runs")
     assert {name: command().run for name, command in commands.items()} == runs
     assert sql("SELECT count(*) FROM runs") == count and not sql("SELECT * FROM games")
+    Path("contest.toml").write_text(Path("contest.toml").read_text() + "sandbox = false\n")
+    assert contest().reused_games == 24 and not sql("SELECT * FROM games")
     spent = {seed for (seed,) in sql("SELECT seed FROM run_games")}
     study = arena.run_study("waiting.toml")
     match = arena.match("kept", "bid", game="dice", cohort="validation:50")
