@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import arena
+from arena.stats import groups
 from arena.stats.level import Level
 from arena.stats.opponents import against_everyone
 from arena.stats.ranking import rank_samples
@@ -112,3 +113,9 @@ def test_a_score_allows_for_whom_it_was_made_against():
     ]
     samples, _ = against_everyone(6, meetings, unmet=7 / 15)
     assert samples[:, 0] == pytest.approx((strengths - strengths.mean()) * 6 / 5, abs=1e-4)
+
+
+def test_results_that_no_games_could_give_still_have_finite_ratings():
+    everyone = [[other for other in range(4) if other != side] for side in range(4)]
+    found = groups.ratings(np.array([[0.0, 1, 1, 1], [1.0, 1, 0, 0]]), everyone, games=16)
+    assert np.isfinite(found).all() and found[0].argmin() == 0 and found[1, 1] > found[1, 2]

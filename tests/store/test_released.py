@@ -12,8 +12,10 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 import arena
+from arena.design.terms import limits_for
 from arena.store.store import Store
 
 RELEASED = Path(__file__).with_name("released")
@@ -41,12 +43,17 @@ def plugins(install):
 
 @pytest.fixture
 def released_defaults(monkeypatch):
-    """As the changelog's options would, for commands that are pinned."""
+    """As the second release decided, for commands that are pinned."""
     monkeypatch.setattr(
         "arena.design.drafting.default_gate", lambda metric, of_groups: f"lower(delta.{metric}) > 0"
     )
+    monkeypatch.setattr("arena.design.drafting.limits_for", with_no_stand_in)
     for name in ("match", "tournament"):
         monkeypatch.setattr(arena, name, functools.partial(unfitted, getattr(arena, name)))
+
+
+def with_no_stand_in(*asked):
+    return replace(limits_for(*asked), stand_in=False)
 
 
 def unfitted(command, *sides, **options):

@@ -8,10 +8,7 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import json
-import os
 import shutil
-import subprocess
-import tempfile
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -66,35 +63,6 @@ def _mend_script(path: Path) -> None:
         is_script = path.suffix == ".sh" or (text.startswith(b"#!") and path.suffix != ".py")
         if is_script and b"\0" not in text:
             path.write_bytes(text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
-
-
-def from_git(repository: Path, revision: str) -> Source:
-    """The repository, its work tree and its index are only read."""
-
-    def git(*words: str, **environment: str) -> str:
-        command = ["git", "-C", str(repository), *words]
-        try:
-            done = subprocess.run(
-                command, capture_output=True, errors="replace", env=os.environ | environment
-            )
-        except FileNotFoundError:
-            raise InputError("A side from git needs the program git. Install it.") from None
-        if done.returncode:
-            raise InputError(
-                f"git cannot find {revision!r} in {repository}: {done.stderr.strip()}\nWrite the"
-                " folder of a clone, then @ and a branch, tag or commit."
-            )
-        return done.stdout.strip()
-
-    commit = git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    tree, top = git("rev-parse", f"{commit}^{{tree}}"), git("rev-parse", "--show-cdup")
-
-    def write_to(folder: Path) -> None:
-        with tempfile.TemporaryDirectory() as scratch:
-            whole = ("-C", top or ".", f"--work-tree={folder}")
-            git(*whole, "read-tree", "--reset", "-u", tree, GIT_INDEX_FILE=f"{scratch}/index")
-
-    return Source(tree, write_to)
 
 
 @dataclass(frozen=True)

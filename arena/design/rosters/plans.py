@@ -15,9 +15,10 @@ from msgspec.structs import replace
 from arena.design.rosters import languages
 from arena.design.rosters.archives import OTHER_ARCHIVES
 from arena.design.rosters.arrivals import stamps
-from arena.design.rosters.copies import Copy, from_files, from_git
+from arena.design.rosters.copies import Copy, from_files
 from arena.design.rosters.file import Roster, SideTable
 from arena.design.rosters.folder import Upload, entries_in
+from arena.design.rosters.git import from_git
 from arena.design.rosters.members import members_of
 from arena.design.rosters.uploads import Tree, Unwrapper
 from arena.design.sides import squeezed
