@@ -104,9 +104,9 @@ class _Bench:
         with self.fresh() as built:
             single = read_members(EvaluatorMembers, built.component).value
             if single and not in_a_batch:
-                return [float(single(position)) for position in positions]
+                return [_digest(single(position)) for position in positions]
             batch = self.game.members.batch(positions)
-            values = [float(value) for value in built.component.values(batch)]
+            values = [_digest(value) for value in built.component.values(batch)]
         if len(values) != len(positions):
             raise RuleBroken("illegal", f"gave {len(values)} values for {len(positions)} positions")
         return values
@@ -118,6 +118,13 @@ class _Bench:
     def deterministic(self) -> bool:
         with self.fresh() as built:
             return built.traits.deterministic
+
+
+def _digest(value: Any) -> float:
+    """One number to compare, even where there is a value for each seat."""
+    plain = value.tolist() if hasattr(value, "tolist") else value
+    each = plain if isinstance(plain, list | tuple) else [plain]
+    return sum(place * float(it) for place, it in enumerate(each, 1))
 
 
 def _watch_observations(player: Player, seen: list[Any]) -> None:
@@ -234,7 +241,7 @@ def _batch(bench: _Bench) -> str | Finding:
     else:
         with bench.fresh() as built:
             batch = bench.game.members.batch
-            singles = [float(built.component.values(batch([each]))[0]) for each in positions]
+            singles = [_digest(built.component.values(batch([each]))[0]) for each in positions]
     _agree(positions, singles, bench.values(positions, in_a_batch=True), "in a batch")
     return f"{len(positions)} positions"
 

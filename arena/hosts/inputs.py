@@ -37,8 +37,8 @@ class InputWatch:
 
     def __init__(self, pulse: memoryview) -> None:
         self._pulse = pulse
-        self._actors: dict[int, str] = {}
-        self._read: dict[str, set[str]] = defaultdict(set)  # by fingerprint
+        self._actors: dict[int, tuple[str, ...]] = {}
+        self._read: dict[tuple[str, ...], set[str]] = defaultdict(set)  # by component
         self._modules: set[str] = set()  # which load once, for every component that needs them
         self._written: set[str] = set()
         self._covered: set[str] = set()
@@ -58,17 +58,17 @@ class InputWatch:
             sys.addaudithook(self._hear)
             self._variables, self._hooked = watch_variables(self._is_local), True
 
-    def assign(self, actor: int, fingerprint: str) -> None:
-        self._actors[actor] = fingerprint
+    def assign(self, actor: int, recipe: Recipe) -> None:
+        self._actors[actor] = recipe.located
 
-    def assign_running(self, fingerprint: str) -> None:
-        self.assign(self._pulse[BEAT] % MOVE, fingerprint)
+    def assign_running(self, recipe: Recipe) -> None:
+        self.assign(self._pulse[BEAT] % MOVE, recipe)
 
     def unlisted(self, recipe: Recipe) -> list[str]:
         """The local files that it has read, beyond those in any fingerprint."""
         if recipe.bundled:
             return []
-        read = self._read[recipe.fingerprint] | (self._modules if recipe.imports_files else set())
+        read = self._read[recipe.located] | (self._modules if recipe.imports_files else set())
         return sorted(path for path in read - self._covered - self._written if self._is_local(path))
 
     def inputs(self, recipe: Recipe) -> list[Input]:

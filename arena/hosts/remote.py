@@ -143,7 +143,7 @@ class Guest:
         if game:  # It is given only where reads are watched. Its classes come with observations.
             self._watch.admit(game)
             self._watch.admit(recipe)
-            self._watch.assign_running(recipe.fingerprint)
+            self._watch.assign_running(recipe)
         self._built = built = Built(recipe, is_alone=True)
         self._is_entry = recipe.quota is not None
         self._policy, self._recipe, traits = built.component, recipe, built.traits
@@ -160,7 +160,7 @@ class Guest:
         return to_builtins(declared)
 
     def reset(self, seat: Seat) -> None:
-        self._watch.assign(seat.index, self._recipe.fingerprint)
+        self._watch.assign(seat.index, self._recipe)
         if reset := getattr(self._policy, "reset", None):
             reset(seat)
 

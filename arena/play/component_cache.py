@@ -112,7 +112,7 @@ class ComponentCache:
     ) -> Built:
         self.pulse[SEED], self.pulse[BEAT] = -1, actor
         key = _key(recipe, copy)
-        self.watch.assign(actor, key[0])
+        self.watch.assign(actor, recipe)
         if (kept := self._kept.get(key)) and kept.tenant and kept.tenant.is_spoilt:
             self._close(key)
         if built := self._kept.pop(key, None):
@@ -188,6 +188,6 @@ def shares_process_with_game(game: GameEntry) -> bool:
     return game.seats == 1
 
 
-def _key(recipe: Recipe, copy: object) -> tuple[str, object, object]:
+def _key(recipe: Recipe, copy: object) -> object:
     """A frozen copy has its original's fingerprint, but must be built from its own files."""
-    return recipe.fingerprint, tuple(each.path for each in recipe.file_groups()), (copy, recipe.log)
+    return recipe.located, copy, recipe.log

@@ -93,6 +93,11 @@ class LiveEpisode:
         self._legal = tuple(legal) if isinstance(legal, list) else legal
         return observation
 
+    def require_choice(self, seat: int) -> None:
+        """Of the seat that was last shown its observation, which is not to blame if it has none."""
+        if isinstance(self._legal, tuple) and not self._legal:
+            raise _broken(f"asked seat {seat} to act, and offered it no legal action")
+
     def choose(self, seat: int, action: Any) -> None:
         """Hold a seat's action until all have chosen. It must be one that was offered."""
         legal = self._legal

@@ -206,6 +206,7 @@ class Referee:
     def _ask(self, seat: int) -> None:
         player = self._acting[seat]
         observation = self.episode.observe(seat)
+        self.episode.require_choice(seat)
         budget = player.next_budget(self.players[(seat + 1) % len(self.players)])
         self.pulse[BEAT] = MOVE * (len(self.moves) + 1) + seat
         started: float = perf_counter()

@@ -93,6 +93,11 @@ class Recipe(Struct, frozen=True, tag="recipe", dict=True):
     def fingerprint(self) -> str:
         return digest([FINGERPRINT_SCHEME, _identity(self)])
 
+    @cached_property
+    def located(self) -> tuple[str, ...]:
+        """Equal files in two places have one fingerprint, but may find other files beside them."""
+        return self.fingerprint, *(each.path for each in self.file_groups())
+
     def parts(self) -> Iterator[Recipe]:
         """This recipe and those nested in it."""
         return (value for value in _walk(self) if isinstance(value, Recipe))

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 # Raise it with any change to Arena that can change how users' code plays. Stored games are then
 # played again, as after an upgrade of a library, before any is reused.
 #   2: each seat, and the game, has global random generators of its own.
-PLAY_VERSION = 2
+#   3: searches allow for a sum of scores that is not zero.
+PLAY_VERSION = 3
 _MOST_HASHED_BYTES = 2**28
 
 

@@ -20,6 +20,10 @@ class Composite(Leaf):
     def combine(self, positions: list[Any], batch: Any) -> list[float]:
         raise NotImplementedError
 
+    def combine_by_seat(self, positions: list[Any], batch: Any) -> list[Any]:
+        """As `values_by_seat` gives them. By default its parts must give single numbers."""
+        return list(self.combine(positions, batch))
+
     def value(self, position: Any) -> float:
         if isinstance(position, Position):
             return leaf_values(self, [position])[0]
@@ -42,8 +46,30 @@ def values_of(evaluator: Any, positions: list[Any], batch: Any) -> list[float]:
     """By `values` in preference to `value`."""
     if isinstance(evaluator, Composite):
         return evaluator.combine(positions, batch)
+    answers = _answers(evaluator, positions, batch)
+    return [_checked(answers[index], positions[index]) for index in range(len(positions))]
+
+
+def values_by_seat(evaluator: Any, positions: list[Any], batch: Any) -> list[Any]:
+    """For each position, a float; or a list of them, if the evaluator gives one for each seat."""
+    if isinstance(evaluator, Composite):
+        return evaluator.combine_by_seat(positions, batch)
+    answers = _answers(evaluator, positions, batch)
+    return [_one_or_several(answers[index], positions[index]) for index in range(len(positions))]
+
+
+def _one_or_several(answer: Any, position: object) -> Any:
+    if isinstance(answer, float):
+        return _checked(answer, position)
+    given = answer.tolist() if hasattr(answer, "tolist") else answer
+    if isinstance(given, list | tuple) and len(given) > 1:
+        return [_checked(each, position) for each in given]
+    return _checked(answer, position)
+
+
+def _answers(evaluator: Any, positions: list[Any], batch: Any) -> Any:
     if not takes_batches(evaluator):
-        return [_checked(evaluator.value(position), position) for position in positions]
+        return [evaluator.value(position) for position in positions]
     given = evaluator.values(batch(positions))
     answers = given.tolist() if hasattr(given, "tolist") else given
     if not isinstance(answers, list | tuple) or len(answers) != len(positions):
@@ -51,7 +77,7 @@ def values_of(evaluator: Any, positions: list[Any], batch: Any) -> list[float]:
             f"an evaluator's values must return one number for each of {len(positions)} positions, "
             f"but gave {given!r:.60}"
         )
-    return [_checked(answers[index], positions[index]) for index in range(len(positions))]
+    return answers
 
 
 def _checked(answer: object, position: object) -> float:

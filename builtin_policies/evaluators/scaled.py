@@ -8,7 +8,12 @@ from mypy_extensions import i64, u64
 from arena.drop7.lowlevel.afterstates import Appraiser, as_appraiser
 from arena.drop7.lowlevel.bits import Board
 from arena.drop7.lowlevel.leaf import as_leaf
-from builtin_policies.evaluators.composite import Composite, takes_batches, values_of
+from builtin_policies.evaluators.composite import (
+    Composite,
+    takes_batches,
+    values_by_seat,
+    values_of,
+)
 
 
 @final
@@ -26,6 +31,12 @@ class Scaled(Composite):
 
     def combine(self, positions: list[Any], batch: Any) -> list[float]:
         return [self._by * value for value in values_of(self._evaluator, positions, batch)]
+
+    def combine_by_seat(self, positions: list[Any], batch: Any) -> list[Any]:
+        return [
+            [self._by * each for each in value] if isinstance(value, list) else self._by * value
+            for value in values_by_seat(self._evaluator, positions, batch)
+        ]
 
     def begin(self, hurried: bool) -> None:
         self._leaf.begin(hurried)

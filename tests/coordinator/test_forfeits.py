@@ -2,12 +2,18 @@
 
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 import arena
 from arena.api.scaffold import new_bot
+from arena.hosts.pulse import PULSE_BYTES
+from arena.play.component_cache import ComponentCache
+from arena.plugin.registry import Registry
+from arena.specs.resolve import Resolver
 
 pytestmark = [pytest.mark.usefixtures("toys"), pytest.mark.slow]
 
@@ -165,12 +171,17 @@ def test_a_program_that_never_says_ready_is_told_so():
         arena.tournament('program(command="cat", startup=0.2)')
 
 
-def test_a_worker_keeps_two_programs_alive(write):
-    siblings = 'len(open(f"/proc/{os.getppid()}/task/{os.getppid()}/children").read().split())'
-    spec = echo(write, f"dict(action=1, notes=dict(children={siblings}))", "reuse=True")
-    arena.tournament(*(f"{spec} {each}" for each in range(5)), game="duel", seeds=[1], workers=1)
-    counts = {each["children"] for row in arena.export() for each in row["notes"]}
-    assert counts == {3}  # with the worker's guard
+@pytest.mark.parametrize(("room", "alive"), [(0, 2), (2**40, 5)])
+def test_a_worker_keeps_as_many_programs_as_it_has_room_for(write, monkeypatch, room, alive):
+    monkeypatch.setattr("arena.hosts.usage.share_of_memory", lambda parts: room)
+    monkeypatch.setattr("arena.hosts.inputs.InputWatch.admit", lambda *_: None)  # a lasting hook
+    spec, resolver = echo(write, "dict(action=1)", "reuse=True"), Resolver(Registry(), Path.cwd())
+    before = set(psutil.Process().children())
+    with closing(ComponentCache(memoryview(bytearray(PULSE_BYTES)).cast("q"))) as cache:
+        for each in range(5):
+            cache.warden.clear_table()
+            cache.get(resolver.resolve("policy", f"{spec} {each}"), 0)
+        assert len(set(psutil.Process().children()) - before) == alive
 
 
 def test_a_program_that_is_rebuilt_during_a_run_is_no_forfeit_and_is_told_of_freeze(write):

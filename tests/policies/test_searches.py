@@ -233,3 +233,51 @@ def test_recorded_play(spec, digest):
     policy = player(spec, stream=1)
     actions = [policy.act(table, arena.Budget(work=60)) for table in TABLES]
     assert "".join(action[0] for action in actions) == digest
+
+
+GAMBLE = """
+    from dataclasses import dataclass
+
+    @dataclass
+    class Position:
+        '''Seat 0 settles for 3 of 10 points, or plays on. Seat 1 then gives it 6.'''
+
+        bonus: int
+        moves: tuple = ()
+        seat = property(lambda it: len(it.moves))
+        to_act = property(lambda it: [it.seat])
+        legal = property(lambda it: ("give",) if it.moves else ("play", "settle"))
+        end = property(lambda it: "done" if it.moves[-1:] in [("settle",), ("give",)] else None)
+
+        @property
+        def scores(self):
+            ends = {("settle",): (3, 7), ("play", "give"): (6, 4 + self.bonus)}
+            return ends.get(self.moves, (0, 0))
+
+        def after(self, move): return Position(self.bonus, (*self.moves, move))
+        def play(self, actions): self.moves += tuple(actions.values())
+        def observe(self, seat=None): return self.simulator()
+        def simulator(self): return Position(self.bonus, self.moves)
+
+    class Game:
+        seats, scoring = 2, "points"
+        def __init__(self, bonus): self.bonus = bonus
+        def start(self, seed): return Position(self.bonus)
+
+    def own(position): return 4.0
+    def both(position): return [6.0, 4.0 + position.bonus]
+"""
+
+
+@pytest.mark.parametrize("search", ["alphabeta(depth=1, leaf={})", "mcts(simulations=2, leaf={})"])
+def test_a_search_allows_for_a_constant_sum_and_otherwise_needs_every_seat_s_value(write, search):
+    def first_moves(leaf, bonus):
+        game = f'python(target="gamble.py:Game", args={{"bonus": {bonus}}})'
+        run = arena.tournament(search.format(leaf), field="self", game=game, seeds=range(2)).run
+        return {row["actions"][0][0] for row in arena.export(run)}
+
+    write("gamble.py", GAMBLE)
+    own, both = (f'python(target="gamble.py:{name}")' for name in ("own", "both"))
+    assert first_moves(own, bonus=0) == first_moves(f"scaled(leaf={both}, by=1)", 9) == {"play"}
+    with pytest.raises(arena.InputError, match="a value for each seat"):
+        first_moves(own, bonus=9)

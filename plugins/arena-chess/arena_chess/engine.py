@@ -158,7 +158,7 @@ class Engine:
         for line in self._ask("uci", "uciok"):
             if option := declared_in(line):
                 declared.append(option)
-            elif line.startswith("option"):
+            elif line.lower().startswith("option"):
                 self._mention(line)
         return declared
 
@@ -187,6 +187,8 @@ class Engine:
             if kind not in self._strays:
                 self._strays.add(kind)
                 print(f"{self._name} wrote a line that is not UCI: {line[:200]!r}", file=sys.stderr)
+                if len(self._strays) == _MOST_STRAYS:
+                    print(f"Any further such lines of {self._name} are not shown.", file=sys.stderr)
 
 
 def _refuse_chess960(game: Any, position: object) -> None:

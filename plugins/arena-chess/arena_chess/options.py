@@ -10,8 +10,8 @@ import arena
 
 Value = bool | int | float | str
 
-_DECLARATION = re.compile(r"option name (.+?) type (check|spin|combo|button|string)\b(.*)")
-_FIELD = re.compile(r" (default|min|max|var)(?= |$)")
+_DECLARATION = re.compile(r"option name (.+?) type (check|spin|combo|button|string)\b(.*)", re.I)
+_FIELD = re.compile(r" (default|min|max|var)(?= |$)", re.IGNORECASE)
 _EMPTY = "<empty>"
 _THREADS = ("threads", "number of threads", "cores", "max cpus")
 
@@ -47,12 +47,14 @@ def declared_in(line: str) -> Option | None:
         return None
     name, kind, rest = match.groups()
     _, *parts = _FIELD.split(rest)
-    pairs = [(key, value.strip()) for key, value in zip(parts[::2], parts[1::2], strict=True)]
+    pairs = [
+        (key.lower(), value.strip()) for key, value in zip(parts[::2], parts[1::2], strict=True)
+    ]
     fields = dict(pairs)
     low, high = fields.get("min", ""), fields.get("max", "")
     return Option(
         name,
-        kind,
+        kind.lower(),
         fields.get("default", ""),
         int(low) if _is_integer(low) else float("-inf"),
         int(high) if _is_integer(high) else float("inf"),

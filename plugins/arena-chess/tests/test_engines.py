@@ -4,6 +4,7 @@ import contextlib
 import shlex
 
 import pytest
+from arena_chess.options import declared_in
 from arena_chess.report import move_of
 
 import arena
@@ -306,3 +307,8 @@ def test_threads_and_spin_options_are_declared(engine, standin):
         "options.Skill Level": (20, -20, 20),
         "options.UCI_Elo": (1500, 1000, 2000),
     }
+
+
+def test_an_option_s_keywords_may_be_in_any_letter_case():
+    option = declared_in("option name Style Type String Default calm")
+    assert (option.name, option.type, option.default) == ("Style", "string", "calm")

@@ -52,7 +52,7 @@ def _gymnasium(
     return Game(Maker(id, args or {}, sources or [], wrappers or []), reuse, options)
 
 
-@arena.revision(1)
+@arena.revision(1, added={"frame_stack": None})
 def _sb3(
     model: Path,
     normalize: Path | bool = True,
@@ -60,6 +60,7 @@ def _sb3(
     sources: list[Path] | None = None,
     batch_size: Annotated[int, Meta(ge=1, le=1024)] = 32,
     device: str = "cpu",
+    frame_stack: Annotated[int, Meta(ge=1, le=1024)] | None = None,
 ) -> object:
     """A model that Stable-Baselines3 or sb3-contrib saved, of any algorithm: sb3:model.zip.
 
@@ -68,13 +69,16 @@ def _sb3(
     sources: the Python files or packages of your own policy class or features extractor.
     batch_size: how many games it plays at once.
     device: where PyTorch runs it.
+    frame_stack: the n_stack of its VecFrameStack. By default RL Zoo's record of it, or else none.
     """
     if not find_spec("stable_baselines3"):
         raise arena.InputError("it needs Stable-Baselines3. Run: arena install stable-baselines3")
     from arena_gymnasium.sb3.files import load
     from arena_gymnasium.sb3.policy import Policy
 
-    return Policy(load(model, normalize, sources or [], device), deterministic, batch_size)
+    return Policy(
+        load(model, normalize, sources or [], device), deterministic, batch_size, frame_stack
+    )
 
 
 def _is_sb3_model(candidate: object) -> bool:

@@ -120,6 +120,16 @@ def allowed(space: Space, mask: Any) -> tuple[int, ...] | None:
     return tuple((indices + int(space.start)).tolist())
 
 
+def for_sampling(space: Space, mask: Any) -> Any:
+    """As `space.sample` takes it. Many give booleans, and a MultiDiscrete's masks end to end."""
+    if mask is not None and isinstance(space, spaces.Discrete | spaces.MultiBinary):
+        return np.asarray(mask, np.int8)
+    if mask is None or not isinstance(space, spaces.MultiDiscrete) or space.nvec.ndim != 1:
+        return mask
+    parts = mask if np.ndim(mask[0]) else np.split(np.asarray(mask), space.nvec.cumsum()[:-1])
+    return tuple(np.asarray(each, np.int8) for each in parts)
+
+
 def check_mask(space: Space, mask: Any, action: Any) -> None:
     """Refuses a converted action that a mask, in the form that `space.sample` takes, rules out."""
     if mask is None:
@@ -127,7 +137,7 @@ def check_mask(space: Space, mask: Any, action: Any) -> None:
     if isinstance(space, spaces.Discrete):
         _check_index(mask, action - int(space.start))
     elif isinstance(space, spaces.MultiDiscrete):
-        _check_index(mask, action - space.start)
+        _check_index(for_sampling(space, mask), action - space.start)
     elif isinstance(space, spaces.MultiBinary):
         if ((np.asarray(mask) != action) & (np.asarray(mask) != _EITHER)).any():
             raise _masked()

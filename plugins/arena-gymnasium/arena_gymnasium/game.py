@@ -139,7 +139,7 @@ class Game:
         self.global_generators = not make.only_gymnasium  # Its own code draws from `np_random`.
         self.metrics = tuple(options.metrics)
         self.action_space, self.observation_space = env.action_space, env.observation_space
-        self.extras = options.extras
+        self.extras, self.wrappers, self.args = options.extras, make.layers, make.args
         if "action_mask" in self.extras:  # Without a mask, refuse now and not in the first game.
             with contextlib.closing(self.start(0)) as episode:
                 episode.observe()

@@ -32,16 +32,16 @@ class Maker:
         module, name = import_sources(id, sources)
         if name not in gymnasium.registry:
             raise _unknown(name)
-        self._spec, self._args, self._sources = gymnasium.registry[name], args, sources
-        self._layers = [layer for each in wrappers for layer in _wrappers(each)]
+        self._spec, self.args, self._sources = gymnasium.registry[name], args, sources
+        self.layers = [layer for each in wrappers for layer in _wrappers(each)]
         entry = self._spec.entry_point
         creator = entry.partition(":")[0] if isinstance(entry, str) else entry.__module__
-        self._homes = [module, creator, *(wrapper.__module__ for wrapper, _ in self._layers)]
+        self._homes = [module, creator, *(wrapper.__module__ for wrapper, _ in self.layers)]
         self._checked: set[tuple[str, ...]] = set()
 
     def __call__(self) -> Env:
-        env = gymnasium.make(self._spec, **copy.deepcopy(self._args))
-        for wrapper, arguments in self._layers:
+        env = gymnasium.make(self._spec, **copy.deepcopy(self.args))
+        for wrapper, arguments in self.layers:
             env = _wrapped(env, wrapper, arguments)
         if (modules := (*self._homes, *_modules_of(env))) not in self._checked:
             check_sources(env, self._spec.id, list(modules), self._sources)
@@ -54,7 +54,7 @@ class Maker:
 
         They stay under others' wrappers, which may count the layers to reach the environment.
         """
-        ours = all(wrapper.__module__.startswith("gymnasium.") for wrapper, _ in self._layers)
+        ours = all(wrapper.__module__.startswith("gymnasium.") for wrapper, _ in self.layers)
         if ours and not self._spec.additional_wrappers:
             self._spec = replace(self._spec, disable_env_checker=True, order_enforce=False)
 

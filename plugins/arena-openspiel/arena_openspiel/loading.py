@@ -13,6 +13,7 @@ import pyspiel
 import arena
 
 Parameters = dict[str, Any]  # with the game's `name`, and a nested game as such a dict
+_WITH_A_SECRET = ("python_hangman",)  # which declares perfect information
 _SEED_NAMES = ("rng_seed", "seed")
 
 
@@ -42,6 +43,11 @@ def load(text: str) -> Any:
 def draws_for_itself(game: Any) -> bool:
     """Whether it keeps a generator of its own, where others list the outcomes of chance."""
     return bool(game.get_type().chance_mode == pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC)
+
+
+def hides_more_than_it_says(text: str) -> bool:
+    games = _games_in(pyspiel.game_parameters_from_string(text.strip()))
+    return any(each["name"] in _WITH_A_SECRET for each in games)
 
 
 def seeded(text: str, seed: int) -> Any:
@@ -107,6 +113,7 @@ def _check(parameters: Parameters) -> None:
 
 def _seed_name(parameters: Parameters) -> str | None:
     kind = _types()[parameters["name"]]
-    if kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
+    is_wrapper = "game" in kind.parameter_specification  # whose seed is a part of its rules
+    if is_wrapper or kind.chance_mode != pyspiel.GameType.ChanceMode.SAMPLED_STOCHASTIC:
         return None
     return next((name for name in _SEED_NAMES if name in kind.parameter_specification), None)

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyspiel
 
-from arena_openspiel.loading import draws_for_itself, load
+from arena_openspiel.loading import draws_for_itself, hides_more_than_it_says, load
 
 FIELDS = (
     "observation_string",
@@ -29,6 +29,7 @@ class Rules:
         self.perfect_information: bool = not (
             kind.information == kinds.Information.IMPERFECT_INFORMATION
             or draws_for_itself(self.game)
+            or hides_more_than_it_says(text)
         )
         self.fields = [field for field in FIELDS if getattr(kind, f"provides_{field}")]
         wins_or_loses = (

@@ -1,5 +1,6 @@
 """OpenSpiel's C++ searches. Each move gets a new bot, which fits that move's budget."""
 
+import time
 from typing import Any
 
 import pyspiel
@@ -20,6 +21,7 @@ class _Search(Player):
 
     def __init__(self, simulations: int | None, uct_c: float, rollouts: int) -> None:
         self._simulations, self._uct_c, self._rollouts = simulations, uct_c, rollouts
+        self._pace = 0.0  # the seconds that a simulation took in its last search
 
     def check_game(self, game: Any, observation: Any) -> None:
         if not game.rules.takes_turns:
@@ -27,6 +29,33 @@ class _Search(Player):
                 "it needs seats that take turns. Wrap the game: "
                 f"openspiel:turn_based_simultaneous_game(game={game.rules.game})"
             )
+
+    def act(self, observation: Any, budget: arena.Budget) -> Any:
+        """With a limit on time, OpenSpiel ignores the count. So a count is fitted to the time."""
+        count, seconds = self._limits(budget)
+        if seconds != _NO_TIME_LIMIT and count < _MOST_SIMULATIONS:
+            if not self._pace:
+                self._timed(observation, 2, _NO_TIME_LIMIT)
+            count = max(2, min(count, int(seconds / self._pace))) if self._pace else 2
+            seconds = _NO_TIME_LIMIT
+        action, spent = self._timed(observation, count, seconds)
+        if spent is not None:
+            budget.spend(spent)
+        return action
+
+    def _timed(self, observation: Any, count: int, seconds: float) -> tuple[Any, int | None]:
+        started = time.perf_counter()
+        action, spent = self._search(observation, count, seconds)
+        self._pace = (time.perf_counter() - started) / spent if spent else self._pace
+        return action, spent
+
+    def _search(self, observation: Any, simulations: int, seconds: float) -> tuple[Any, int | None]:
+        """Its action, and its simulations if they are known."""
+        raise NotImplementedError
+
+    def reset(self, seat: arena.Seat) -> None:
+        super().reset(seat)
+        self._pace = 0.0  # Simulations are longest at the start of a game.
 
     def _limits(self, budget: arena.Budget) -> tuple[int, float]:
         """Simulations and seconds."""
@@ -57,8 +86,7 @@ class Mcts(_Search):
                 "it needs a game that pays only at its end. Arena's own mcts has no such limit"
             )
 
-    def act(self, observation: Any, budget: arena.Budget) -> Any:
-        simulations, seconds = self._limits(budget)
+    def _search(self, observation: Any, simulations: int, seconds: float) -> tuple[Any, int | None]:
         bot = pyspiel.MCTSBot(
             game=self.rules.game,
             evaluator=self._evaluator(),
@@ -71,8 +99,8 @@ class Mcts(_Search):
             max_wall_clock_time=seconds,
         )
         root = bot.mcts_search(whole_state(observation))
-        budget.spend(root.explore_count)
-        return root.best_child().action if root.children else observation.legal[0]
+        action = root.best_child().action if root.children else observation.legal[0]
+        return action, root.explore_count
 
 
 class Ismcts(_Search):
@@ -94,11 +122,9 @@ class Ismcts(_Search):
                 "Choose one that has resample_from_infostate, such as leduc_poker"
             ) from None
 
-    def act(self, observation: Any, budget: arena.Budget) -> Any:
+    def _search(self, observation: Any, simulations: int, seconds: float) -> tuple[Any, int | None]:
         if len(observation.legal) == 1:
-            budget.spend(0)
-            return observation.legal[0]
-        simulations, seconds = self._limits(budget)
+            return observation.legal[0], 0
         bot = pyspiel.ISMCTSBot(
             seed=self.new_seed(),
             evaluator=self._evaluator(),
@@ -109,9 +135,8 @@ class Ismcts(_Search):
             allow_inconsistent_action_sets=True,
             max_wall_clock_time=seconds,
         )
-        if seconds == _NO_TIME_LIMIT:  # It does not tell how far it got in a time.
-            budget.spend(simulations)
-        return bot.step(_resampled(observation, self.new_seed()))
+        action = bot.step(_resampled(observation, self.new_seed()))
+        return action, simulations if seconds == _NO_TIME_LIMIT else None  # It does not tell.
 
 
 def _resampled(view: Any, seed: int) -> Any:

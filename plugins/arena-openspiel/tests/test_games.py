@@ -219,3 +219,10 @@ def test_a_board_is_labelled_as_its_actions_are_written(name):
     cell = drawing.rows[drawing.row_labels.index(row)][drawing.column_labels.index(column)]
     assert cell == ("x" if name == "tic_tac_toe" else ".")
     assert drawing.rows != arena.load("game", f"openspiel:{name}").start(0).draw().rows
+
+
+def test_a_wrapper_keeps_its_own_seed_and_hangman_its_word():
+    noisy = arena.load("game", "openspiel:add_noise(game=kuhn_poker(),epsilon=0.1,seed=1)")
+    assert noisy.start(0).to_act == [0]
+    hangman = arena.load("game", "openspiel:python_hangman")
+    assert not hangman.perfect_information and not hasattr(hangman.start(0).observe(0), "state")

@@ -39,3 +39,18 @@ def test_mcts_is_not_weaker_than_openspiel_s_at_equal_simulations():
     result = arena.match("mcts", "openspiel_mcts", game=game, work=200, sprt=(-20, 0))
     print(result)
     assert result.verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("policy", "game"), [("openspiel_mcts", "connect_four"), ("openspiel_ismcts", "leduc_poker")]
+)
+def test_a_bot_keeps_to_its_count_and_to_its_time(tmp_path, policy, game):
+    def row(simulations, time):
+        options = {"seeds": range(1), "time": time, "workers": 1, "db": tmp_path / "arena.db"}
+        sides = f"{policy}(simulations={simulations})", "random"
+        result = arena.match(*sides, game=f"openspiel:{game}", **options)
+        assert not result.failures
+        return result.candidate
+
+    assert 0 < row(5, time=500).work_per_move <= 5
+    assert 5 < row(10**8, time=20).work_per_move < 10**6

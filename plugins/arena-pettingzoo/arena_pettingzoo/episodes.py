@@ -2,10 +2,10 @@
 
 import contextlib
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from arena_gymnasium.actions import Space, check_mask, convert
+from arena_gymnasium.actions import Space, allowed, check_mask, convert
 
 import arena
 from arena_pettingzoo.views import Rules, View, mask_of
@@ -48,12 +48,15 @@ class Episode:
 
     @property
     def scores(self) -> list[float]:
-        returns = self._returns
+        returns = self._returns_so_far()
         if not self._by_outcome:
             return list(returns)
         best = max(returns)
         share = 1.0 if returns.count(best) == 1 else 0.5
         return [share if each == best else 0.0 for each in returns]
+
+    def _returns_so_far(self) -> list[float]:
+        return self._returns
 
     def observe(self, seat: int) -> View:
         agent = self.rules.agents[seat]
@@ -120,8 +123,14 @@ class Turns(Episode):
 
     def _step(self, actions: dict[Any, Any]) -> None:
         self._env.step(*actions.values())
-        self._collect(self._env.rewards)
         self._find_turn()
+
+    def _returns_so_far(self) -> list[float]:
+        """With what the other agents will be told on their next turns, in a game that is capped."""
+        returns, env = list(self._returns), self._env
+        for agent in (each for each in env.agents if self.to_act and each != env.agent_selection):
+            returns[self._seat_of(agent)] += float(env._cumulative_rewards[agent])
+        return returns
 
     def _find_turn(self) -> None:
         """An agent that has finished takes one last step, with no action and so with no policy."""
@@ -129,11 +138,12 @@ class Turns(Episode):
         self._seen = None
         self.to_act = []
         for _ in range(len(env.agents)):
-            agent = env.agent_selection
-            if not (env.terminations[agent] or env.truncations[agent]):
+            agent, (_, reward, terminated, truncated, _) = env.agent_selection, env.last(False)
+            self._collect({agent: reward})
+            if not (terminated or truncated):
                 self.to_act = [self._seat_of(agent)]
                 return
-            self._truncated = not env.terminations[agent]
+            self._truncated = not terminated
             env.step(None)
             if not env.agents:
                 return
@@ -144,19 +154,31 @@ class Turns(Episode):
 class Parallel(Episode):
     def begin(self, seed: int) -> None:
         self._observations, self._infos = self._env.reset(seed=seed)
-        self.to_act = sorted(map(self._seat_of, self._env.agents))
+        self._find_turn(self._env.agents)
+
+    def _find_turn(self, live: Iterable[Any]) -> None:
+        """An agent whose mask leaves it no action is waiting, and is not asked."""
+        spaces = {agent: self._env.action_space(agent) for agent in live}
+        masked = (it for it in spaces if allowed(spaces[it], mask_of(*self._seen_by(it))) == ())
+        self._waiting = {agent: int(spaces[agent].start) for agent in masked}
+        # If all are waiting the game is stuck, which Arena reports when it asks one of them.
+        self.to_act = sorted(map(self._seat_of, spaces.keys() - self._waiting or spaces))
 
     def _seen_by(self, agent: Any) -> tuple[Any, Any]:
         return self._observations[agent], self._infos.get(agent)
 
     def _step(self, actions: dict[Any, Any]) -> None:
         self._observations, rewards, terminations, truncations, self._infos = self._env.step(
-            actions
+            {it: self._waiting[it] if it in self._waiting else actions[it] for it in self._live()}
         )
         self._collect(rewards)
         self._truncated = any(truncations[it] and not terminations.get(it) for it in truncations)
         live = (it for it in self._env.agents if not (terminations.get(it) or truncations.get(it)))
-        self.to_act = sorted(map(self._seat_of, live))
+        self._find_turn(live)
+
+    def _live(self) -> list[Any]:
+        agents = enumerate(self.rules.agents)
+        return [agent for seat, agent in agents if seat in self.to_act or agent in self._waiting]
 
 
 def _as_text(env: Any) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena_gymnasium.actions import Space, allowed
+from arena_gymnasium.actions import Space, allowed, for_sampling
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class View:
 
     def random_action(self, seed: int) -> Any:
         self._space.seed(seed)
-        return self._space.sample(self.action_mask)
+        return self._space.sample(for_sampling(self._space, self.action_mask))
 
 
 def mask_of(observation: Any, info: Any) -> Any:

@@ -149,3 +149,62 @@ def test_an_environment_plays_stores_replays_and_verifies(id):
     assert "cap" not in {row["end"] for row in rows}
     assert arena.verify(sample=1, workers=1).passed
     assert "captions" in arena.leaderboard(format="html").text
+
+
+UNUSUAL = """
+    import gymnasium.spaces as spaces
+    import numpy as np
+    import pettingzoo
+
+    class Shared:
+        metadata, render_mode, possible_agents = {"name": "unusual"}, None, ["a", "b"]
+        def observation_space(self, agent): return spaces.Discrete(9)
+
+    class Waits(Shared, pettingzoo.ParallelEnv):
+        def __init__(self, space, masks): self.space, self.masks = space, masks
+        def action_space(self, agent): return self.space
+        def seen(self):
+            masks = ({"action_mask": np.array(it, bool)} for it in self.masks)
+            return dict.fromkeys("ab", 0), dict(zip("ab", masks))
+        def reset(self, seed=None, options=None):
+            self.agents = ["a", "b"]
+            return self.seen()
+        def step(self, actions):
+            self.agents, (seen, infos) = [], self.seen()
+            paid = {it: float(np.sum(actions[it])) for it in "ab"}
+            return seen, paid, dict.fromkeys("ab", True), dict.fromkeys("ab", False), infos
+
+    class PaysLast(Shared, pettingzoo.AECEnv):
+        def action_space(self, agent): return spaces.Discrete(2)
+        def observe(self, agent): return 0
+        def reset(self, seed=None, options=None):
+            self.agents, self.agent_selection, self.infos = ["a", "b"], "a", {"a": {}, "b": {}}
+            for name in ("rewards", "_cumulative_rewards", "terminations", "truncations"):
+                setattr(self, name, dict.fromkeys("ab", 0))
+        def step(self, action):
+            if self.terminations[self.agent_selection]:
+                self._was_dead_step(action)
+                self._cumulative_rewards.update(dict.fromkeys(self.agents, 5))
+            else:
+                self.terminations, self._cumulative_rewards["a"] = dict.fromkeys("ab", True), 1
+
+    three, two_parts = spaces.Discrete(3), spaces.MultiDiscrete([2, 3])
+    pettingzoo.register("parallel", "waits-v0", lambda: Waits(three, [[0, 0, 1], [0, 0, 0]]))
+    pettingzoo.register("parallel", "stuck-v0", lambda: Waits(three, [[0, 0, 0]] * 2))
+    pettingzoo.register("parallel", "flat-v0", lambda: Waits(two_parts, [[0, 1, 0, 0, 1]] * 2))
+    pettingzoo.register("aec", "last-v0", PaysLast)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"), [("waits", [2, 0]), ("flat", [3, 3]), ("last", [1, 5]), ("stuck", None)]
+)
+def test_unusual_masks_and_rewards_are_read_as_a_plain_loop_would(write, name, scores):
+    write("unusual.py", UNUSUAL)
+    game = f'pettingzoo(id="{name}-v0", sources=["unusual.py"])'
+    result = arena.tournament("random", field="self", game=game, seeds=range(1), workers=1)
+    if scores is None:
+        [failure] = result.failures
+        assert failure.policy is None and "no legal action" in failure.message
+    else:
+        assert [seat["score"] for seat in next(iter(arena.export()))["seats"]] == scores

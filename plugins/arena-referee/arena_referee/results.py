@@ -92,7 +92,11 @@ def _by_seat(game: dict[str, Any], key: str, seats: int) -> list[Any]:
 def _numbers(game: dict[str, Any], key: str, seats: int) -> list[float] | None:
     if not game.get(key):
         return None
-    numbers = [each for each in map(as_number, _by_seat(game, key, seats)) if each is not None]
+    given, failed = list(map(as_number, _by_seat(game, key, seats))), _errors(game, seats)
+    known = [each for each in given if each is not None]
+    worst = (max if key == "ranks" else min)(known, default=0.0)  # Kaggle gives a failure null.
+    filled = (worst if it is None and seat in failed else it for seat, it in enumerate(given))
+    numbers = [each for each in filled if each is not None]
     if len(numbers) < seats:
         raise RefereeError(
             f"the referee's `{key}` is {reprlib.repr(game[key])}. It must list finite numbers"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from arena_referee.results import RefereeError
+from arena_referee.results import RefereeError, results_in
 
 import arena
 
@@ -220,3 +220,10 @@ def test_text_is_never_run_as_a_command(printing):
     with pytest.raises(arena.IllegalAction, match=r"bot:\./program") as caught:
         play(printing({"ranks": [0, 1]}), TRUE, "true")
     assert caught.value.seat == 1
+
+
+def test_a_seat_with_an_error_needs_no_score():
+    [result] = results_in('{"scores": [3, null], "errors": [0, "TIMEOUT"]}', 2)
+    assert (result.scores, result.errors) == ([3, 3], {1: "TIMEOUT"})
+    with pytest.raises(arena.InputError, match="finite numbers"):
+        results_in('{"scores": [null, 3], "errors": [0, "TIMEOUT"]}', 2)

@@ -23,13 +23,17 @@ import torch
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.save_util import data_to_json, json_to_data
 from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env.patch_gym import _convert_space
 
 import arena
 from arena_gymnasium.loading import import_source, is_local
+from arena_gymnasium.sb3.zoo import ZooRun, zoo_run_of
 
 _NEEDED = ("policy_class", "observation_space", "action_space", "policy_kwargs")
+_SPACES = ("observation_space", "action_space")
 _OPTIONAL = ("use_sde", "exploration_rate")
 _LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
+_PACKAGES = {"sb3_contrib": "sb3-contrib", "gym": "gym shimmy", "rl_zoo3": "rl_zoo3"}
 _DATA, _WEIGHTS = "data", "policy.pth"
 _STATISTICS = "vecnormalize.pkl"
 _CHECKPOINT = re.compile(r"_(\d+_steps)$")
@@ -40,6 +44,7 @@ class Model:
     network: Any  # what Stable-Baselines3 calls the policy
     normalizer: Any  # a VecNormalize, or None
     exploration_rate: float  # of a Q-learner
+    zoo_run: ZooRun | None
 
 
 def load(path: Path, normalize: Path | bool, sources: list[Path], device: str) -> Model:
@@ -54,12 +59,13 @@ def load(path: Path, normalize: Path | bool, sources: list[Path], device: str) -
             f"{path.name} is not a whole Stable-Baselines3 model. Give the .zip file that"
             " model.save() wrote."
         ) from None
-    data = _unpickled(path, saved)
+    data, zoo_run = _unpickled(path, saved), zoo_run_of(path)
     network = _network(data)
     network.load_state_dict(torch.load(io.BytesIO(weights), "cpu", weights_only=True))
     return Model(
         network=_moved(network, device),
-        normalizer=_normalizer(path, normalize, statistics, saved),
+        normalizer=_normalizer(path, normalize, statistics, saved, zoo_run),
+        zoo_run=zoo_run,
         exploration_rate=data.get("exploration_rate", 0.0),
     )
 
@@ -70,15 +76,18 @@ def _unpickled(path: Path, saved: dict[str, Any]) -> dict[str, Any]:
     except ModuleNotFoundError as error:
         module = str(error.name).partition(".")[0]
         fix = f'Install its package; or, for code of your own, give sources=["{module}.py"].'
-        if module == "sb3_contrib":
-            fix = "Run: arena install sb3-contrib"
+        if module in _PACKAGES:
+            fix = f"Run: arena install {_PACKAGES[module]}"
         raise arena.InputError(f"{path.name} needs the module {error.name}. {fix}") from None
     if missing := [key for key in _NEEDED if key not in data]:
         raise arena.InputError(
             f"the {missing[0]} of {path.name} cannot be read. Install the versions that it was"
             " saved with, which system_info.txt inside it lists."
         )
-    return data
+    try:  # Before version 2 these were Gym's.
+        return data | {key: _convert_space(data[key]) for key in _SPACES}
+    except (ImportError, ValueError) as error:
+        raise arena.InputError(f"{path.name} has the spaces of Gym. {error}") from None
 
 
 def _for_play(data: dict[str, Any]) -> dict[str, Any]:
@@ -111,7 +120,11 @@ def _moved(network: Any, device: str) -> Any:
 
 
 def _normalizer(
-    model: Path, normalize: Path | bool, inside: bytes | None, saved: dict[str, Any]
+    model: Path,
+    normalize: Path | bool,
+    inside: bytes | None,
+    saved: dict[str, Any],
+    zoo_run: ZooRun | None,
 ) -> Any:
     if normalize is False:
         return None
@@ -119,8 +132,10 @@ def _normalizer(
         return pickle.loads(inside)
     if file := normalize if isinstance(normalize, Path) else _statistics_beside(model):
         return _read_normalizer(file)
+    if (of_zoo := zoo_run.statistics if zoo_run else None) and of_zoo.is_file():
+        return _read_normalizer(of_zoo)
     # An on-policy model keeps this only under VecNormalize. An off-policy one always does.
-    if "gae_lambda" in saved and saved.get("_last_original_obs") is not None:
+    if of_zoo or ("gae_lambda" in saved and saved.get("_last_original_obs") is not None):
         raise arena.InputError(
             f"{model.name} was trained with VecNormalize, and would play badly without its"
             f" statistics. Save them beside it as {model.stem}_{_STATISTICS}, or name their file"
@@ -179,7 +194,7 @@ def save(model: Any, path: Path) -> None:
 def _with_fixed_spaces(owner: Any) -> dict[str, Any]:
     """Its attributes. A space holds a generator, whose state would end up in the fingerprint."""
     attributes = dict(vars(owner))
-    for key in ("observation_space", "action_space"):
+    for key in _SPACES:
         attributes[key] = copy.deepcopy(attributes[key])
         attributes[key].seed(0)
     return attributes

@@ -1,0 +1,66 @@
+"""Models that RL Zoo itself has trained score in Arena what they score in RL Zoo's own test env."""
+
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+import pytest
+
+import arena
+
+pytestmark = pytest.mark.slow
+
+SMALL = "policy: MlpPolicy\n  n_timesteps: 256\n  policy_kwargs: dict(net_arch=[8])"
+TIME = "rl_zoo3.wrappers.TimeFeatureWrapper"
+RUNS = {
+    "normalised and stacked": (
+        "ppo",
+        "Pendulum-v1",
+        "n_steps: 64, normalize: true, frame_stack: 3",
+    ),
+    "off-policy": ("dqn", "CartPole-v1", "buffer_size: 500, normalize: true"),
+    "wrapped": ("sac", "Pendulum-v1", f"learning_starts: 240, env_wrapper: {TIME}"),
+}
+SEEDS = range(3)
+
+
+def zoo_scores(algorithm, name, model):
+    from rl_zoo3 import ALGOS, create_test_env, get_saved_hyperparams
+
+    network = ALGOS[algorithm].load(model, device="cpu")
+    for seed in SEEDS:
+        settings, folder = get_saved_hyperparams(str(model.with_name(name)), test_mode=True)
+        env = create_test_env(name, 1, folder, seed, should_render=False, hyperparams=settings)
+        env.seed(seed)
+        observation, total, done = env.reset(), 0.0, [False]
+        while not done[0]:
+            observation, reward, done, _ = env.step(
+                network.predict(observation, deterministic=True)[0]
+            )
+            total += float(reward[0])
+        yield total
+
+
+@pytest.mark.parametrize("run", RUNS)
+def test_every_model_of_a_run_scores_as_in_the_zoo(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    warnings.simplefilter("ignore")
+    pytest.importorskip("rl_zoo3")
+    algorithm, name, settings = RUNS[run]
+    Path("zoo.yml").write_text(f"{name}:\n  {SMALL}\n  " + settings.replace(", ", "\n  "))
+    flags = f"--algo {algorithm} --env {name} --conf-file zoo.yml --seed 1 --num-threads 1"
+    flags += " --eval-freq 128 --eval-episodes 1 --save-freq 128 --device cpu"
+    subprocess.run([sys.executable, "-m", "rl_zoo3.train", *flags.split()], check=True)
+    folder = Path("logs", algorithm, f"{name}_1")
+    models = [folder / f"{it}.zip" for it in (name, "best_model", "rl_model_128_steps")]
+    sides, game = [f"{it.stem}=sb3:{it}" for it in models], f"gymnasium:{name}"
+    with arena.warm_workers(1):
+        if run == "wrapped":
+            with pytest.raises(arena.InputError, match=f'wrappers=\\["{TIME}"'):
+                arena.tournament(*sides, game=game, seeds=SEEDS)
+            game = f'gymnasium(id="{name}", wrappers=["{TIME}"])'
+        arena.tournament(*sides, game=game, seeds=SEEDS)
+    for model in models:
+        scores = [row["score"] for row in arena.export() if row["policy"] == model.stem]
+        assert scores == pytest.approx(list(zoo_scores(algorithm, name, model)), rel=1e-3)
