@@ -1,8 +1,11 @@
 """The build: that the tests got the compiled one, and that it installs elsewhere."""
 
+import itertools
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import venv
 from pathlib import Path
 
@@ -71,3 +74,35 @@ def test_a_repaired_wheel_from_the_sdist_does_the_main_jobs_with_no_compiler(hom
     run("env/bin/pip", "install", wheel, check=True)
     done = run(home / "env/bin/python", ROOT / "tests/smoke.py")
     assert done.returncode == 0, done.stderr
+
+
+def lowest_versions():
+    """Every declared floor of Arena, its plugins and their users' extras, as a pin."""
+    pins = set()
+    for file in (ROOT / "pyproject.toml", *ROOT.glob("plugins/*/pyproject.toml")):
+        project = tomllib.loads(file.read_text())["project"]
+        extras = [
+            it for name, it in project.get("optional-dependencies", {}).items() if name != "dev"
+        ]
+        for text in itertools.chain(project["dependencies"], *extras):
+            if floor := re.match(r"([\w.\[\]-]+)>=([\d.]+)[^;]*(;.*)?", text):
+                pins.add(f"{floor[1]}=={floor[2]}{floor[3] or ''}")
+    return pins
+
+
+@pytest.mark.slow
+def test_the_main_jobs_run_on_the_lowest_declared_versions(environment, home, monkeypatch):
+    pytest.importorskip("stable_baselines3")
+    python, pins = environment(pip=True), lowest_versions()
+    with_torch = {each for each in pins if "baselines" in each or "sb3" in each}
+    install = [python, "-m", "pip", "install", "--quiet", "--no-compile", "--target", home / "old"]
+    for words in (pins - with_torch, ["--no-deps", *with_torch]):
+        done = run(*install, *words)
+        assert done.returncode == 0, done.stderr
+    monkeypatch.setenv("PYTHONPATH", str(home / "old"))
+    (command := python.with_name("arena")).write_text(f'#!/bin/sh\nexec {python} -Pm arena "$@"\n')
+    command.chmod(0o755)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    for script in (ROOT / "tests/smoke.py", ROOT / "tests/smoke_plugins.py"):
+        done = run(python, script)
+        assert done.returncode == 0, done.stdout + done.stderr

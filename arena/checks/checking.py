@@ -94,7 +94,9 @@ def check(
 def check_roster(loader: Loader, roster: Roster, flags: Options, only: str | None) -> CheckReport:
     """Each side that loads plays itself, under the limits of its tournament, in every game."""
     # A field and odds are about other sides, which may be absent.
-    alone = dataclasses.replace(roster, file=replace(roster.file, field=(), odds=()))
+    alone = dataclasses.replace(
+        roster, file=replace(roster.file, field=(), odds=(), keep_last_working=False)
+    )
     lines: list[CheckLine] = []
     games, fingerprints = [], set[str]()
     for key, entrants in Drafter(loader, flags, "tournament", alone).games.items():

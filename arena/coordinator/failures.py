@@ -76,8 +76,9 @@ class Failures:
         if failure.policy is not None and (log := self._policies[failure.policy].recipe.log):
             where = "" if failure.seed is None else f" on seed {spell(failure.seed)}"
             text = f"\n{failure.kind}{where}, move {failure.move}: {failure.message}\n"
+            again = f"\nTo see it again: {failure.command}\n"
             # There is room for errors even after a flood of output.
-            OutputLog(log, 2 * MOST_OUTPUT_BYTES).write(f"{text}{failure.detail}".encode())
+            OutputLog(log, 2 * MOST_OUTPUT_BYTES).write(f"{text}{failure.detail}{again}".encode())
 
     def _note(self, failure: FailureRow) -> None:
         self._retries[failure.lineup, failure.seed] += failure.retried

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 
 from msgspec.structs import asdict, replace
@@ -13,9 +12,6 @@ from arena.design.model import Design, Part, Participants
 from arena.design.refusals import Refusal, Refused
 from arena.design.request import STAGE, STUDY_FILE, Options, declared_for, merged
 from arena.design.rosters.file import Roster
-from arena.design.rosters.last_working import with_last_working
-from arena.design.rosters.loading import Loaded
-from arena.design.runs import last_tournament
 from arena.design.sides import Absent, Role, Side, without_repeats
 from arena.design.terms import gates_for, limits_for, sprt_for
 from arena.errors import InputError, suggest
@@ -24,18 +20,12 @@ from arena.gates.gate import default_gate, objectives_of
 from arena.seeds.ledger import RESERVED
 from arena.specs.syntax import one_or_many
 from arena.specs.toml_file import at
-from arena.store.store import Store
 
 Cast = list[Participants]  # for each game
 
 
 class TooFewSides(InputError):
     """A roster has too few sides that can play. More may yet be handed in."""
-
-
-def roster_name(store: Store, roster: Roster) -> str:
-    """It stays the same when the roster and the store move together."""
-    return os.path.relpath(roster.path.resolve(), store.path.parent)
 
 
 class Drafter:
@@ -84,7 +74,7 @@ class Drafter:
 
     def everyone(self, texts: Sequence[str]) -> Cast:
         """These sides and the rest of the roster. One with a member that cannot play is absent."""
-        loaded = [self._rest_of_roster(name, texts) for name in self.games]
+        loaded = [it.load(it.others_than(texts)) for it in self.games.values()]
         late = (name for each in loaded for name in each.arriving if name not in each.sides)
         absent = {name: Absent(name, "It is still being copied in.", "arriving") for name in late}
         self.absent = list((absent | {it.name: it for own in loaded for it in own.absent}).values())
@@ -105,16 +95,6 @@ class Drafter:
         if self.roster and cast[0].sides_meet and len(cast[0].members) < 2:
             raise self._too_few(1)
         return cast
-
-    def _rest_of_roster(self, game: str | None, texts: Sequence[str]) -> Loaded:
-        entrants, store = self.games[game], self.loader.store
-        loaded = entrants.load(entrants.others_than(texts))
-        if self.roster is None or not self.roster.file.keep_last_working:
-            return loaded
-        last = last_tournament(store, roster_name(store, self.roster))
-        parts = [part for part in last.design.parts if part.name == game] if last else []
-        earlier = {side.title: side for part in parts for side in part.sides}
-        return with_last_working(loaded, earlier, entrants, self.loader.workers)
 
     def cast(self, by_game: Sequence[Sequence[Side]]) -> Cast:
         cast = []

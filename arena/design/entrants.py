@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,14 +17,33 @@ from arena.design.naming import MAX_POLICIES, name_and_spec, spec_text
 from arena.design.refusals import Refusal, Refused
 from arena.design.request import Options
 from arena.design.rosters.file import Roster
+from arena.design.rosters.last_working import failing_practice, with_last_working
 from arena.design.rosters.loading import Loaded, RosterLoader
-from arena.design.sides import SELF, Role, Side, check_names, squeezed, told_apart, with_odds
+from arena.design.runs import last_tournament
+from arena.design.sides import (
+    SELF,
+    Absent,
+    Role,
+    Side,
+    check_names,
+    squeezed,
+    told_apart,
+    with_odds,
+)
+from arena.design.terms import limits_for
 from arena.errors import InputError, suggest
+from arena.events import Caution
 from arena.play.games import checked_range
 from arena.plugin.names import fold
 from arena.specs.entries import GameEntry, name_of_game
 from arena.specs.syntax import one_or_many
 from arena.specs.toml_file import at
+from arena.store.store import Store
+
+
+def roster_name(store: Store, roster: Roster) -> str:
+    """It stays the same when the roster and the store move together."""
+    return os.path.relpath(roster.path.resolve(), store.path.parent)
 
 
 class Entrants:
@@ -68,8 +88,11 @@ class Entrants:
         names = self.names_of(texts)
         wanted = [name for each in names.values() for name in each]
         loaded = self.load(wanted)
-        if loaded.absent:
-            raise InputError(f"{loaded.absent[0].name} cannot play. {loaded.absent[0].error}")
+        for each in loaded.absent:
+            if each.status == "absent":
+                raise InputError(f"{each.name} cannot play. {each.error}")
+            text = f"{each.name} plays as its last working version. The newest is broken:"
+            self._loader.emit(Caution(f"{text} {each.error.splitlines()[0]}"))
         if late := [name for name in wanted if name not in loaded.sides]:
             raise InputError(f"{late[0]} is still being copied in. Try again when it is whole.")
         specs = [text for text in texts if text not in names]
@@ -95,9 +118,24 @@ class Entrants:
         if not names:
             return Loaded({}, [], [])
         listed = self.roster_loader.listed().items()
-        return self.roster_loader.load(
+        loaded = self.roster_loader.load(
             {key: it for key, it in listed if key in names or it.group in names}
         )
+        if not (self.roster and self.roster.file.keep_last_working):
+            return loaded
+        store, game = self._loader.store, self._named_game
+        last = last_tournament(store, roster_name(store, self.roster))
+        parts = last.design.parts if last else []
+        alike = [it for it in parts if len(parts) == 1 or (game and it.game.spec == game.spec)]
+        earlier = [side for part in alike for side in part.policies]
+        return with_last_working(loaded, earlier, self.roster_loader, self._failing_practice)
+
+    def _failing_practice(self, sides: list[Side]) -> Iterator[Absent]:
+        game = self._named_game or self._loader.game_for(None, sides)
+        alone = Participants(
+            game=game, policies=sides, score_range=_score_range(self.options.score_range)
+        )
+        return failing_practice(alone, limits_for(alone, self.options), self._loader.workers)
 
     def others_than(self, texts: Sequence[str]) -> list[str]:
         """The sides of the roster that are neither among these nor in the field."""

@@ -27,7 +27,7 @@ def seeds_and_meetings(blocks: float, seeds: int, meetings: Sequence[int]) -> tu
 
     roundings = (math.floor, math.ceil)
     choices = [(min(seeds, max(1, to(blocks / it))), it) for it in meetings for to in roundings]
-    return min(reversed(choices), key=cost)
+    return min(choices, key=cost)
 
 
 def sampled_meetings(
@@ -44,7 +44,7 @@ def sampled_meetings(
     while (lack := np.maximum(each - draw.counts, 0)).any():
         side = int(np.argmax(lack + draw.random.rand(sides) / 2))
         table = draw.table_for(side, lack)
-        may_swap = lack[side] > 1 and lack.sum() >= seats and not (table and lack[table].all())
+        may_swap = lack[side] > 1 and not (table and lack[table].all())
         if not (may_swap and draw.take_a_seat(side, each)):
             if not table:
                 break

@@ -168,7 +168,8 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
         Option(
             _LIMIT,
             None,
-            "forfeit gives a seat at fault the worst score, and plays on. [default: invalid]",
+            "forfeit gives a seat at fault the worst score, and plays on. [default: invalid; for a"
+            " contest's entries, forfeit]",
             choices=("invalid", "forfeit"),
         ),
     ] = None

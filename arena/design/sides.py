@@ -33,6 +33,7 @@ class Side(Entry, frozen=True, kw_only=True):
     copied: bool = False  # it plays from a copy of its source, all of which is in its fingerprint
     anew: bool = False  # it keeps state, and so is built again for each game
     group: str | None = None  # the side of which it is one member
+    entry: str | None = None  # what it goes by in a roster's folder, whatever it is called
     variant_of: str | None = None  # the fingerprint of the policy that it was tuned from
 
     @classmethod
@@ -70,6 +71,7 @@ class Absent(Struct, frozen=True):
     error: str
     status: Literal["absent", "arriving", "earlier version"] = "absent"
     version: str = ""  # of what failed
+    entry: str | None = None
 
 
 def squeezed(text: str) -> str:

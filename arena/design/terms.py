@@ -32,6 +32,9 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
     if asked.on_fault not in (None, *ON_FAULT):
         hint = suggest(str(asked.on_fault), ON_FAULT)
         raise InputError(f"on_fault cannot be {asked.on_fault!r}. {hint}")
+    # One entry's crash must not cost another its games, or its place in the ranking.
+    is_contest = participants.known_range and any(it.recipe.quota for it in participants.policies)
+    forfeits = asked.on_fault == "forfeit" or bool(asked.on_fault is None and is_contest)
     late = _worst_score(participants) if clock else None
     game = participants.game
     own_worst = (game.score_range or [None])[0]
@@ -43,10 +46,10 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
         clock_moves=period,
         clock_margin_ms=float(asked.clock_margin) if asked.clock_margin else None,
         work_slack=None if asked.work_slack is None else float(asked.work_slack),
-        forfeit=_worst_score(participants) if asked.on_fault == "forfeit" else None,
+        forfeit=_worst_score(participants) if forfeits else None,
         retries=int(asked.retries or 0),
         late_score=None if late == own_worst else late,
-        stand_in=game.seats > 2 and game.has_moves and bool(clock or asked.on_fault == "forfeit"),
+        stand_in=game.seats > 2 and game.has_moves and bool(clock or forfeits),
     )
 
 

@@ -127,7 +127,8 @@ class Tenant:
             text = f"ran over {quota.processes:,} processes and threads (see `processes`)"
             self._end(RuleBroken("limit", text))
         elif used := excess_memory(family, quota.memory_mb if quota else memory_mb):
-            self._end(RuleBroken("memory", f"took {used >> 20:,} MB of memory (see --memory)"))
+            limit = f"over its {quota.memory_mb:,} (see `memory`)" if quota else "(see --memory)"
+            self._end(RuleBroken("memory", f"took {used >> 20:,} MB of memory {limit}"))
         elif quota:
             self._check_disk(bytes_unlinked(family))
 

@@ -52,11 +52,20 @@ def rank_meetings(
         ranking = rank_by_rating(len(sides), _pairings(linked), level, unmet)
     else:
         samples, error = _samples(len(sides), linked, is_fitted, unmet)
+        for id in _always_forfeiting(outcomes) & place.keys() if metric == "score" else ():
+            samples[place[id]] = part.limits.forfeit  # which is a rule, whoever it had met
         ranking = rank_samples(
             samples, None if by.recipe.name == "mean" else by.function, limits, level, error
         )
     ids = [id for id, first in twin.items() if first in place]
     return ids, ranking.take([place[twin[id]] for id in ids])
+
+
+def _always_forfeiting(outcomes: Outcomes) -> set[str]:
+    if (worst := outcomes.design.first.limits.forfeit) is None:
+        return set()
+    sides = ((id, it.only(it.played)) for id, it in outcomes.by_side().items())
+    return {id for id, it in sides if (it["score"] == worst).all() and it.totals["forfeit"].all()}
 
 
 def can_be_fitted(part: Part, metric: str) -> bool:

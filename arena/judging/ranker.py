@@ -26,7 +26,7 @@ from arena.judging.rows import HeadToHead, RunNote, Standing, Standings
 from arena.judging.scoring import Outcome
 from arena.judging.suites import suite_of
 from arena.judging.summary import Setting
-from arena.judging.table_cautions import table_cautions
+from arena.judging.table_cautions import is_fitted, table_cautions
 from arena.specs.resolve import Resolver
 from arena.stats.level import Level
 from arena.stats.ranking import Ranking
@@ -65,6 +65,7 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
         table = _with_opponents(table, usable, Opponents(outcomes.meetings, set(ranked)), rows)
     sign = by.sign if by else 1
     table = replace(table, policies=sorted(rows.values(), key=lambda row: _order(row, sign)))
+    table = replace(table, fitted=is_fitted(outcomes, ranked, by))
     return replace(table, warnings=list(table_cautions(table, outcomes, blocks, by)))
 
 
@@ -157,6 +158,8 @@ def _named_rows(outcomes: Outcomes, ids: list[str]) -> Rows:
             evidence="confirmatory",
             verdicts=[],
             members=len(outcomes.sides[id]),
+            entry=side.entry,
+            earlier_version=any(it.name == side.name for it in design.absent),
         )
     return rows
 

@@ -88,6 +88,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     draws: int | None = None
     losses: int | None = None
     members: int = 1
+    entry: str | None = None  # in a roster's folder: its author's number, or its file's stem
+    earlier_version: bool = False  # whether it plays in place of a newer one that is broken
 
 
 class HeadToHead(Struct, frozen=True, kw_only=True, gc=False):
@@ -127,6 +129,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     dropped: list[Dropped] = []  # in the earlier rounds of a halving
     provisional: bool = False  # ranked on the games so far, while others are still to be played
     games_left: int = 0
+    fitted: bool = False  # whether the values allow for meetings that were not played
     cross_table: list[CrossResult] = []  # each pair of sides that met alone, once
     suite: Suite | None = None  # where the sides are groups, or there are several games
     anchor: tuple[str, float] | None = None  # the side whose rating was given, and that rating

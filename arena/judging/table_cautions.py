@@ -30,11 +30,10 @@ def table_cautions(
         assumed = assumed_range(part, by.metric, *(blocks[id][by.metric] for id in ranked))
         if assumed.source == "seen" and ranked:
             yield assumption_text(by.metric, assumed)
-    is_fitted = by and not outcomes.design.pooled and can_be_fitted(part, by.metric)
-    if is_fitted and _is_partial(outcomes, ranked):
+    if table.fitted:
         yield (
-            "Some sides never met, so each value is an estimate of what the side would score"
-            " against all the others. The cross-table and `mean_score` have what it did score."
+            "Not all the possible meetings were played, so each value is an estimate of what the"
+            " side would score in them all. The column `scored` has what it did score."
         )
     if table.cycles:
         labels = {row.id: row.label for row in rows}
@@ -47,6 +46,8 @@ def table_cautions(
         )
 
 
-def _is_partial(outcomes: Outcomes, ranked: list[str]) -> bool:
+def is_fitted(outcomes: Outcomes, ranked: list[str], by: Measure | None) -> bool:
+    if not by or outcomes.design.pooled or not can_be_fitted(outcomes.design.first, by.metric):
+        return False
     tables = [each.places for each in outcomes.among(ranked).meetings]
     return 0 < len(tables) < math.comb(len(ranked), max(map(len, tables), default=0))

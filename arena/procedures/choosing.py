@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
-from arena.design.drafting import roster_name
+from arena.design.entrants import roster_name
 from arena.design.rosters.file import Roster
 from arena.design.rosters.own_files import OwnFiles
 from arena.design.rosters.plans import listed_sides

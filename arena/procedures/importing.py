@@ -19,7 +19,9 @@ from arena.design.runs import Run
 from arena.design.sides import Role, Side
 from arena.errors import InputError
 from arena.events import Caution
+from arena.play.episode import LiveGame
 from arena.play.records import Limits, Record, SeatRecord, pack
+from arena.play.replay import episode_apart
 from arena.seeds.ledger import SeedRequest
 from arena.seeds.ranges import MAX_SEEDS, Seeds
 from arena.specs.entries import GameEntry, Traits
@@ -63,7 +65,10 @@ def propose_import(
     if lone := sum(map(len, given.values())) - sum(map(len, games.values())):
         text = "have no partner with the seats exchanged, and are left out."
         loader.emit(Caution(f"{lone:,} of the games in {source} {text}"))
-    return Proposal(_design(entry, games, source), store_games=functools.partial(_store, games))
+    return Proposal(
+        _design(entry, games, source),
+        store_games=functools.partial(_store, games, loader.live_games.get(entry)),
+    )
 
 
 def _read(rows: Iterable[Mapping[str, Any]], source: str, entry: GameEntry) -> Games:
@@ -133,22 +138,32 @@ def _side(name: str, role: Role, content: str) -> Side:
     )
 
 
-def _store(games: Games, run: Run) -> None:
+def _store(games: Games, live: LiveGame, run: Run) -> None:
     with run.store.writing():
         for lineup in run.lineups:
             first, second = (side.title for side in run.seated(lineup))
-            records = [_record(each, lineup.key) for each in games[first, second].values()]
+            records = [_record(each, live, lineup.key) for each in games[first, second].values()]
             run.store.games.add(run.selection(lineup), records)
 
 
-def _record(game: _Game, key: str) -> Record:
-    """Who moved first is not known here, so the seats share the turns evenly."""
-    moves, late = len(game.actions), game.end == "time"
+def _record(game: _Game, live: LiveGame, key: str) -> Record:
+    """The seats are taken to move in turn. Their time and their work are what the notes give."""
+    moves, late, first = len(game.actions), game.end == "time", 0
+    if game.notes:
+        with episode_apart(live, game.seed) as episode:
+            first = 0 if episode.over() else episode.to_act()[0]
+
+    def total(seat: int, name: str) -> float | None:
+        own = (each.get(name) for each in (game.notes or [])[seat ^ first :: 2] if each)
+        figures = [each for each in own if isinstance(each, int | float)]
+        return sum(figures) if figures else None
+
     seats = [
         SeatRecord(
             score=score,
-            turns=(moves + 1 - seat) // 2,
-            seconds=0.0,
+            turns=(moves + 1 - (seat ^ first)) // 2,
+            seconds=float(total(seat, "seconds") or 0),
+            work=None if (work := total(seat, "work")) is None else int(work),
             lost_on_time=late and score == 0,
         )
         for seat, score in enumerate(game.scores)

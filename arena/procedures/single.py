@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from arena.checks.practice import Practice
 from arena.checks.trials import check_twins
 from arena.coordinator.proposal import Proposal
-from arena.design.drafting import Drafter, roster_name
+from arena.design.drafting import Drafter
+from arena.design.entrants import roster_name
 from arena.design.model import Design
 from arena.design.refusals import Refusal, Refused
 from arena.design.runs import last_tournament

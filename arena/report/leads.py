@@ -63,6 +63,7 @@ def mishaps_of(match: MatchSummary) -> str:
     """Sentences on the games that faults and clocks decided."""
     sides, games = (match.candidate, match.baseline), match.pairs + match.repeats
     games *= match.block_games if match.setting.format == "head to head" else 0
+    games //= 2 if match.setting.seats > 2 else 1  # Only those in which it sat alone count.
     return "".join(_mishaps(each, games) for each in sides)
 
 

@@ -153,6 +153,10 @@ def failure_blocks(failures: Sequence[Failure]) -> Iterator[Block]:
         retried = len(failures) - len(standing) - len(forfeited)
         lost = f", {len(forfeited):,} forfeited" if forfeited else ""
         yield Heading(f"{counted(len(failures), 'failure')}, {retried:,} retried{lost}", 3)
+        if forfeited:
+            yield Line(
+                "These count each seat at fault, in the games that were not reused.", "quiet"
+            )
     counts = Counter(failure.policy for failure in forfeited)
     for first in list({each.policy: each for each in reversed(forfeited)}.values())[::-1]:
         text = failure_text(first).partition("\n")[0][:200]

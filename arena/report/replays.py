@@ -52,16 +52,34 @@ class Replay(Struct, frozen=True, kw_only=True):
     scoring: str
 
 
+def _moves_before_stand_ins(record: Record) -> dict[int, int]:
+    """By seat. An answer that was refused counts as a turn, and was never played."""
+    return {
+        at: seat.turns - (seat.forfeit in ("illegal", "budget"))
+        for at, seat in enumerate(record.seats)
+        if len(record.seats) > 2 and (seat.forfeit or seat.lost_on_time)
+    }
+
+
 def frames_of(game: LiveGame, record: Record, most: int | None = None) -> list[Frame]:
     """The start and each move after it, or only the last `most` of them."""
     moves = record.decoded_actions()
     first = 0 if most is None else len(moves) + 1 - most
     frames: list[Frame] = []
+    own_moves = _moves_before_stand_ins(record)
     try:
         with episode_apart(game, record.seed) as episode:
             for number, move in enumerate([None, *moves]):
-                actions = episode.actions_of(move) if number and number >= first else {}
+                actions = (
+                    episode.actions_of(move) if number and (own_moves or number >= first) else {}
+                )
                 texts = {seat: episode.action_text(seat, it) for seat, it in actions.items()}
+                for seat in own_moves.keys() & actions.keys():
+                    own_moves[seat] -= 1
+                    cause = record.seats[seat].forfeit or "time"
+                    texts[seat] += f" (by a stand-in, after a forfeit: {cause})" * (
+                        own_moves[seat] < 0
+                    )
                 if number:
                     episode.replay(move)
                 if number < first:

@@ -93,7 +93,7 @@ def unplayed(table: Standings) -> list[tuple[str, str]]:
 
 
 def _ranking(table: Standings, roles: Mapping[str, str]) -> Grid:
-    raw = ["mean(score)"] if shows_raw_score(table) else []
+    raw = [raw_score_title(table)] if shows_raw_score(table) else []
     results = ["won", "drawn", "lost", "score"] if shows_results(table) else []
     worst = ["worst", "against"] if shows_worst(table) else []
     costs = ["games", "work/move", "ms/move"]
@@ -136,8 +136,12 @@ def provisional_text(table: Standings) -> str:
 
 
 def shows_raw_score(table: Standings) -> bool:
-    """An adjusted score is never shown without the real one."""
-    return ADJUSTED in table.by
+    """An adjusted or fitted score is never shown without the real one."""
+    return ADJUSTED in table.by or table.fitted
+
+
+def raw_score_title(table: Standings) -> str:
+    return "scored" if table.fitted else "mean(score)"
 
 
 def dropped_grid(table: Standings) -> Grid:
@@ -193,6 +197,7 @@ def rank_range(row: Standing) -> str:
 def notes_of(row: Standing) -> list[str]:
     notes = {
         "reads hidden state": row.reads_hidden,
+        "an earlier version": row.earlier_version,
         f"not ranked: {row.status}": row.status not in ("ranked", "reads_hidden"),
         f"{counted(row.missing, 'game')} missing": row.missing,
         counted(row.failure_count, "failure"): row.failure_count > row.forfeits + row.retries,
@@ -256,4 +261,5 @@ def flat_rows(tables: Sequence[Standings]) -> Iterator[dict[str, object]]:
             yield msgspec.structs.asdict(row) | shared | own
         for name, status in unplayed(table):
             own = {"policy": name, "label": name, "status": status, "error": errors.get(name)}
+            own |= {"entry": next((it.entry for it in table.absent if it.name == name), None)}
             yield dict.fromkeys(CSV_COLUMNS) | shared | own

@@ -123,7 +123,7 @@ def test_ordinary_uploads_all_play_in_the_sandbox(write):
 def test_what_cannot_be_unpacked_has_a_row_in_every_export(write):
     hand_in(
         {
-            "a.py": BOT,
+            "a_1234_5678_bot.py": BOT,
             "b.py": BOT + "# b",
             "damaged.zip": zipped({"bot.py": BOT})[:-9],
             "huge.zip": zipped({"bot.py": BOT, "zeros": bytes(3 << 20)}),
@@ -155,6 +155,7 @@ def test_what_cannot_be_unpacked_has_a_row_in_every_export(write):
     rows = csv.DictReader(io.StringIO(arena.leaderboard(format="csv").text))
     statuses = {row["policy"]: row["status"] for row in rows}
     assert statuses == {"a": "ranked", "b": "ranked"} | dict.fromkeys(causes, "absent")
+    assert "1234_5678" not in arena.leaderboard(format="html").text
     for format in ("table", "md", "json", "html", "tex"):
         assert all(name in arena.leaderboard(format=format).text for name in causes)
 
@@ -172,7 +173,7 @@ def test_namesakes_are_told_apart_and_the_later_upload_counts():
     entries = entries_in(Path("bots"), bool, lambda path: False, skipped.extend)
     assert entries.keys() == {"li (101)", "li (102)", "v_1_2_a", "?"}
     assert entries["li (101)"].items == {"bot.py": Path("bots", names[1])}
-    assert skipped == [names[0]]
+    assert not skipped
 
 
 def test_the_last_working_version_plays_on(write):
@@ -187,6 +188,12 @@ def test_the_last_working_version_plays_on(write):
         assert {it.policy: it.fingerprint for it in result.standings.policies} == first
         [absent] = result.standings.absent
         assert (absent.name, absent.status) == ("b", "earlier version") and cause in absent.error
+    assert "ZeroDivision" in Path("arena.db.logs/b.log").read_text()
+    write("r.toml", Path("r.toml").read_text() + '[names]\nb = "Bea"')
+    rows = arena.tournament(roster="r.toml").standings.policies
+    assert {(it.entry, it.fingerprint) for it in rows} == set(first.items())
+    assert [it.policy for it in rows if it.earlier_version] == ["Bea"]
+    assert arena.match("a", "Bea", roster="r.toml").baseline.fingerprint == first["b"]
     hand_in({"b.py": BOT + "# mended"})
     standings = arena.tournament(roster="r.toml").standings
     assert not standings.absent and first["b"] not in {it.fingerprint for it in standings.policies}

@@ -8,12 +8,13 @@ import psutil
 import pytest
 
 import arena
+from arena.api.records import replay
 
 pytestmark = pytest.mark.usefixtures("bubblewrap", "no_quiet_time")
 
 HONEST = "import random\ndef act(view):\n    return random.choice(view.legal)\n"
 FOUR_SEATS = 'game = "openspiel:goofspiel(players=4,num_cards=4)"\n'
-RULES = 'folder = "bots"\non_fault = "forfeit"\n'
+RULES = 'folder = "bots"\n'
 CULPRITS = {
     "crasher": ("def act(view): raise KeyError('oops')", "crash"),
     "hog": (
@@ -68,6 +69,7 @@ def test_honest_twins_score_alike_at_tables_with_every_kind_of_culprit(write):
     assert kinds == {(name, kind) for name, (_, kind) in CULPRITS.items()}
     assert max(rows[it].lower for it in twins) < min(rows[it].upper for it in twins)
     assert min(rows[it].mean_score for it in twins) > max(rows[it].mean_score for it in CULPRITS)
+    assert {rows[it].value for it in CULPRITS} == {-1} and "scored" in str(result)
     assert {row["moves"] for row in arena.export()} == {3}
     assert arena.verify().passed
     assert not psutil.Process().children(recursive=True)
@@ -141,6 +143,12 @@ def test_a_stand_in_finishes_the_game_of_each_seat_at_fault(write, fault):
     assert {it["score"] for it in seats_of("bad")} == {-1}
     assert max(it["score"] for it in seats_of("good")) > 0
     assert {each.policy for each in result.failures} == {"bad", "worse"}
+    usual = {"live": False, "timeout": None, "memory": None, "db": None}
+    game = replay(None, ["bad", "worse", "good", "random"], None, **usual)[0]
+    played = [game.frames[-1].action_texts[seat] for seat in range(4)]
+    assert ["stand-in" in each for each in played] == [
+        it in ("bad", "worse") for it in game.policies
+    ]
     assert arena.verify().passed
 
 

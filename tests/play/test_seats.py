@@ -133,7 +133,7 @@ def test_a_tournament_ranks_any_number_of_sides(scoring, sides, format):
     assert [row.policy for row in standings.policies][:3] == specs[::-1][:3]
     assert len({row.games for row in standings.policies}) == 1
     assert all(
-        each.startswith(("Bounds allow", "Some sides never met")) for each in standings.warnings
+        each.startswith(("Bounds allow", "Not all the possible")) for each in standings.warnings
     )
 
 
@@ -141,7 +141,7 @@ def test_points_rank_by_any_objective_and_say_when_the_opponents_differed():
     arena.tournament(HIGH, "steady", LOW, game="auction(seats=2)", gauntlet=True, seeds=range(9))
     [table] = arena.leaderboard(by="worst(bid)").tables
     assert [row.value for row in table.policies] == [2, 1, 0]
-    assert any("never met" in each for each in arena.leaderboard().tables[0].warnings)
+    assert any("Not all the possible" in each for each in arena.leaderboard().tables[0].warnings)
 
 
 def test_unlike_fields_are_never_in_one_table():

@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from arena.design.naming import MAX_NAME
@@ -27,7 +27,8 @@ class Upload:
     """What one author handed in: files or folders, by the names that the author gave them."""
 
     items: Mapping[str, Path]
-    also_called: tuple[str, ...] = ()
+    id: str | None = None  # its author's number, or else its file's stem
+    is_exported: bool = False  # by a course platform, whose names are not for publishing
 
 
 def entries_in(
@@ -49,15 +50,17 @@ def entries_in(
     for path in paths:
         if path not in exported and _is_filled(path, is_own) and is_entry(path):
             stem = path.name if path.is_dir() else path.stem
-            uploads.append((stem, path.name, Upload({path.name: path}, (path.name,))))
+            uploads.append((stem, path.name, Upload({path.name: path}, stem)))
     uses = Counter(squeezed(name) for name, _, _ in uploads)
     entries, taken = dict[str, Upload](), Counter[str]()
+    ids = Counter(upload.id for _, _, upload in uploads)
     for short, long, upload in uploads:
         name = _printable(short if uses[squeezed(short)] == 1 else long)
         taken[squeezed(name)] += 1
+        upload = upload if ids[upload.id] == 1 else replace(upload, id=long)
         entries[name if (count := taken[squeezed(name)]) == 1 else f"{name} ({count})"] = upload
     used = {path for each in entries.values() for path in each.items.values()}
-    if strays := [path.name for path in found if path not in used]:
+    if strays := [path.name for path in found if path not in used and path not in exported]:
         skip(strays)
     return entries
 
@@ -70,7 +73,7 @@ def _by_author(exported: Mapping[Path, re.Match[str]]) -> list[tuple[str, str, U
         file = _HANDED_IN_AGAIN.sub("", found["file"]) if found.re is _CANVAS else found["file"]
         items[found["name"], found["id"]][file or path.name] = path
     return [
-        (name, f"{name} ({id})", Upload(own, (id, *(path.name for path in own.values()))))
+        (name, f"{name} ({id})", Upload(own, id, is_exported=True))
         for (name, id), own in sorted(items.items())
     ]
 

@@ -107,8 +107,12 @@ class RosterLoader:
         arriving |= {name for name, it in pairs if isinstance(it, StillArriving)}
         self._start({name: it for name, it in pairs if isinstance(it, _Prepared)}, listed)
         loaded = self._loaded(listed, arriving)
-        sides = {name: replace(it, group=listed[name].group) for name, it in loaded.sides.items()}
-        return dataclasses.replace(loaded, sides=sides)
+        sides = {
+            name: replace(side, group=listed[name].group, entry=listed[name].entry)
+            for name, side in loaded.sides.items()
+        }
+        absent = [replace(each, entry=listed[each.name].entry) for each in loaded.absent]
+        return dataclasses.replace(loaded, sides=sides, absent=absent)
 
     def _loaded(self, names: Collection[str], arriving: set[str]) -> Loaded:
         for name in sorted(arriving):
@@ -158,7 +162,8 @@ class RosterLoader:
                 continue
             files = [*recipe.files, *([replace(copy, scratch=True)] if copy and plan.whole else [])]
             sandbox = None if recipe.bundled and not files else sandbox
-            label = plan.label or resolver.frozen_name(plan.spec) or label_of(plan.spec)
+            label = name if listed[name].is_private else plan.label
+            label = label or resolver.frozen_name(plan.spec) or label_of(plan.spec)
             recipe = replace(recipe, files=files, sandbox=sandbox, log=log, quota=quota)
             resolved[name] = Resolved(label, plan.spec, recipe)
         entries = self._loader.examine(list(resolved.values()), self._game)

@@ -41,6 +41,15 @@ class Listed:
     group: str | None = None  # if it is a member
 
     @property
+    def entry(self) -> str | None:
+        return self.upload.id if self.upload else None
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the names of its files would publish its author's number."""
+        return bool(self.upload and self.upload.is_exported)
+
+    @property
     def paths(self) -> list[Path]:
         return list(self.upload.items.values()) if self.upload else []
 
@@ -96,7 +105,7 @@ def _display_names(roster: Roster, entries: Mapping[str, Upload]) -> dict[str, s
     shown: dict[str, str] = {}
     owners: dict[str, str] = {}
     for name, upload in entries.items():
-        keys = map(squeezed, (*upload.also_called, name))
+        keys = map(squeezed, (upload.id or name, *(it.name for it in upload.items.values()), name))
         shown[name] = next((given[key] for key in keys if key in given), name)
         if (other := owners.setdefault(squeezed(shown[name]), name)) != name:
             raise InputError(

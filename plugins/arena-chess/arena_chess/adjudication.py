@@ -5,8 +5,9 @@ from typing import Literal
 
 import arena
 
-# With "fastchess", a game is resigned only after the loser's move, and a capture or a pawn's move
-# restarts the count for a draw.
+# With "fastchess", the evaluations need not agree on who is winning: a game is resigned by the
+# first side to think itself lost after enough large ones. A capture or a pawn's move restarts the
+# count for a draw.
 Method = Literal["exact", "fastchess"]
 
 
@@ -45,7 +46,9 @@ class Adjudicator:
     def __init__(self, rules: Adjudication, plies: int) -> None:
         self._rules = rules
         self._plies = plies  # since White's first move, the opening's included
-        self._white = self._black = self._level = 0  # half-moves in a row that looked so
+        self._white = self._black = self._large = self._level = (
+            0  # half-moves in a row that looked so
+        )
 
     def add(self, centipawns: int | None, progress: bool) -> float | None:
         """Take a half-move's evaluation, from its player's side. Returns White's score, if over.
@@ -57,14 +60,17 @@ class Adjudicator:
         if progress and rules.method == "fastchess":
             self._level = 0
         if centipawns is None:
-            self._white = self._black = self._level = 0
+            self._white = self._black = self._large = self._level = 0
             return None
-        if rules.resign_score is not None:
-            may_resign = centipawns < 0 or rules.method != "fastchess"
+        if rules.resign_score is not None and rules.method == "fastchess":
+            self._large = self._large + 1 if abs(centipawns) >= rules.resign_score else 0
+            if centipawns < 0 and self._large >= 2 * rules.resign_moves:
+                return 0.0 if self._plies % 2 else 1.0
+        elif rules.resign_score is not None:
             centipawns *= 1 if self._plies % 2 else -1
             self._white = self._white + 1 if centipawns >= rules.resign_score else 0
             self._black = self._black + 1 if centipawns <= -rules.resign_score else 0
-            if may_resign and max(self._white, self._black) >= 2 * rules.resign_moves:
+            if max(self._white, self._black) >= 2 * rules.resign_moves:
                 return 1.0 if self._white else 0.0
         if rules.draw_score is not None:
             self._level = self._level + 1 if abs(centipawns) <= rules.draw_score else 0

@@ -22,6 +22,7 @@ _MOST_STRAYS: Final = 5
 # Far more than any engine searches between two looks at its limit.
 _RUNAWAY_FACTOR: Final = 4
 _RUNAWAY_NODES: Final = 100_000
+_COMPLAINT: Final = re.compile(r"error|unknown|invalid|no such|fail|cannot|could not", re.I)
 _NOT_UNDERSTOOD: Final = re.compile(
     r"(?:.*(?:unknown command|(?:illegal|invalid) move)\W*)?uci\W*", re.IGNORECASE
 )
@@ -164,7 +165,7 @@ class Engine:
 
     def _get_ready(self, commands: list[str]) -> None:
         for line in self._ask("\n".join([*commands, "isready"]), "readyok"):
-            if not line.startswith("info"):
+            if not line.startswith("info") or _COMPLAINT.search(line):
                 self._mention(line)
 
     def _ask(self, commands: str, answer: str) -> list[str]:

@@ -214,3 +214,12 @@ def test_seeds_pick_what_they_did_in_the_first_release(shared, name, count, dige
     found = openings(f'chess(book="{shared}/chess/{name}.zip")')
     text = "".join(fen + position for position, fen in found)
     assert (len(found), hashlib.sha256(text.encode()).hexdigest()[:16]) == (count, digest)
+
+
+def test_a_damaged_index_is_noticed_and_made_again(book, text):
+    first, [index] = openings(book(text)), indexes()
+    first = list(first)
+    index.write_bytes(index.read_bytes().replace(b"rnbq", b"rnbb"))
+    with pytest.raises(arena.InputError, match="damaged"):
+        list(openings(book(text)))
+    assert list(openings(book(text))) == first

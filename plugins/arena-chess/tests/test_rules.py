@@ -213,3 +213,11 @@ def test_every_square_has_a_tile_of_its_colour(book):
 
 def test_the_game_passes_arenas_checks():
     assert "Every check passed" in str(arena.check("chess"))
+
+
+@pytest.mark.parametrize(("method", "end"), [("exact", None), ("fastchess", "resignation")])
+def test_fastchess_does_not_ask_the_sides_to_agree_on_the_winner(start, method, end):
+    episode = start(rules=f', resign_score=500, resign_moves=1, adjudication="{method}"')
+    for action in scored(-600, -600):
+        episode.play(action)
+    assert episode.end == end and (end is None or episode.score == 1)

@@ -15,6 +15,7 @@ from typing import Any
 import gymnasium
 
 import arena
+from arena_gymnasium.whole_games import Scorer, WholeGames, hides_the_score
 
 Env = gymnasium.Env[Any, Any]
 
@@ -41,13 +42,17 @@ class Maker:
 
     def __call__(self) -> Env:
         env = gymnasium.make(self._spec, **copy.deepcopy(self.args))
+        scorer = None
         for wrapper, arguments in self.layers:
+            if scorer is None and hides_the_score(wrapper):
+                env = scorer = Scorer(env)
             env = _wrapped(env, wrapper, arguments)
-        if (modules := (*self._homes, *_modules_of(env))) not in self._checked:
+        own = (each for each in _modules_of(env) if each != Scorer.__module__)
+        if (modules := (*self._homes, *own)) not in self._checked:
             check_sources(env, self._spec.id, list(modules), self._sources)
             self._checked.add(modules)
             self._drop_checkers()
-        return env
+        return WholeGames(env, scorer) if scorer else env
 
     def _drop_checkers(self) -> None:
         """Gymnasium's two checking layers slow every step, and one instance with them is enough.

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -64,3 +65,21 @@ def test_every_model_of_a_run_scores_as_in_the_zoo(run, tmp_path, monkeypatch):
     for model in models:
         scores = [row["score"] for row in arena.export() if row["policy"] == model.stem]
         assert scores == pytest.approx(list(zoo_scores(algorithm, name, model)), rel=1e-3)
+
+
+def test_atari_is_scored_by_whole_games_as_the_monitor_does():
+    warnings.simplefilter("ignore")
+    pytest.importorskip("ale_py")
+    from stable_baselines3.common.env_util import make_atari_env
+
+    name, wrapper = "ale_py:SpaceInvadersNoFrameskip-v4", "stable_baselines3.common.atari_wrappers"
+    game = arena.load("game", f'gymnasium(id="{name}", wrappers=["{wrapper}.AtariWrapper"])')
+    episode, env, random = game.start(5), make_atari_env(name, seed=5), Random(0)
+    env.reset()
+    lives, info = 0, {}
+    while "episode" not in info:
+        assert episode.end is None
+        episode.play(action := random.randrange(6))
+        _, _, [done], [info] = env.step([action])
+        lives += done
+    assert (episode.end, episode.score, lives) == ("terminated", info["episode"]["r"], 3)

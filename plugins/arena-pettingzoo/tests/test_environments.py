@@ -1,4 +1,5 @@
 import pickle
+from collections import defaultdict
 from random import Random
 
 import numpy as np
@@ -208,3 +209,29 @@ def test_unusual_masks_and_rewards_are_read_as_a_plain_loop_would(write, name, s
         assert failure.policy is None and "no legal action" in failure.message
     else:
         assert [seat["score"] for seat in next(iter(arena.export()))["seats"]] == scores
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("api", ["aec", "parallel"])
+@pytest.mark.parametrize(
+    "id", ["sisl/pursuit-v6", "sisl/multiwalker-v10", "mpe2:simple_tag-v3", "mpe2:simple_spread-v3"]
+)
+def test_returns_of_sisl_and_mpe_are_those_of_a_plain_loop(id, api):
+    pytest.importorskip("mpe2")
+    game = arena.load("game", f'pettingzoo(id="{id}", api="{api}", args={{"max_cycles": 20}})')
+    episode, actions = game.start(3), defaultdict(list)
+    while episode.end is None:
+        views = {seat: episode.observe(seat) for seat in episode.to_act}
+        move = {seat: it.random_action(len(actions[it.agent])) for seat, it in views.items()}
+        for seat, view in views.items():
+            actions[view.agent].append(move[seat])
+        episode.play(move)
+    env = pettingzoo.make("aec", id.rpartition(":")[2], max_cycles=20)
+    env.reset(seed=3)
+    returns = dict.fromkeys(env.possible_agents, 0.0)
+    for agent in env.agent_iter():
+        _, reward, terminated, truncated, _ = env.last()
+        returns[agent] += reward
+        env.step(None if terminated or truncated else actions[agent].pop(0))
+    assert any(returns.values()) and episode.scores == pytest.approx(list(returns.values()))
