@@ -16,7 +16,7 @@ from harness import watched
 import arena
 
 SEEDS = 200_000
-CHESS_PAIRS = 300
+CHESS_PAIRS = 1_000
 
 
 def drop7(python: str) -> dict[str, float]:

@@ -3,11 +3,11 @@
 Usage: python many_tests.py [TESTS [OPENINGS]]
 """
 
+import os
 import random
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import chess
@@ -28,21 +28,25 @@ def write_book(path: Path, size: int) -> None:
     path.write_text("\n".join(sorted(positions)))
 
 
+def cpu_seconds() -> float:
+    return sum(os.times()[:4])  # with those of the workers, which have ended
+
+
 def one_test(folder: Path, number: int) -> tuple[float, int]:
-    """Its seconds and its bytes. Games of four plies make it nearly all registration."""
+    """Its CPU seconds and its bytes. Games of four plies make it nearly all registration."""
     db = folder / "arena.db"
-    before, started = db.stat().st_size if db.exists() else 0, time.perf_counter()
+    before, started = db.stat().st_size if db.exists() else 0, cpu_seconds()
     arena.match(
         "random",
         "random",
         game=f'chess(book="{folder / "book.epd"}")',
         sprt=(0, 100 + number / 1000),
-        cohort="validation:20000" if number % 2 else None,
+        cohort="validation:2000" if number % 6 == 3 else None,
         max_moves=4,
         workers=1,
         db=db,
     )
-    return time.perf_counter() - started, db.stat().st_size - before
+    return cpu_seconds() - started, db.stat().st_size - before
 
 
 def main(tests: str = "200", openings: str = "100000") -> None:

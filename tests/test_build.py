@@ -95,11 +95,21 @@ def test_the_main_jobs_run_on_the_lowest_declared_versions(environment, home, mo
     pytest.importorskip("stable_baselines3")
     python, pins = environment(pip=True), lowest_versions()
     with_torch = {each for each in pins if "baselines" in each or "sb3" in each}
-    install = [python, "-m", "pip", "install", "--quiet", "--no-compile", "--target", home / "old"]
-    for words in (pins - with_torch, ["--no-deps", *with_torch]):
+    install = [
+        python,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+        "--target",
+        home / "old/site-packages",
+    ]
+    their_others = ["matplotlib", "pandas<3"]
+    for words in ([*pins - with_torch, *their_others], ["--no-deps", *with_torch]):
         done = run(*install, *words)
         assert done.returncode == 0, done.stderr
-    monkeypatch.setenv("PYTHONPATH", str(home / "old"))
+    monkeypatch.setenv("PYTHONPATH", str(home / "old/site-packages"))
     (command := python.with_name("arena")).write_text(f'#!/bin/sh\nexec {python} -Pm arena "$@"\n')
     command.chmod(0o755)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

@@ -146,7 +146,8 @@ class Seats:
         with contextlib.ExitStack() as stack:
             if shares_process_with_game(self._game) and not self._game.recipe.has_target:
                 stack.enter_context(self._hosts[0].held())
-            if not first.limits.timed and any(it.recipe.starts_programs for it in self._seated):
+            by_lines = (it.recipe.starts_programs and not it.remote for it in self._hosts)
+            if not first.limits.timed and any(by_lines):
                 stack.enter_context(_not_preempting())
             yield
 

@@ -144,7 +144,8 @@ def test_a_stand_in_finishes_the_game_of_each_seat_at_fault(write, fault):
     assert max(it["score"] for it in seats_of("good")) > 0
     assert {each.policy for each in result.failures} == {"bad", "worse"}
     usual = {"live": False, "timeout": None, "memory": None, "db": None}
-    game = replay(None, ["bad", "worse", "good", "random"], None, **usual)[0]
+    names = [seat["policy"] for seat in next(iter(arena.export()))["seats"]]
+    game = replay(None, names, None, **usual)[0]
     played = [game.frames[-1].action_texts[seat] for seat in range(4)]
     assert ["stand-in" in each for each in played] == [
         it in ("bad", "worse") for it in game.policies

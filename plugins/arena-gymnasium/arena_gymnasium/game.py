@@ -127,7 +127,7 @@ def _score_range(spec: Any) -> tuple[float, float] | None:
 
 class Game:
     def __init__(self, make: Maker, reuse: bool, options: Options) -> None:
-        self._make, self._reuse, self._options = make, reuse, options
+        self._make, self._options = make, options
         env = make()
         self._idle = [env]  # A new one has no past, so it may play once even without `reuse`.
         spec = env.spec or env.unwrapped.spec  # A wrapper has none if it could not copy it.
@@ -135,6 +135,8 @@ class Game:
         self.family = f"gymnasium:{spec.id}"
         self.max_moves = spec.max_episode_steps
         self.score_range = _score_range(spec) if make.only_gymnasium else None
+        # The few whose range is known are also known to leave nothing behind them.
+        self._reuse = reuse or (self.score_range is not None and not make.layers)
         self.deterministic = not spec.nondeterministic
         self.global_generators = not make.only_gymnasium  # Its own code draws from `np_random`.
         self.metrics = tuple(options.metrics)

@@ -215,7 +215,13 @@ def test_unusual_masks_and_rewards_are_read_as_a_plain_loop_would(write, name, s
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("api", ["aec", "parallel"])
 @pytest.mark.parametrize(
-    "id", ["sisl/pursuit-v6", "sisl/multiwalker-v10", "mpe2:simple_tag-v3", "mpe2:simple_spread-v3"]
+    "id",
+    [
+        "sisl/pursuit-v6",
+        "sisl/multiwalker-v10",
+        "mpe2:simple_adversary-v3",
+        "mpe2:simple_spread-v4",
+    ],
 )
 def test_returns_of_sisl_and_mpe_are_those_of_a_plain_loop(id, api):
     pytest.importorskip("mpe2")
@@ -227,7 +233,7 @@ def test_returns_of_sisl_and_mpe_are_those_of_a_plain_loop(id, api):
         for seat, view in views.items():
             actions[view.agent].append(move[seat])
         episode.play(move)
-    env = pettingzoo.make("aec", id.rpartition(":")[2], max_cycles=20)
+    env = pettingzoo.make("aec", id.replace("mpe2:", "mpe/"), max_cycles=20)
     env.reset(seed=3)
     returns = dict.fromkeys(env.possible_agents, 0.0)
     for agent in env.agent_iter():
