@@ -132,6 +132,7 @@ def test_what_cannot_be_unpacked_has_a_row_in_every_export(write):
             "heavy/bot.py": BOT,
             "heavy/weights": bytes(3 << 20),
             "other.rar": "Rar!",
+            "typo_1234_5679_mine.py": "def act(:",
             "Ed Po_1004_assignsubmission_file/report.pdf": "?",
             "rows.py": "class Bot:\n    batch_size = 10**9\n    def act_batch(self, rows): pass",
         }
@@ -147,6 +148,7 @@ def test_what_cannot_be_unpacked_has_a_row_in_every_export(write):
         "other": "Hand in a zip",
         "Ed Po": "Cannot tell what to run",
         "rows": "batch_size",
+        "typo": "Cannot read mine.py",
     }
     errors = {each.name: each.error for each in standings.absent}
     assert errors.keys() == causes.keys() and all(causes[it] in errors[it] for it in causes)
@@ -155,7 +157,7 @@ def test_what_cannot_be_unpacked_has_a_row_in_every_export(write):
     rows = csv.DictReader(io.StringIO(arena.leaderboard(format="csv").text))
     statuses = {row["policy"]: row["status"] for row in rows}
     assert statuses == {"a": "ranked", "b": "ranked"} | dict.fromkeys(causes, "absent")
-    assert "1234_5678" not in arena.leaderboard(format="html").text
+    assert "1234_567" not in arena.leaderboard(format="html").text
     for format in ("table", "md", "json", "html", "tex"):
         assert all(name in arena.leaderboard(format=format).text for name in causes)
 

@@ -111,7 +111,7 @@ class RosterLoader:
             name: replace(side, group=listed[name].group, entry=listed[name].entry)
             for name, side in loaded.sides.items()
         }
-        absent = [replace(each, entry=listed[each.name].entry) for each in loaded.absent]
+        absent = [_as_published(each, listed[each.name]) for each in loaded.absent]
         return dataclasses.replace(loaded, sides=sides, absent=absent)
 
     def _loaded(self, names: Collection[str], arriving: set[str]) -> Loaded:
@@ -246,6 +246,13 @@ class RosterLoader:
 def _version(plan: Plan) -> object:
     """None for a side that plays in place, whose files only resolving it can show."""
     return (plan.copy.key, plan.spec) if plan.copy else None
+
+
+def _as_published(absent: Absent, listed: Listed) -> Absent:
+    error = absent.error
+    for name, path in listed.upload.items.items() if listed.upload and listed.is_private else ():
+        error = error.replace(path.name, absent.name if name == path.name else name)
+    return replace(absent, error=error, entry=listed.entry)
 
 
 def _python_bytes(copy: Files) -> int:
