@@ -9,6 +9,7 @@ from typing import Any, Final
 
 _AWAKE_SECONDS: Final = 2e-4
 _TIME_SLICE_SECONDS: Final = 1e-3
+_SLICES_TO_BACK_OFF: Final = 2
 _BACKING_OFF: Final = 20
 _HEADER_BYTES: Final = 4
 _READ_BYTES: Final = 2**16
@@ -20,7 +21,7 @@ class Channel:
 
     To wake an idle core takes longer than a quick move. So while messages come quickly, it waits
     for the next without sleeping, and gives way to any process that has work. A busy stranger
-    would keep the core for its whole time slice, so after one has, it sleeps for a while.
+    would keep the core for its whole time slice, so if that keeps happening it sleeps for a while.
     """
 
     def __init__(self, incoming: int, outgoing: int, most_bytes: int = _MOST_BYTES) -> None:
@@ -34,6 +35,7 @@ class Channel:
         self._write: Any = os.write
         self._give_way: Any = os.sched_yield
         self._last_wait = self._sleeps_until = 0.0
+        self._slices_lost = 0  # in a row
 
     def send(self, message: bytes) -> None:
         data = len(message).to_bytes(_HEADER_BYTES, "big") + message
@@ -48,7 +50,9 @@ class Channel:
             self._give_way()
             while not self._poll(0) and perf_counter() - started < _AWAKE_SECONDS:
                 self._give_way()
-            if (lost := perf_counter() - started) > _TIME_SLICE_SECONDS:
+            lost: float = perf_counter() - started
+            self._slices_lost = self._slices_lost + 1 if lost > _TIME_SLICE_SECONDS else 0
+            if self._slices_lost >= _SLICES_TO_BACK_OFF:
                 self._sleeps_until = started + min(_BACKING_OFF * lost, 1.0)
         data = self._more()
         self._last_wait = perf_counter() - started
