@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import weakref
 from multiprocessing.connection import Pipe
 from typing import TYPE_CHECKING
 
@@ -51,6 +52,8 @@ class WorkerProcess:
         self._pulse = memoryview(mmap.mmap(pulse, PULSE_BYTES)).cast("q")
         handed = [far_end.fileno(), lifeline, pulse]
         self._folder = tempfile.mkdtemp(prefix="arena-")
+        # A second Ctrl-C may cut `kill` short.
+        self._tidy_at_exit = weakref.finalize(self, remove_tree, self._folder)
         self.process = subprocess.Popen(
             [
                 sys.executable,
@@ -132,6 +135,7 @@ class WorkerProcess:
         os.close(self.output)
         os.close(self._lifeline)
         remove_tree(self._folder)
+        self._tidy_at_exit.detach()
 
 
 def usable_cores() -> int:

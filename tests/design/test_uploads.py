@@ -178,6 +178,7 @@ def test_namesakes_are_told_apart_and_the_later_upload_counts():
     assert not skipped
 
 
+@pytest.mark.slow
 def test_the_last_working_version_plays_on(write):
     write("r.toml", RULES + "keep_last_working = true\nsandbox = false\n")
     hand_in({"a.py": BOT, "b.py": BOT + "# b"})

@@ -230,6 +230,7 @@ def test_a_game_that_names_its_openings_confirms_only_on_new_ones(toys, games):
     assert {int(row["opening"]) for row in arena.export()} == set(range(20, 30))
 
 
+@pytest.mark.slow
 def test_a_copy_of_the_file_alone_has_the_run_and_a_hang_up_stops_it(toys, cli, until, home):
     words = ("match", "bid(pause=0.2)", "bid", "--game", "dice", "--cohort", "validation:500")
     inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, it would be ignored.

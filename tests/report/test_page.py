@@ -71,6 +71,7 @@ def test_the_page_sorts_replays_and_fits_a_phone(page):
 
 
 @pytest.mark.parametrize("policy", ["fair_d1", "expectimax(depth=1, samples=2)"])
+@pytest.mark.slow
 def test_marks_gridlines_and_ticks_share_one_scale(page, policy):
     run = arena.tournament("centre", policy, seeds=range(16, 32)).run
     arena.leaderboard(run, output="board.html")

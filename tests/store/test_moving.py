@@ -14,6 +14,7 @@ SPEC = f'python(target="known.py:Game", args={RULES})'
 
 
 @pytest.mark.parametrize("travel", [shutil.move, shutil.copytree])
+@pytest.mark.slow
 def test_a_moved_or_copied_store_plays_the_files_that_came_with_it(
     write, home, monkeypatch, travel
 ):

@@ -261,6 +261,7 @@ def project(write, released_defaults):
     return script["COMMANDS"], pinned["runs"]
 
 
+@pytest.mark.slow
 def test_a_moved_project_reads_alike_before_and_after_a_write(project, cli):
     released = results_of("project")
     for write in (lambda: None, lambda: arena.freeze("another", "bid(level=77)")):

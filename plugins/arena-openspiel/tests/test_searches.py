@@ -44,6 +44,7 @@ def test_mcts_is_not_weaker_than_openspiel_s_at_equal_simulations():
 @pytest.mark.parametrize(
     ("policy", "game"), [("openspiel_mcts", "connect_four"), ("openspiel_ismcts", "leduc_poker")]
 )
+@pytest.mark.slow
 def test_a_bot_keeps_to_its_count_and_to_its_time(tmp_path, policy, game):
     def row(simulations, time):
         options = {"seeds": range(1), "time": time, "workers": 1, "db": tmp_path / "arena.db"}
