@@ -367,7 +367,7 @@ def test_a_newcomer_to_a_sample_plays_only_its_own_games(cli, write, sql):
     holders(write, 11)
     table = rows(cli.json("tournament", "--roster", "contest.toml"))
     assert {(row["games"], row["status"]) for row in table.values()} == {(16, "ranked")}
-    assert len(played := played_by_last_run(sql)) == 8 and all("hold11" in it for it in played)
+    assert len(played := played_by_last_run(sql)) == 4 and all("hold11" in it for it in played)
 
 
 def test_the_guide_runs(run_guide):
