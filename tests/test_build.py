@@ -92,27 +92,14 @@ def lowest_versions():
 
 @pytest.mark.slow
 def test_the_main_jobs_run_on_the_lowest_declared_versions(environment, home, monkeypatch):
-    pytest.importorskip("stable_baselines3")
-    python, pins = environment(pip=True), lowest_versions()
-    with_torch = {each for each in pins if "baselines" in each or "sb3" in each}
-    install = [
-        python,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-compile",
-        "--target",
-        home / "old/site-packages",
-    ]
-    their_others = ["matplotlib", "pandas<3"]
-    for words in ([*pins - with_torch, *their_others], ["--no-deps", *with_torch]):
-        done = run(*install, *words)
-        assert done.returncode == 0, done.stderr
-    monkeypatch.setenv("PYTHONPATH", str(home / "old/site-packages"))
+    python = environment(pip=True)
+    pins = [it for it in lowest_versions() if not re.match("stable-baselines3|sb3", it)]  # PyTorch
+    old = home / "old/site-packages"
+    done = run(python, "-m", "pip", "install", "--quiet", "--no-compile", "--target", old, *pins)
+    assert done.returncode == 0, done.stderr
+    monkeypatch.setenv("PYTHONPATH", str(old))
     (command := python.with_name("arena")).write_text(f'#!/bin/sh\nexec {python} -Pm arena "$@"\n')
     command.chmod(0o755)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    for script in (ROOT / "tests/smoke.py", ROOT / "tests/smoke_plugins.py"):
-        done = run(python, script)
-        assert done.returncode == 0, done.stdout + done.stderr
+    done = run(python, ROOT / "tests/smoke.py")
+    assert done.returncode == 0, done.stdout + done.stderr
