@@ -21,6 +21,7 @@ from arena.plugin.contracts import (
 from arena.plugin.drawing import Bars, Drawing, Scatter, Tile
 from arena.plugin.hooks import Factories, hookimpl
 from arena.plugin.program import Command, Program
+from arena.plugin.words import describe
 from arena.textfile import read_text, write_text
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ __all__ = [
     "TournamentResult",
     "TuningResult",
     "check",
+    "describe",
     "export",
     "freeze",
     "hookimpl",

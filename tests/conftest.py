@@ -8,7 +8,7 @@ import sysconfig
 import textwrap
 import time
 import venv
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -176,3 +176,83 @@ def bubblewrap():
 def no_quiet_time(monkeypatch):
     """An entry that was written a moment ago counts as whole."""
     monkeypatch.setattr("arena.design.rosters.arrivals._QUIET_SECONDS", 0)
+
+
+class Dask:
+    """A real scheduler and its workers, on the loopback address."""
+
+    def __init__(self, folder, workers):
+        self.folder, self.processes = folder, []
+        self._start("scheduler", "--port", "0")
+        self.workers = [self.add_worker() for _ in range(workers)]
+
+    def add_worker(self, *more, machine="", **variables):
+        own = ("--nthreads", "1", "--no-nanny", "--local-directory", self.folder)
+        return self._start("worker", *more, *own, ARENA_MACHINE=machine, **variables)
+
+    def address(self):
+        with suppress(OSError, ValueError):
+            return json.loads((self.folder / "scheduler.json").read_text())["address"]
+
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+    def _start(self, *words, **variables):
+        local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *words,
+            *local,
+            "--scheduler-file",
+            "scheduler.json",
+        ]
+        options = {"cwd": self.folder, "stderr": subprocess.DEVNULL, "env": os.environ | variables}
+        self.processes.append(subprocess.Popen(command, **options))
+        return self.processes[-1]
+
+
+@pytest.fixture(scope="session")
+def start_dask(tmp_path_factory):
+    pytest.importorskip("distributed")
+    return lambda workers: closing(Dask(tmp_path_factory.mktemp("dask"), workers))
+
+
+@pytest.fixture
+def dask(start_dask):
+    with ExitStack() as stack:
+        yield lambda workers: stack.enter_context(start_dask(workers))
+
+
+@pytest.fixture
+def browser():
+    """Gives a function that opens a page. Any complaint of the browser's fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("chromium is not on the PATH")
+    complaints, requests = [], []
+    with sync_playwright() as playwright:
+        flags = [
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--no-proxy-server",
+        ]
+        program = playwright.chromium.launch(executable_path=chromium, args=flags)
+
+        def open_page(address, **options):
+            page = program.new_context(**options).new_page()
+            page.on("console", lambda it: "400" in it.text or complaints.append(it.text))
+            page.on("pageerror", lambda error: complaints.append(error))
+            page.on("dialog", lambda dialog: complaints.append(dialog))
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(address)
+            return page
+
+        yield open_page
+    assert complaints == []
+    assert all(each.startswith(("file:", "http://127.0.0.1:")) for each in requests)

@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import urllib.request
 from pathlib import Path
 
 # Every platform must play the same games. Fused multiply-adds, for one, would change these.
@@ -44,9 +45,22 @@ def export_a_leaderboard():
     assert "fair_d2" in Path("board.html").read_text(encoding="utf-8")
 
 
+def serve_a_queued_run():
+    words = [Path(sys.executable).with_name("arena"), "serve", "--port", "0"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            arena("submit", "--server", address, "--wait", "match", "fair_d1", "centre")
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
+                assert "fair_d1 vs centre" in page.read().decode()
+        finally:
+            server.terminate()
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         play_matches()
         install_a_plugin()
         export_a_leaderboard()
+        serve_a_queued_run()

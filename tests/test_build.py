@@ -93,13 +93,17 @@ def lowest_versions():
 @pytest.mark.slow
 def test_the_main_jobs_run_on_the_lowest_declared_versions(environment, home, monkeypatch):
     python = environment(pip=True)
-    pins = [it for it in lowest_versions() if not re.match("stable-baselines3|sb3", it)]  # PyTorch
-    old = home / "old/site-packages"
-    done = run(python, "-m", "pip", "install", "--quiet", "--no-compile", "--target", old, *pins)
-    assert done.returncode == 0, done.stderr
+    pytest.importorskip("torch")
+    old, pins = home / "old/site-packages", lowest_versions()
+    # These keep the PyTorch that is installed, which is far too large to fetch again.
+    learners = {it for it in pins if re.match("stable-baselines3|sb3", it)}
+    for words in ([*pins - learners, "matplotlib", "pandas<3"], ["--no-deps", *learners]):
+        done = run(python, "-m", "pip", "install", "-q", "--no-compile", "--target", old, *words)
+        assert done.returncode == 0, done.stderr
     monkeypatch.setenv("PYTHONPATH", str(old))
     (command := python.with_name("arena")).write_text(f'#!/bin/sh\nexec {python} -Pm arena "$@"\n')
     command.chmod(0o755)
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-    done = run(python, ROOT / "tests/smoke.py")
-    assert done.returncode == 0, done.stdout + done.stderr
+    for script in ("smoke.py", "smoke_of_plugins.py"):
+        done = run(python, ROOT / "tests" / script)
+        assert done.returncode == 0, done.stdout + done.stderr

@@ -19,11 +19,7 @@ def match(candidate: Policy, baseline: Policy, **options: Any) -> Any:
     raises `InputError` before any game is played. A side is a spec, a policy in memory, or a name
     and one of those. Returns a `MatchResult`, or for groups or a suite a `ComparisonResult`.
     """
-    request, roster = with_roster(flags := Request.of("match", **options))
-    with local_workers(request, at_once=2) as local:
-        from arena.api.playing import play_match
-
-        return play_match(local, flags, request, roster, candidate, baseline)
+    return _play(Request.of("match", **options), (candidate, baseline))
 
 
 @takes_options("tournament")
@@ -32,8 +28,11 @@ def tournament(*policies: Policy, **options: Any) -> Any:
 
     Returns a `TournamentResult` or a `ComparisonResult`. With `watch` it never returns.
     """
-    request, roster = with_roster(flags := Request.of("tournament", **options))
-    with local_workers(request, at_once=2) as local:
-        from arena.api.playing import play_tournament
+    return _play(Request.of("tournament", **options), policies)
 
-        return play_tournament(local, flags, request, roster, *policies)
+
+def _play(flags: Request, sides: tuple[Policy, ...]) -> Any:
+    with local_workers(with_roster(flags)[0], at_once=2) as local:
+        from arena.api.commands import play
+
+        return play(flags, sides, local)

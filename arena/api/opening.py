@@ -59,9 +59,13 @@ def open_coordinator(
         if options.cluster is None:
             yield loader, local.coordinator
             return
-        if find_spec("distributed") is None:
-            raise InputError("A cluster needs Dask. Run: arena install 'dask[distributed]'")
+        require_dask()
         from arena.workers.cluster import Cluster
 
         cluster = Cluster(options.cluster, lambda text: emit(Notice(text)))
         yield loader, Coordinator(Dispatcher(stack.enter_context(contextlib.closing(cluster))))
+
+
+def require_dask() -> None:
+    if find_spec("distributed") is None:
+        raise InputError("A cluster needs Dask. Run: arena install 'dask[distributed]'")

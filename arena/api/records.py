@@ -9,18 +9,22 @@ from arena.api.opening import open_coordinator, open_loader, open_store
 from arena.design.request import Request
 from arena.design.rosters.file import read_roster
 from arena.design.runs import Run
+from arena.design.sides import Side
 from arena.errors import InputError
 from arena.hosts.faults import Fault
 from arena.judging.leaderboard import View
 from arena.judging.summary import Failure
 from arena.play.live_games import build_game
 from arena.plugin.drawing import Tile
-from arena.procedures.choosing import holders_of, last_of_roster, run_lines, runs_to_rank
+from arena.procedures.choosing import holders_of, last_of_roster, runs_to_rank
 from arena.procedures.importing import propose_import
+from arena.procedures.lines import run_lines
 from arena.procedures.verifying import Verifier
 from arena.report import replays
 from arena.report.export import game_rows
+from arena.report.game_index import GameIndex
 from arena.report.listings import RunList, VerifyResult
+from arena.report.picking import picked_game, sittings_for
 from arena.report.publishing import Publisher
 from arena.report.results import Leaderboard
 from arena.report.run_result import result_of
@@ -127,6 +131,7 @@ def replay(
     policies: Sequence[str],
     seed_text: str | None,
     *,
+    pick: str | None = None,
     live: bool,
     timeout: float | None,
     memory: int | None,
@@ -138,24 +143,35 @@ def replay(
         raise InputError(
             f"Malformed seed {seed_text!r}. Write a whole number, in decimal or as 0x..."
         )
+    if live and seed is None and pick is None:
+        raise InputError("--live plays one game. Say which, with --seed.")
     with open_loader(db, Request.of("replay", timeout=timeout, memory=memory)) as loader:
-        played = _find(loader.store, run).holders()
-        found, lineup = replays.find_lineup(loader.store, played, policies, seed)
-        if not live:
-            record = replays.stored_game(found, lineup, seed)
-        elif seed is None:
-            raise InputError("--live plays one game. Say which, with --seed.")
-        elif isinstance(result := replays.play_again(loader, found, lineup, seed), Fault):
-            failure = Failure(
-                policy=None if result.seat is None else found.seated(lineup)[result.seat].title,
-                seed=seed,
-                move=result.move,
-                kind=result.kind,
-                message=result.message,
-                detail=result.detail,
-            )
-            return failure, {}
+        found = _find(loader.store, run)
+        index = GameIndex(found.row.name, found.holders())
+        if live and pick is None:  # which need not be stored
+            sitting = sittings_for(index, policies, seed, pick)[0]
         else:
-            record = result
-        game = loader.live_games.get(found.located().first.game)
-        return replays.replay_of(game, found, lineup, record), dict(game.members.tiles)
+            sitting, outline = picked_game(index, policies, seed, pick)
+            seed = outline.seed
+        assert seed is not None
+        holder, lineup = sitting.holder, sitting.holder.lineups[sitting.slot]
+        games = loader.store.games
+        result = (
+            replays.play_again(loader, holder, lineup, seed) if live else games.get(lineup, seed)
+        )
+        if isinstance(result, Fault):
+            return _failure(result, sitting.seated, seed), {}
+        assert result
+        game = replays.game_of(loader, holder)
+        return replays.replay_of(game, holder, lineup, result), dict(game.members.tiles)
+
+
+def _failure(fault: Fault, seated: Sequence[Side], seed: int) -> Failure:
+    return Failure(
+        policy=None if fault.seat is None else seated[fault.seat].title,
+        seed=seed,
+        move=fault.move,
+        kind=fault.kind,
+        message=fault.message,
+        detail=fault.detail,
+    )

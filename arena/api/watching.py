@@ -13,9 +13,8 @@ from arena.coordinator.coordinator import Coordinator
 from arena.design.drafting import Drafter, TooFewSides
 from arena.design.loader import Loader
 from arena.design.request import Request
-from arena.design.rosters.arrivals import stamps
 from arena.design.rosters.file import Roster
-from arena.design.rosters.plans import versions_outside
+from arena.design.rosters.plans import state_of
 from arena.design.runs import Run
 from arena.errors import InputError
 from arena.events import Caution, Notice
@@ -92,9 +91,4 @@ class Watcher:
             self._look_at = now + (_POLL_SECONDS if self._look_at else _LEAST_PLAY_SECONDS)
 
     def _state(self) -> object:
-        own = self._drafter.first.roster_loader.is_own
-        state = []
-        for roster in list(map(self._roster.in_game, self._roster.file.games)) or [self._roster]:
-            folder = [roster.located(roster.file.folder)] if roster.file.folder else []
-            state.append((stamps([roster.path, *folder], own), versions_outside(roster, own)))
-        return state
+        return state_of(self._roster, self._drafter.first.roster_loader.is_own)

@@ -134,3 +134,10 @@ def _measure(workers: Workers, part: Part, records: Sequence[Record]) -> list[Lu
     assert task
     results = workers.run([replace(task, records=[each]) for each in records])
     return [each if isinstance(each, Fault) else each[0] for each in results]
+
+
+def try_reference_speed(practice: Practice, part: Part) -> None:
+    if task := part.speed_task():
+        [result] = practice.workers.run([task], part.limits)
+        if isinstance(result, Fault):
+            raise InputError(f"This run {result.message}.")

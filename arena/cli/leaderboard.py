@@ -24,7 +24,7 @@ from arena.cli.output import Output
     metavar="table|md|csv|json|html|tex|svg",
     help="An exporter. [default: by the suffix of -o]",
 )
-@options.output
+@click.option("-o", "--output", metavar="PATH", help="Write to this file; or a site, to FOLDER/.")
 @options.db
 @options.json
 def command(

@@ -25,6 +25,7 @@ from arena.plugin.registry import Registry
 
 _GROUPS = {
     "Play": ("match", "tournament", "study", "ladder", "tune"),
+    "Share": ("serve", "submit", "queue"),
     "Read results": ("show", "leaderboard", "replay", "runs", "export", "verify"),
     "Prepare": ("check", "freeze", "plan", "cohorts", "sprt", "new-bot"),
     "Extend": ("list", "plugins", "install", "uninstall", "new-plugin"),
@@ -96,7 +97,7 @@ def _with_the_nearest(error: click.NoSuchOption) -> click.UsageError:
     if (ctx := error.ctx) is None:
         return error
     flags = [flag for each in ctx.command.params for flag in each.opts if flag.startswith("--")]
-    command = ctx.command_path.partition(" ")[2]
+    command = ctx.command_path.partition(" ")[2].removeprefix("submit ")
     return click.UsageError(
         meaningless(error.option_name, command, as_flag=True, others=flags), ctx
     )

@@ -53,6 +53,11 @@ BOUNDS = Numbers(float, (2,), "0,5")
 json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )
+server = click.option(
+    "--server",
+    metavar="URL",
+    help="Use this server's queue, with the token in $ARENA_TOKEN. [default: $ARENA_SERVER]",
+)
 output = click.option("-o", "--output", metavar="PATH", help="Write to this file.")
 
 

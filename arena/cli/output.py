@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 _STATUSES = {"fail": 1, "invalid": 3, "inconclusive": 4}
 
 
+def status_of(verdict: str) -> int:
+    return _STATUSES.get(verdict, 0)
+
+
 class _Forgiving(io.FileIO):
     """Drops what nobody is left to read."""
 
@@ -75,4 +79,4 @@ class Output:
         else:
             text = terminal.render(blocks_of(result))
         self.write([text])
-        return _STATUSES.get(getattr(result, "verdict", ""), 0)
+        return status_of(getattr(result, "verdict", ""))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from arena.coordinator.job import Job
 from arena.coordinator.proposal import Proposal
 from arena.coordinator.registration import Registrar
+from arena.coordinator.shares import Turns
 from arena.design.loader import Loader
 from arena.design.model import Part
 from arena.design.request import Request
@@ -22,14 +23,20 @@ from arena.workers.pool import LocalPool
 from arena.workers.process import usable_cores
 
 _TICK_SECONDS = 0.25
+_BATCHES_A_TURN = 3  # for each worker
+_PAUSE_FOR_EACH_SECOND = 50  # so that estimates take 2% of a core at the most
+_ESTIMATE_SECONDS = 1.0
 
 
 class Coordinator:
-    """If it `may_resize` its pool, it starts as many workers as a run's threads leave cores for."""
+    """If it `may_resize` its pool, it starts the workers that its runs' threads leave cores for."""
 
     def __init__(self, dispatcher: Dispatcher, may_resize: bool = False) -> None:
         self._dispatcher, self._may_resize = dispatcher, may_resize
         self._jobs: list[Job] = []
+        self._turns, self._cores = Turns(), usable_cores()
+        self._estimated: list[Job] = []  # the latest last
+        self._estimate_at = time.monotonic() + _ESTIMATE_SECONDS
         self._libraries, self._passed = Libraries(), set[object]()
         dispatcher.meanwhile = self._step
 
@@ -50,9 +57,18 @@ class Coordinator:
         self._jobs.append(job)
         return job
 
+    def set_priority(self, job: Job, priority: int) -> None:
+        self._turns.move(job.share, priority)
+
+    @property
+    def has_room(self) -> bool:
+        """Whether a further run would find a worker that no other wants."""
+        return self._dispatcher.has_room and not self._ready()
+
     def advance(self) -> None:
         """Takes every run a little further, and waits a moment for games."""
         self._step()
+        self._estimate()
         if any(job.schedule and job.schedule.flying for job in self._jobs):
             self._dispatcher.wait()
             self._fill()  # before the games are stored, so that no worker waits on the disk
@@ -69,7 +85,8 @@ class Coordinator:
                     due = time.monotonic() + _TICK_SECONDS
         except KeyboardInterrupt:
             job.cancel()
-            if job.in_play:
+            if job.run and job.in_play:
+                job.notes.write(job.run, at_once=True)
                 loader.emit(Stopped(functools.partial(_figures, loader, job.in_play)))
             raise (Interrupted if job.run else KeyboardInterrupt) from None
         finally:
@@ -85,30 +102,54 @@ class Coordinator:
         self._jobs = [job for job in self._jobs if not job.is_over]
         self._fill()
 
+    def _ready(self) -> list[Job]:
+        return [job for job in self._jobs if job.schedule and job.schedule.has_more]
+
     def _fill(self) -> None:
-        """Each free place goes to the run with the fewest batches under way, and then in turn."""
-        while self._dispatcher.has_room:
-            ready = {
-                job: job.schedule for job in self._jobs if job.schedule and job.schedule.has_more
-            }
-            if not ready:
-                return
-            job = min(ready, key=lambda each: len(ready[each].flying))
-            ready[job].submit()
-            self._jobs = [*(each for each in self._jobs if each is not job), job]
+        pool = self._dispatcher.executor
+        while self._dispatcher.has_room and (ready := {job.share: job for job in self._ready()}):
+            turn_seconds = _BATCHES_A_TURN * pool.batch_seconds * pool.slots
+            job = ready[self._turns.next(list(ready), turn_seconds)]
+            assert job.schedule
+            self._resize(job.threads)
+            job.schedule.submit(job.share)
+
+    def _resize(self, threads: int) -> None:
+        """For the most threads that any game under way may use."""
+        if self._may_resize and isinstance(pool := self._dispatcher.executor, LocalPool):
+            flying = (job.threads for job in self._jobs if job.schedule and job.schedule.flying)
+            pool.slots = max(1, self._cores // max([threads, *flying]))
+
+    def _estimate(self) -> None:
+        """Of each run in turn, while there is a server to show it."""
+        if (started := time.monotonic()) < self._estimate_at:
+            return
+        playing = [it for it in self._jobs if it.schedule and it.schedule.flying and it.in_play]
+        self._estimated = [job for job in self._estimated if not job.is_over]
+        order = [job for job in playing if job not in self._estimated]
+        order += [job for job in self._estimated if job in playing]
+        if order and (job := order[0]).in_play and job.loader.store.is_claimed():
+            self._estimated = [*(each for each in self._estimated if each is not job), job]
+            try:
+                job.notes.estimate(_figures(job.loader, job.in_play))
+            except Exception as error:
+                job.error = error
+                job.cancel()
+        pause = _PAUSE_FOR_EACH_SECOND * (time.monotonic() - started)
+        self._estimate_at = started + max(_ESTIMATE_SECONDS, pause)
 
     def _fit(self, loader: Loader, request: Request, part: Part) -> None:
-        pool, cores, timed = self._dispatcher.executor, usable_cores(), part.limits.timed
+        pool, cores, timed = self._dispatcher.executor, self._cores, part.limits.timed
         threads = max(each.traits.threads for each in part.policies)
-        if timed and not pool.uniform:
+        if timed and not part.limits.reference_speed and not pool.uniform:
             text = (
-                "the cluster's machines differ, so equal time is not equal effort. Prefer --work."
+                "the cluster's machines differ, so equal time is not equal effort. Give --work, or"
+                " --reference-speed."
             )
             loader.emit(Caution(text))
         if not isinstance(pool, LocalPool):
             return
-        if self._may_resize:
-            pool.slots = max(1, cores // threads)
+        self._resize(threads)
         if timed and pool.slots * threads > cores:
             games = f"{pool.slots} games at a time{f', of {threads} threads each,' * (threads > 1)}"
             advice = (

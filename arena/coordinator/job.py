@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from arena.coordinator.playing import Playing
+from arena.coordinator.progress import ProgressNotes
 from arena.coordinator.proposal import Proposal, Steps
 from arena.coordinator.registration import Registrar
 from arena.coordinator.schedule import Schedule
+from arena.coordinator.shares import Share
 from arena.design.model import Part
 from arena.design.runs import Run
 from arena.design.terms import registered_gates
-from arena.events import Caution, Notice
+from arena.events import Caution, Event, Notice
 from arena.judging.cautions import cautions_before_play, too_few_runs
 from arena.judging.judge import judge
 from arena.judging.stopping import look_at, looks_of
@@ -33,7 +36,9 @@ class Job:
         self, registrar: Registrar, proposal: Proposal, fit: Callable[[Part], None]
     ) -> None:
         self._registrar, self._fit, self._said = registrar, fit, set[str]()
-        self.loader, self.request = registrar.loader, registrar.request
+        self.loader = dataclasses.replace(registrar.loader, emit=self._emit)
+        self.request, self.notes, self.share = registrar.request, ProgressNotes(), Share()
+        self.threads = 1  # that a game of the part in play keeps busy
         self.run: Run | None = None  # once it is registered
         self.in_play: Run | None = None  # that run, or the step of it that is being played
         self.schedule: Schedule | None = None
@@ -48,8 +53,11 @@ class Job:
         self._is_stepping, self.schedule = True, None
         try:
             self.schedule = next(self._progress, None)
+            if self.run and self.schedule:
+                self.notes.write(self.run)
         except Exception as error:
             self.error = error
+            self.cancel()
         finally:
             self._is_stepping, self.is_over = False, self.schedule is None
 
@@ -57,6 +65,10 @@ class Job:
         """Its finished games are kept, so the same request resumes it."""
         self._progress.close()
         self.schedule, self.is_over = None, True
+
+    def _emit(self, event: Event) -> None:
+        self.notes(event)
+        self._registrar.loader.emit(event)
 
     def _from_the_start(self, proposal: Proposal) -> Waiting[None]:
         self.run = run = self._registrar.run_for(proposal)
@@ -120,6 +132,7 @@ class Job:
         for used in looks_of(run) if is_sequential else [MAX_SEEDS]:
             for part, playing in open_parts.values():
                 if backlogs := playing.left(used):
+                    self.threads = max(each.traits.threads for each in part.policies)
                     self._fit(part)
                     yield from playing.play(backlogs)
             if not is_sequential or _has_failed(run) or look_at(run, resolver, used):

@@ -24,6 +24,7 @@ from arena.design.runs import Run
 from arena.events import Caution, GamesStored, PlayEnded, PlayStarted, busy
 from arena.hosts.faults import Fault
 from arena.play.playing import Play
+from arena.play.records import Machine
 from arena.play.seating import plays_in_step
 from arena.specs.unlisted import Libraries
 from arena.store.inputs import InputRow
@@ -49,6 +50,7 @@ class Playing:
         self._programs: dict[int, int] = {}  # by lineup: how many its group keeps running
         self._inputs: dict[int, set[InputRow]] = defaultdict(set)  # those recorded, by lineup
         self._played: set[int] = set()  # lineups
+        self._machines: dict[Machine, int] = {}  # with their rows in the store
         self._sequence = InCohortOrder(run) if run.design.sprt else None
 
     def prepare(self) -> None:
@@ -91,6 +93,7 @@ class Playing:
                 yield schedule
                 batches = schedule.take_finished()
                 self._note_inputs(batches)
+                self._note_machines(batches)
                 pending = admit([self._settle(schedule, each) for each in batches])
                 self._store_now(pending)
                 for lineup in self._lineups.values() if pending.faults else ():
@@ -112,6 +115,17 @@ class Playing:
                 with self._store.writing():
                     self._store.inputs.add(batch.lineup, new)
                 self._inputs[batch.lineup] |= new
+
+    def _note_machines(self, batches: list[Batch]) -> None:
+        for batch in batches:
+            if (machine := batch.machine) is None:
+                continue
+            if machine not in self._machines:
+                with self._store.writing():
+                    self._machines[machine] = self._store.games.machine_id(machine)
+            id = self._machines[machine]
+            for record in filter(None, [*batch.records, batch.forfeited]):
+                record.machine = id
 
     def _is_over(self) -> bool:
         """A tournament outlives a failure, and a match does not."""
@@ -177,6 +191,7 @@ class Playing:
             task,
             key=lineup.key,
             luck=luck,
+            speed=self._part.speed_task(),
             stored=stored,
             forfeits={seed: lost[seed] for seed in lost.keys() & seeds},
             patience=self._workers.patience(self._limits),

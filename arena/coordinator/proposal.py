@@ -24,7 +24,7 @@ class Plan:
     """What a run has if its games are played by steps."""
 
     kind: str
-    terms: Struct  # which are registered
+    terms: Struct | None  # which are registered, unless they are already
     steps: Callable[[Run], Steps]
     title: str | None = None
     cohort: str | None = None  # if that is not its design's
@@ -41,6 +41,7 @@ class Proposal:
     may_open_final: bool = False
     practice_games: int = 0  # that drafting it took
     store_games: Callable[[Run], None] | None = None  # if they were played elsewhere
+    registered: RunRow | None = None  # the run to carry on, if that is known
 
     @property
     def kind(self) -> str:

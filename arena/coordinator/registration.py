@@ -11,7 +11,13 @@ from msgspec.structs import replace
 from arena.checks.practice import BRIEF, THOROUGH, Practice
 from arena.checks.repeatability import rehearse, with_findings
 from arena.checks.reuse import ReuseCheck, refuse_thawed
-from arena.checks.trials import check_twins, is_general_sum, refuse_shared_metrics, try_luck_model
+from arena.checks.trials import (
+    check_twins,
+    is_general_sum,
+    refuse_shared_metrics,
+    try_luck_model,
+    try_reference_speed,
+)
 from arena.coordinator.lineups import LineupChoice
 from arena.coordinator.proposal import Proposal
 from arena.design.loader import Loader
@@ -60,7 +66,7 @@ class Registrar:
             refuse_thawed(store, part)
         if found := self._to_carry_on(proposal, parent):
             self._check_reuse(practice, proposal, parent, found)
-            if store.is_writable:
+            if store.is_writable and not proposal.registered:
                 self._record_request(found, proposal.design.roster)
             return found
         details = proposal.plan.prepare() if proposal.plan else {}
@@ -81,6 +87,8 @@ class Registrar:
             return run
 
     def _to_carry_on(self, proposal: Proposal, parent: Run | None) -> Run | None:
+        if proposal.registered:
+            return Run.load(self.loader.store, proposal.registered)
         return (
             None if self.request.fresh and parent is None else self._last_attempt(proposal, parent)
         )
@@ -151,6 +159,7 @@ class Registrar:
             part = replace(part, policies=policies)
             if parent is None:
                 try_luck_model(practice, part)
+            try_reference_speed(practice, part)
             refuse_shared_metrics(practice, part, gates)
             if confirms:
                 return rehearse(practice, part, THOROUGH, set(), set())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import heapq
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,13 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from arena.coordinator.shares import Share
 from arena.hosts.faults import Fault
 from arena.hosts.inputs import Input
 from arena.play.playing import Play, Played
-from arena.play.records import Record
+from arena.play.records import Machine, Record
 from arena.seeds.ranges import MAX_SEEDS
 from arena.workers.dispatch import Dispatcher
-from arena.workers.pool import Watchdog
+from arena.workers.pool import Unplayable, Watchdog
 
 _LARGEST_BATCH = 2_000
 
@@ -41,6 +41,7 @@ class Backlog:
     rows: int = 1  # the games that its policy plays in step
     alone: set[int] = field(default_factory=set)  # positions to play singly, to trace a fault
     batch: int = 1
+    seconds_a_game: float | None = None
     dropped: bool = False
 
     def first(self) -> int | None:
@@ -78,6 +79,7 @@ class Batch:
     later_faults: Sequence[Fault] = ()
     inputs: Sequence[Input] = ()
     libraries: Sequence[str] = ()
+    machine: Machine | None = None
 
 
 class Schedule:
@@ -94,6 +96,7 @@ class Schedule:
         self._executor = dispatcher.executor
         self._backlogs = {backlog.lineup: backlog for backlog in backlogs}
         self._finished: list[Batch] = []
+        self._error: Unplayable | None = None
         self.flying: set[int] = set()  # the identities of its tasks that are under way
         # A heap of (turn, group, first position, lineup). A backlog gets a new entry whenever its
         # first position changes, and the outdated entries are skipped as they come up.
@@ -103,7 +106,7 @@ class Schedule:
 
     @property
     def is_done(self) -> bool:
-        return not (self.flying or self._finished or self.has_more)
+        return not (self.flying or self._finished or self._error or self.has_more)
 
     @property
     def has_more(self) -> bool:
@@ -112,18 +115,32 @@ class Schedule:
             heapq.heappop(self._queue)
         return bool(self._queue)
 
-    def submit(self) -> None:
-        """Its next batch, which it must have."""
+    def submit(self, share: Share) -> None:
+        """Its next batch, which it must have. The time that this takes is added to `share`."""
         backlog = self._backlogs[heapq.heappop(self._queue)[3]]
         positions = backlog.take(self._executor.slots)
         self._enqueue(backlog)
         task = backlog.task(self._seeds[positions].tolist())
         task.most_seconds = 3 * self._executor.batch_seconds
         self.flying.add(id(task))
-        receive = functools.partial(self._receive, task, backlog, positions)
+        pace = backlog.seconds_a_game
+        expected = self._executor.batch_seconds if pace is None else pace * len(positions)
+        share.seconds += expected
+
+        def receive(result: Played | Fault | Unplayable) -> None:
+            self.flying.remove(id(task))
+            if isinstance(result, Unplayable):
+                self._error = result
+                return
+            played = self._lost(result) if isinstance(result, Fault) else result
+            share.seconds += played.seconds - expected
+            self._receive(task, backlog, positions, played)
+
         self._dispatcher.submit(task, self._watchdog, receive)
 
     def take_finished(self) -> list[Batch]:
+        if self._error:
+            raise self._error
         finished, self._finished = self._finished, []
         return finished
 
@@ -149,13 +166,16 @@ class Schedule:
         if positions:
             self._enqueue(backlog)
 
-    def _receive(
-        self, task: Play, backlog: Backlog, positions: list[int], result: Played | Fault
-    ) -> None:
-        self.flying.remove(id(task))
-        played = Played([], 0.0, result) if isinstance(result, Fault) else result
-        done = len(played.records)
-        if done:
+    def _lost(self, fault: Fault) -> Played:
+        """What stands for a batch that went with its worker."""
+        is_hung = fault.kind == "hang"
+        return Played(
+            [], self._watchdog.timeout if is_hung else self._executor.batch_seconds, fault
+        )
+
+    def _receive(self, task: Play, backlog: Backlog, positions: list[int], played: Played) -> None:
+        if done := len(played.records):
+            backlog.seconds_a_game = played.seconds / done
             fitting = int(self._executor.batch_seconds * done / max(played.seconds, 1e-6))
             backlog.batch = max(1, min(fitting, 4 * backlog.batch, _LARGEST_BATCH))
         rest, fault, fault_position = dict(zip(task.seeds, positions, strict=True)), played.fault, 0
@@ -178,5 +198,6 @@ class Schedule:
             later_faults=played.later_faults,
             inputs=played.inputs,
             libraries=played.libraries,
+            machine=played.machine,
         )
         self._finished.append(batch)

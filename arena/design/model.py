@@ -16,6 +16,7 @@ from arena.design.formats import Field, Format, HeadToHead, OneSeat, Seating, Ta
 from arena.design.sides import Absent, Side
 from arena.play.games import ADJUSTED, CORE_METRICS
 from arena.play.luck import MeasureLuck
+from arena.play.machines import MeasureSpeed
 from arena.play.playing import Play
 from arena.play.records import Limits
 from arena.play.seating import Seated
@@ -185,6 +186,14 @@ class Part(Participants, frozen=True, kw_only=True):
     def play_task(self, seating: Seating, seeds: list[int]) -> Play:
         """Its games are neither sealed nor measured for luck."""
         return Play(game=self.game, seated=self.seated(seating), seeds=seeds)
+
+    def speed_task(self) -> MeasureSpeed | None:
+        """The reference speed is the baseline's, or else the first side's."""
+        if self.limits.reference_speed is None:
+            return None
+        side = next((each for each in self.sides if each.role == "baseline"), self.sides[0])
+        policy = Seated(side.recipe, self.limits)
+        return MeasureSpeed(game=self.game, policy=policy, title=side.title)
 
     def luck_task(self) -> MeasureLuck | None:
         if (model := self.luck_model) is None:

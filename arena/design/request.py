@@ -25,6 +25,14 @@ _BUDGET = (_MATCH, _TOURNAMENT, _TUNE, STUDY_FILE, STAGE)
 _SEEDS = (_MATCH, _TOURNAMENT, _LADDER, STAGE)
 _TEST = (_MATCH, STAGE)
 _PLAYING = (_MATCH, _TOURNAMENT, _LADDER, _TUNE, "study run")
+# What each command that makes a run takes beside its options. A tournament takes any number.
+SUBJECTS: dict[str, tuple[str, ...] | None] = {
+    _MATCH: ("candidate", "baseline"),
+    _TOURNAMENT: None,
+    _LADDER: ("candidate", "baseline"),
+    _TUNE: ("spec",),
+    "study run": ("file",),
+}
 _ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?|ucx)://)?[\w.:\[\]-]+:\d{1,5}/?")
 # An option that gives one of these replaces all the others beneath it.
 _RIVALS = (("cohort", "seeds"), ("work", "time", "clock"), ("workers", "cluster"))
@@ -156,6 +164,15 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     clock_margin: Annotated[
         float | None, Option(_LIMIT, "MS", "How far a clock may be overdrawn.")
     ] = None
+    reference_speed: Annotated[
+        float | None,
+        Option(
+            _BUDGET,
+            "WORK",
+            "The baseline's work a second at which a time or clock is meant. Each machine scales"
+            " the time to its own speed.",
+        ),
+    ] = None
     work_slack: Annotated[
         float | None,
         Option(_LIMIT, "PERCENT", "How far work may be overrun. This goes on record. [default: 2]"),
@@ -218,13 +235,14 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     workers: Annotated[
         int | None,
         Option(
-            (*_PLAYING, "plan", "verify"),
+            (*_PLAYING, "plan", "verify", "serve"),
             "N",
             "Worker processes. [default: cores / a policy's threads]",
         ),
     ] = None
     cluster: Annotated[
-        str | None, Option(_PLAYING, "ADDRESS", "Play on this Dask scheduler's workers.")
+        str | None,
+        Option((*_PLAYING, "serve"), "ADDRESS", "Play on this Dask scheduler's workers."),
     ] = None
     affinity: Annotated[bool, Option(_PLAYING, None, "Keep each worker to cores of its own.")] = (
         False
@@ -239,7 +257,9 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     retry: Annotated[bool, Option(_PLAYING, None, "Play failed games again.")] = False
     db: Annotated[
         str | None,
-        Option((*_PLAYING, "check"), "FILE", "The store. [default: $ARENA_DB, or ./arena.db]"),
+        Option(
+            (*_PLAYING, "check", "serve"), "FILE", "The store. [default: $ARENA_DB, or ./arena.db]"
+        ),
     ] = None
 
     def given(self) -> set[str]:

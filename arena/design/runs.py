@@ -94,6 +94,11 @@ class Run:
         sprt = self.design.sprt
         return sprt and msgspec.structs.replace(sprt, alpha=sprt.alpha * self.level.share)
 
+    @property
+    def is_testing(self) -> bool:
+        """Whether it holds the games of a sequential test that has not stopped."""
+        return bool(self.design.sprt) and not (self.design.pooled or self.plan or self.verdict())
+
     def barred(self) -> set[int]:
         """The places of the policies that a check, and not a game, has found at fault."""
         own = (each for each in self.failures() if each.stands and each.lineup is None)

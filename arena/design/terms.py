@@ -50,11 +50,15 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
         retries=int(asked.retries or 0),
         late_score=None if late == own_worst else late,
         stand_in=game.seats > 2 and game.has_moves and bool(clock or forfeits),
+        # A roster's speed holds for those of its tests that are timed.
+        reference_speed=float(asked.reference_speed)
+        if asked.reference_speed and (clock or asked.time)
+        else None,
     )
 
 
 def _check_numbers(asked: Options) -> None:
-    for name in ("max_moves", "work", "time"):
+    for name in ("max_moves", "work", "time", "reference_speed"):
         value = getattr(asked, name)
         if value is not None and not (isinstance(value, Real) and 0 < float(value) < 2**40):
             raise InputError(f"{name} must be a number above 0 and below 2^40, not {value!r}.")

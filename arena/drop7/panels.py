@@ -23,8 +23,8 @@ TILES = {
     "5": Tile("5", "#9c46d0"),
     "6": Tile("6", "#2bb5cf", ink="#04222a"),
     "7": Tile("7", "#3b63e0"),
-    "8": Tile("", "#6b7280"),
-    "9": Tile("×", "#aab1bc", ink="#30353d"),
+    "8": Tile("", "#6b7280", name="covered"),
+    "9": Tile("×", "#aab1bc", ink="#30353d", name="cracked"),
 }
 
 _MOST_LISTED = 6

@@ -83,7 +83,7 @@ class Outcomes:
             kept = (id for id, own in whole.sides.items() if only is None or own[0].key in only)
             return whole.among(set(kept)).without_repeats()
         newest_first = [side for run in reversed(runs) for side in run.part.sides]
-        rows, seeds = _by_id(without_repeats(newest_first)), runs[0].seeds_used()
+        rows, seeds = _by_id(without_repeats(newest_first)), _seeds_reached(runs[0])
         table = cls(
             runs=runs, seeds=seeds, sides={id: [it] for id, it in rows.items()}, meetings=[]
         )
@@ -203,9 +203,17 @@ def settings_of(runs: Iterable[Run]) -> list[list[Run]]:
         part, model = run.part, run.part.luck_model
         field = tuple(each and each.player for each in part.field_members)
         rules = part.game.fingerprint, run.row.format > 1, part.limits, part.format.name, field
-        key = rules, run.seeds_used(), model and model.fingerprint, part.luck_fit
+        key = rules, _seeds_reached(run), model and model.fingerprint, part.luck_fit
         settings[run.row.id if run.design.pooled else (key, run.design.imported)].append(run)
     return list(settings.values())
+
+
+def _seeds_reached(run: Run) -> Seeds:
+    """A sequential test lacks no game, since it may stop wherever it has got to."""
+    if not run.is_testing:
+        return run.seeds_used()
+    stored = (np.sort(run.store.games.positions(run.selection(it))) for it in run.lineups)
+    return run.seeds.head(max(1, min(int((it == np.arange(len(it))).sum()) for it in stored)))
 
 
 def _by_id(sides: Sequence[Side]) -> dict[str, Side]:

@@ -27,6 +27,7 @@ from arena.judging.scoring import Outcome
 from arena.judging.suites import suite_of
 from arena.judging.summary import Setting
 from arena.judging.table_cautions import is_fitted, table_cautions
+from arena.judging.tally import sequential_tally
 from arena.specs.resolve import Resolver
 from arena.stats.level import Level
 from arena.stats.ranking import Ranking
@@ -41,7 +42,7 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
         outcomes, _named_rows(outcomes, [id for id in outcomes.sides if id in blocks])
     )
     notes = [_note(outcomes, run, rows) for run in outcomes.runs]
-    provisional = (interim or design.roster is not None) and last.verdict() is None
+    provisional = bool(interim or design.roster or design.sprt) and last.verdict() is None
     usable = _so_far(outcomes, rows, by) if provisional else outcomes
     rows = {id: _with_figures(row, blocks[id], by, design.pooled) for id, row in rows.items()}
     level = _level_of(outcomes, interim or provisional)
@@ -299,6 +300,7 @@ def _note(outcomes: Outcomes, run: Run, rows: Rows) -> RunNote:
         own[0].verdicts.append(verdict.verdict)
     names = part.side_names if run.design.pooled else [side.title for side in firsts]
     sides = list(zip(own, names, strict=True))
+    test = sequential_tally(run).test if run.is_testing else None
     return RunNote(
         run=run.row.name,
         kind="match" if run.design.paired else "tournament",
@@ -309,4 +311,6 @@ def _note(outcomes: Outcomes, run: Run, rows: Rows) -> RunNote:
         evidence=run.evidence.label,
         trust_work=run.design.trust_work,
         gates=gates,
+        llr=test.llr if test else None,
+        thresholds=test.thresholds if test else None,
     )

@@ -115,6 +115,8 @@ class RunNote(Struct, frozen=True, kw_only=True):
     trust_work: bool
     gates: list[GateResult]
     labels: list[str]
+    llr: float | None = None  # this and `thresholds` are of a sequential test that has not stopped
+    thresholds: tuple[float, float] | None = None
 
 
 class Standings(Struct, frozen=True, kw_only=True):

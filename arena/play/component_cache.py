@@ -37,6 +37,7 @@ class ComponentCache:
         self.pulse, self._guard, self._separates = pulse, guard, separates
         self.watch, self.warden = InputWatch(pulse), Warden(pulse)
         self.cannot_cross: set[str] = set()  # games that must share a process with their policies
+        self.speeds: dict[object, tuple[float, float]] = {}  # each with when it was measured
         self.tenants_kept = 2  # however much they hold
         self._kept: dict[object, Built] = {}  # the least recently used first
         self._stamps: dict[File, tuple[int, ...]] = {}

@@ -16,6 +16,9 @@ class LiveGames:
     def __init__(self) -> None:
         self._built: dict[str, Built] = {}
 
+    def __contains__(self, fingerprint: str) -> bool:
+        return fingerprint in self._built
+
     def get(self, entry: GameEntry) -> LiveGame:
         if entry.fingerprint not in self._built:
             self._built[entry.fingerprint] = build_game(entry)

@@ -14,7 +14,8 @@ from arena.hosts.inputs import Input
 from arena.hosts.pulse import GAME, PAUSES
 from arena.play.component_cache import ComponentCache
 from arena.play.luck import LuckMeter, MeasureLuck
-from arena.play.records import NO_CAP, Record
+from arena.play.machines import MeasureSpeed, this_machine
+from arena.play.records import NO_CAP, Machine, Record
 from arena.play.referee import Referee
 from arena.play.seating import Seated, Seats
 from arena.specs.entries import GameEntry
@@ -33,6 +34,7 @@ class Played(Struct):
     spoils_worker: bool = False  # if so, the worker is replaced
     inputs: list[Input] = []
     libraries: list[str] = []
+    machine: Machine | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # MessagePack carries thousands of records between processes far faster than pickle does.
@@ -52,6 +54,7 @@ class Play(Struct, kw_only=True):
     patience: float | None = None  # the seconds after which the referee interrupts any move
     programs_kept: int = 0  # as many as this lineup and those that go in step with it need
     luck: MeasureLuck | None = None
+    speed: MeasureSpeed | None = None  # if the machine is to scale its clocks
     stored: dict[int, Record] = {}  # by seed: games that lack only their luck
     # By seed, and then seat: the faults to forfeit games for, whose moves went with a worker.
     forfeits: dict[int, dict[int, str]] = {}
@@ -59,14 +62,20 @@ class Play(Struct, kw_only=True):
     def run(self, components: ComponentCache) -> Played:
         components.tenants_kept = max(components.tenants_kept, self.programs_kept)
         meter = LuckMeter(components, self.luck) if self.luck else None
-        task = self
+        task, scale = self, 1.0
+        if self.speed:
+            scale = self.speed.run(components)
+            seated = (replace(it, limits=it.limits.with_more_time(scale)) for it in self.seated)
+            task = replace(self, seated=tuple(seated))
         if lost := [seed for seed in self.seeds if seed in self.forfeits]:
-            task = self._without_absent(lost[0], components)
+            task = task._without_absent(lost[0], components)
         try:
-            return task._play(components, meter)
+            played = task._play(components, meter)
         except CannotCross:  # Each seat's generators are its own either way, so play is the same.
             components.cannot_cross.add(self.game.fingerprint)
-            return task._play(components, meter)
+            played = task._play(components, meter)
+        played.machine = this_machine(scale)
+        return played
 
     def _without_absent(self, seed: int, components: ComponentCache) -> Play:
         """For that one game. Where no stand-in finishes it, nobody has to be loaded."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 NO_CAP = 1_000_000  # as max_moves: a game that gets this far has a fault, and no score
+MOST_CLOCK_SCALE = 10  # by which a machine may differ from the reference speed, either way
 
 
 class Limits(Struct, frozen=True, omit_defaults=True):
@@ -26,6 +27,7 @@ class Limits(Struct, frozen=True, omit_defaults=True):
     retries: int = 0
     late_score: float | None = None  # of a seat whose clock runs out, if not the game's lowest
     stand_in: bool = False  # whether random play finishes the game for a seat that is out of it
+    reference_speed: float | None = None  # in work a second, by which machines scale the time
 
     @property
     def timed(self) -> bool:
@@ -45,17 +47,27 @@ class Limits(Struct, frozen=True, omit_defaults=True):
             parts.append(f"{self.work:,} work a move{slack}")
         if self.time_ms is not None:
             parts.append(f"{self.time_ms:g} ms a move")
-        return " and ".join(parts) or "no budget"
+        scaled = f" at {self.reference_speed:,.0f} work a second" if self.reference_speed else ""
+        return (" and ".join(parts) or "no budget") + scaled
 
     def with_odds(self, odds: float) -> Limits:
         if odds == 1:
             return self
+        work = self.work and max(1, round(self.work * odds))
+        return replace(self.with_more_time(odds), work=work)
+
+    def with_more_time(self, factor: float) -> Limits:
         return replace(
             self,
-            work=self.work and max(1, round(self.work * odds)),
-            time_ms=self.time_ms and self.time_ms * odds,
-            clock=self.clock and (self.clock[0] * odds, self.clock[1] * odds),
+            time_ms=self.time_ms and self.time_ms * factor,
+            clock=self.clock and (self.clock[0] * factor, self.clock[1] * factor),
         )
+
+
+class Machine(Struct, frozen=True, array_like=True):
+    name: str
+    processor: str
+    clock_scale: float = 1.0  # by which it multiplied the time allowed
 
 
 class SeatRecord(Struct, array_like=True, gc=False):
@@ -82,7 +94,7 @@ class Luck(Struct, array_like=True, gc=False):
 
 
 class Record(Struct, array_like=True, kw_only=True, gc=False):
-    """One finished game. The fields up to `seal` are the columns of the `games` table."""
+    """One finished game. The fields up to `machine` are the columns of the `games` table."""
 
     seed: int
     moves: int
@@ -94,11 +106,12 @@ class Record(Struct, array_like=True, kw_only=True, gc=False):
     opening: str | None = None
     notes: bytes | None = None  # MessagePack: (decision, seconds, work, notes) for some decisions
     seal: bytes = b""
+    machine: int | None = None  # its row in the store, which is known only after the seal
     luck: Luck | None = None  # in a run that takes it out
 
     def sealed(self, lineup_key: str) -> bytes:
         """A checksum of the columns, by which `arena verify` notices an edit."""
-        return checksum((lineup_key, astuple(self)[:-2]))
+        return checksum((lineup_key, astuple(self)[:-3]))
 
     def decoded_actions(self) -> list[Any]:
         actions: list[Any] = msgspec.msgpack.decode(self.actions)

@@ -51,7 +51,10 @@ class FullEpisode(Protocol):
         """The seats that move now. All of them are asked before any action is applied."""
 
     def observe(self, seat: int) -> Any:
-        """What that seat may see. If it has `legal`, the referee refuses any other action."""
+        """What that seat may see. If it has `legal`, the referee refuses any other action.
+
+        Replays show its `describe()` if it has one, and otherwise its text or its fields.
+        """
 
     def play(self, actions: dict[int, Any]) -> Any:
         """Apply each seat's action, or raise `IllegalAction`.
@@ -123,6 +126,7 @@ class Game(Protocol):
     Optional:
         seats: how many policies play (1 without it).
         seat_names: what replays call the seats, such as White and Black.
+        move_name: what replays call one move, such as "half-move".
         scoring: `"points"`, or `"outcome"` if every score is 1, 0.5 or 0 for a win, a draw or a
             loss. Without it, a game of two seats is scored by outcome and any other by points.
         score_range: the lowest and the highest score that a seat can end with.

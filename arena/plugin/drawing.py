@@ -22,12 +22,13 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Tile:
-    """How one character of a drawing looks. Colours are `#rrggbb`."""
+    """How one character of a drawing looks. Colours are `#rrggbb`. A `name` is for the key."""
 
     label: str = ""
     fill: str | None = None
     ink: str = "#ffffff"
     shape: Literal["disc", "square"] = "disc"
+    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ _PLAIN = (
     *("game", "deterministic", "reads_hidden", "metered", "work_slack", "needs_budget", "threads"),
     *("tunables", "batch_size", "seats", "scoring", "perfect_information", "max_moves", "openings"),
     *("seed_bits", "family", "program", "has_moves", "global_generators", "constant_sum"),
+    "move_name",
 )
 _SIMILARITY = 0.85  # one slip in a word of seven letters
 
@@ -76,6 +77,7 @@ class GameMembers(Struct, frozen=True, kw_only=True):
     start: Callable[[int], Any]
     seats: int = 1
     seat_names: Sequence[str] = ()
+    move_name: str = "move"
     scoring: ScoringName | None = None
     score_range: Any = None
     constant_sum: bool | None = None

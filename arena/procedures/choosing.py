@@ -5,8 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from msgspec import Struct
-
 from arena.design.entrants import roster_name
 from arena.design.rosters.file import Roster
 from arena.design.rosters.own_files import OwnFiles
@@ -19,44 +17,6 @@ from arena.specs.entries import name_of_game
 from arena.specs.resolve import Resolver
 from arena.store.runs import RunRow
 from arena.store.store import Store
-
-
-class RunLine(Struct, frozen=True):
-    run: str
-    kind: str
-    registered: str
-    title: str
-    game: str
-    cohort: str
-    verdict: str  # or `unfinished`
-    evidence: str | None
-    failure_count: int
-    parent: str | None  # the run of which this is a step or a part
-
-
-def run_lines(store: Store, generations: bool) -> list[RunLine]:
-    rows = {row.id: row for row in store.runs.all()}
-    return [
-        run_line(store, row)
-        for row in rows.values()
-        if generations or row.parent is None or procedure_for(rows[row.root].kind).is_listed
-    ]
-
-
-def run_line(store: Store, row: RunRow) -> RunLine:
-    verdict, evidence, failures = store.runs.state(row.id)
-    return RunLine(
-        run=row.name,
-        kind=row.kind,
-        registered=row.created,
-        title=row.title,
-        game=row.game,
-        cohort=row.cohort,
-        verdict=verdict or "unfinished",
-        evidence=evidence,
-        failure_count=failures,
-        parent=store.runs.get(row.parent).name if row.parent else None,
-    )
 
 
 def holders_of(run: Run) -> list[Run]:

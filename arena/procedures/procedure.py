@@ -7,8 +7,9 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from arena.coordinator.proposal import Proposal, Steps
+from arena.coordinator.proposal import Plan, Proposal, Steps
 from arena.design.model import Design
+from arena.design.request import Request
 from arena.design.runs import Run
 from arena.design.terms import registered_gates
 from arena.judging.judge import judge
@@ -28,6 +29,12 @@ class Procedure:
     run: Run
     resolver: Resolver
     is_listed: ClassVar[bool] = True  # whether its steps are in lists and leaderboards by default
+    is_one_table: ClassVar[bool] = True  # whether its last ranking says all that it found
+    is_frozen: ClassVar[bool] = False  # whether registering it makes the copies that play
+
+    def resumed(self, design: Design, request: Request) -> Proposal:
+        """What carries it on, with no new draft. `design` has its files where they are to play."""
+        return Proposal(design, registered=self.run.row)
 
     def verdict(self, method: int) -> VerdictRow:
         """From its stored games alone, by that version of the method."""
@@ -50,6 +57,13 @@ class Stepwise(Procedure):
     def steps(self, design: Design) -> Steps:
         """`design` is the run's own, with its files where they now lie."""
         raise NotImplementedError
+
+    def steps_for(self, design: Design, request: Request) -> Steps:
+        return self.steps(design)
+
+    def resumed(self, design: Design, request: Request) -> Proposal:
+        plan = Plan(self.run.row.kind, None, lambda _: self.steps_for(design, request))
+        return Proposal(design, plan, registered=self.run.row)
 
     def verdict(self, method: int) -> VerdictRow:
         """Each step's own verdict says by which method it is read."""

@@ -12,6 +12,7 @@ from arena.checks.freezing import keep_copies
 from arena.coordinator.proposal import Plan, Proposal, Steps
 from arena.design.loader import Loader
 from arena.design.model import Design
+from arena.design.request import Request
 from arena.design.runs import Run
 from arena.design.samples import with_meetings
 from arena.errors import InputError
@@ -35,6 +36,11 @@ from arena.specs.recipe import digest
 
 
 class Study(Stepwise):
+    is_frozen, is_one_table = True, False
+
+    def steps_for(self, design: Design, request: Request) -> Steps:
+        return self.steps(_frozen(self.run))
+
     def steps(self, design: Design) -> Steps:
         stages = msgspec.convert(self.run.plan, StudyTerms).stages
         for index, stage in enumerate(stages):

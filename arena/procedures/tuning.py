@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from arena.coordinator.proposal import Proposal, Steps
 from arena.design.model import Design, Part
+from arena.design.request import Request
 from arena.design.runs import Run
 from arena.design.sides import Side
 from arena.design.terms import check_objectives
@@ -90,7 +91,10 @@ class TuningSummary(Struct, frozen=True, kw_only=True):
 class Tuning(Stepwise):
     """Its design has one side: the start, which is the baseline of every generation."""
 
-    is_listed = False
+    is_listed = is_one_table = False
+
+    def steps_for(self, design: Design, request: Request) -> Steps:
+        return self.steps(design, request.name)
 
     def steps(self, design: Design, name: str | None = None) -> Steps:
         """`name` is what to call the result, if that has not been played yet."""

@@ -74,7 +74,7 @@ def variant_of(resolver: Resolver, start: Side, spec: str, played: Side | None =
         return replace(played, label=label_of(spec), name=None)
     recipe = dataclasses.replace(resolver, base=Path(own.cwd)).resolve("policy", spec)
     recipe = replace(recipe, files=own.files, sandbox=own.sandbox, log=own.log, quota=own.quota)
-    if set(recipe.all_files()) != set(own.all_files()):
+    if {it.sha256 for it in recipe.all_files()} != {it.sha256 for it in own.all_files()}:
         raise InputError(
             f"A file of {start.title} changed during tuning. Restore it, or start again."
         )

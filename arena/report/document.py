@@ -6,8 +6,12 @@ Every string in a block is text. Each renderer escapes it, so no report can get 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,7 @@ class Intervals:
 
     title: str
     rows: Sequence[Interval]
+    unit: str = ""
 
 
 Block = Lead | Heading | Line | Facts | Grid | Code | Intervals
@@ -96,7 +101,8 @@ def number(value: float | None, signed: bool = False) -> str:
 
 
 def milliseconds(value: float | None) -> str:
-    return "<0.0001" if value and value < 1e-4 else number(value)
+    """Nothing takes no time, so 0 is a time that is not known."""
+    return "<0.0001" if value and value < 1e-4 else number(value or None)
 
 
 def span(lower: float | None, upper: float | None, signed: bool = False) -> str:
@@ -123,6 +129,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def visible(text: str) -> str:
     """Control characters spelt out, so that a name cannot break a line or steer a terminal."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def readable(text: str) -> str:
+    """For a page, which can show lines and tabs. A terminal's colours are left out."""
+    return _CONTROL.sub(lambda it: visible(it[0]), _COLOUR.sub("", text).replace("\r\n", "\n"))
 
 
 def sketch(plot: Intervals, width: int = 41) -> list[str]:

@@ -6,6 +6,7 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -20,7 +21,9 @@ from arena.judging.outcomes import MeetingOutcomes, Outcomes
 from arena.judging.rows import Standing, Standings
 from arena.play.episode import LiveGame
 from arena.plugin.drawing import Bars, Scatter, Tile
-from arena.report.replays import Frame, frames_of, seat_names_of
+from arena.procedures.choosing import holders_of
+from arena.report.game_index import GameIndex
+from arena.report.replays import Frame, Replay, game_of, replay_of
 
 Array = NDArray[np.float64]
 # A page draws this much, and so stays readable and within a few megabytes.
@@ -31,11 +34,12 @@ _SHOWN_FRAMES = 16_000  # over all the replays of a table
 
 @dataclass(frozen=True, kw_only=True)
 class Highlight:
-    """A game worth a look, with its side in seat 0. A long one keeps only its last frames."""
+    """A game worth a look. A long one keeps only its last frames."""
 
     id: str
     fingerprint: str
-    opponent: str | None  # the fingerprint in seat 1
+    opponent: str | None  # the fingerprint in the first other seat
+    seat: int  # the side's own
     seats: list[str]  # the label of each
     seat_names: list[str]
     tags: list[str]
@@ -45,6 +49,7 @@ class Highlight:
     moves: int
     end: str
     frames: list[Frame]
+    replay: Replay
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +65,8 @@ class Exhibits:
     panels: list[Bars | Scatter] = field(default_factory=list)
     tiles: dict[str, Tile] = field(default_factory=dict)
     highlights: list[Highlight] = field(default_factory=list)
+    index: GameIndex
+    loader: Loader  # which can replay any game of the index
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,7 @@ class _Pick:
     run: Run = field(compare=False)
     slot: int = field(compare=False)
     lineup: int
+    seat: int
     seed: int
 
 
@@ -77,27 +85,28 @@ def top_of(table: Standings) -> Standings:
 
 def exhibits_of(loader: Loader, outcomes: Outcomes, standings: Standings, drawn: bool) -> Exhibits:
     """Only a table that is `drawn` has panels and highlights, and only for its top rows."""
+    holders = {it.row.id: it for run in outcomes.runs for it in holders_of(run)}
+    root = outcomes.runs[-1].store.runs.get(outcomes.runs[-1].row.root)
+    index = GameIndex(root.name, list(holders.values()))
     if outcomes.design.pooled:  # whose plots are of members, and are drawn from the table itself
-        return Exhibits(scores={}, moves={}, capped={})
+        return Exhibits(scores={}, moves={}, capped={}, index=index, loader=loader)
     shown = [row for row in standings.policies if row.mean_score is not None]
-    blocks, entry, games = (
-        outcomes.by_side(),
-        outcomes.runs[-1].located().first.game,
-        _games(outcomes),
-    )
+    blocks, entry, games = outcomes.by_side(), outcomes.design.first.game, _games(outcomes)
     exhibits = Exhibits(
         scores={row.id: blocks[row.id]["score"] for row in shown},
         moves={row.id: np.concatenate([it[0] for it in games[row.id]]) for row in shown},
         capped={row.id: np.concatenate([it[1] for it in games[row.id]]) for row in shown},
+        index=index,
+        loader=loader,
     )
     if not drawn:
         return exhibits
     shown, metrics = shown[:SHOWN_ROWS], ["score", "moves", "work", "seconds", *entry.metrics]
     results = {row.label: {name: blocks[row.id][name] for name in metrics} for row in shown}
     try:
-        game = loader.live_games.get(entry)
+        game = game_of(loader, outcomes.runs[-1])
         panels = list(game.members.panels(results)) if results and game.members.panels else []
-        picks = _picks(outcomes, shown if entry.has_moves else [])
+        picks = _Picker(outcomes).picks(shown if entry.has_moves else [])
         highlights = list(_highlights(game, outcomes, standings, picks))
     except InputError as error:
         loader.emit(Caution(f"{entry.label} is shown without its replays and panels. {error}"))
@@ -120,38 +129,73 @@ def _games(outcomes: Outcomes) -> dict[str, list[tuple[Array, Array]]]:
     return found
 
 
-def _picks(outcomes: Outcomes, rows: list[Standing]) -> dict[_Pick, list[str]]:
-    """Each row's best, median and worst game, with tags; and the leader's seeds, to compare on."""
-    seeds, seatings = outcomes.seeds.array(), _first_seats(outcomes)
-    picks: dict[_Pick, list[str]] = {}
-    shared: list[int] = []
-    for row in rows:
-        scores = np.array([_scores(row.id, *each) for each in seatings[row.id]])
+class _Seat(NamedTuple):
+    """One seat of one lineup."""
+
+    meeting: MeetingOutcomes
+    slot: int
+    seat: int
+
+
+class _Picker:
+    def __init__(self, outcomes: Outcomes) -> None:
+        self._outcomes, self._seeds = outcomes, outcomes.seeds.array()
+        self._seats: dict[str, list[_Seat]] = defaultdict(list)  # by row
+        for each in outcomes.meetings:
+            for id, seats in zip(each.blocks, each.meeting.seats.values(), strict=True):
+                self._seats[id] += [_Seat(each, *it) for it in seats]
+
+    def picks(self, rows: list[Standing]) -> dict[_Pick, list[str]]:
+        """Each row's own games, with tags; and its games in the leader's place, to compare."""
+        picks: dict[_Pick, list[str]] = {}
+        leaders: list[tuple[_Seat, int]] = []
+        for row in rows:
+            tagged = self._tagged(row.id)
+            leaders = leaders or list(tagged.values())
+            for tag, (seat, position) in tagged.items():
+                picks.setdefault(self._pick(row.id, seat, position), []).append(tag)
+            for theirs, position in leaders:
+                if own := self._in_place_of(theirs, rows[0].id, row.id):
+                    picks.setdefault(self._pick(row.id, own, position), [])
+        return picks
+
+    def _pick(self, id: str, own: _Seat, position: int) -> _Pick:
+        run, seed = own.meeting.run, int(self._seeds[position])
+        return _Pick(id, run, own.slot, run.lineups[own.slot].id, own.seat, seed)
+
+    def _tagged(self, id: str) -> dict[str, tuple[_Seat, int]]:
+        seats = self._seats[id]
+        scores, faults = (
+            np.array(it) for it in zip(*(_results(id, it) for it in seats), strict=True)
+        )
         order = np.argsort(scores, axis=None, kind="stable")[: np.isfinite(scores).sum()]
-        chosen = [divmod(int(order[at]), len(seeds)) for at in (-1, len(order) // 2, 0)]
-        shared = shared or [position for _, position in chosen]
-        tagged = zip(chosen, (["best"], ["median"], ["worst"]), strict=True)
-        for (index, position), tags in [*tagged, *(((0, each), []) for each in shared)]:
-            each, slot = seatings[row.id][index]
-            lineup = each.run.lineups[slot].id
-            pick = _Pick(row.id, each.run, slot, lineup, int(seeds[position]))
-            picks.setdefault(pick, []).extend(tags)
-    return picks
+        chosen = {"best": order[-1], "median": order[len(order) // 2], "worst": order[0]}
+        chosen |= {"first fault": faults.argmax()} if faults.any() else {}
+        places = {tag: divmod(int(at), scores.shape[1]) for tag, at in chosen.items()}
+        return {tag: (seats[index], position) for tag, (index, position) in places.items()}
+
+    def _in_place_of(self, theirs: _Seat, leader: str, id: str) -> _Seat | None:
+        """The same seat among the same others, where the two have changed places."""
+        swapped = {leader: id, id: leader}
+        wanted = [swapped.get(each, each) for each in self._seated(theirs)]
+        alike = (it for it in self._seats[id] if it.seat == theirs.seat)
+        return next((each for each in alike if self._seated(each) == wanted), None)
+
+    def _seated(self, own: _Seat) -> list[str]:
+        seated = own.meeting.run.seated(own.meeting.run.lineups[own.slot])
+        return [
+            f"field {it.title}" if it.role == "field" else self._outcomes.id_of(it) for it in seated
+        ]
 
 
-def _first_seats(outcomes: Outcomes) -> dict[str, list[tuple[MeetingOutcomes, int]]]:
-    """For each row, the slots in which it has seat 0."""
-    found: dict[str, list[tuple[MeetingOutcomes, int]]] = {}
-    for each in outcomes.meetings:
-        for id, seats in zip(each.blocks, each.meeting.seats.values(), strict=True):
-            found.setdefault(id, []).extend((each, slot) for slot, seat in seats if seat == 0)
-    return found
-
-
-def _scores(id: str, each: MeetingOutcomes, slot: int) -> Array:
-    if all(seats == ((slot, 0),) for seats in each.meeting.seats.values()):
-        return each.blocks[id]["score"]  # which is of this one game, and is read already
-    return figures_of(each.run, slot, len(each.played)).seats[0]["score"]
+def _results(id: str, own: _Seat) -> tuple[Array, NDArray[np.bool_]]:
+    """Its score on each seed, and whether it was at fault."""
+    each = own.meeting
+    if all(seats == ((own.slot, own.seat),) for seats in each.meeting.seats.values()):
+        found = each.blocks[id].metrics | each.blocks[id].totals  # which are read already
+    else:
+        found = figures_of(each.run, own.slot, len(each.played)).seats[own.seat]
+    return found["score"], (found["forfeit"] + found["lost_on_time"]) > 0
 
 
 def _highlights(
@@ -165,23 +209,25 @@ def _highlights(
     }
     most = _fair_share([record.moves + 1 for record in records.values()])
     for pick, record in records.items():
-        first, *others = seated = pick.run.seated(pick.run.lineups[pick.slot])
+        seated = pick.run.seated(lineup := pick.run.lineups[pick.slot])
+        seats = [it.title if it.role == "field" else labels[outcomes.id_of(it)] for it in seated]
+        others = (side.fingerprint for seat, side in enumerate(seated) if seat != pick.seat)
+        replay = replay_of(game, pick.run, lineup, record, seats, most)
         yield Highlight(
             id=pick.id,
-            fingerprint=first.fingerprint,
-            opponent=others[0].fingerprint if others else None,
-            seats=[
-                side.title if side.role == "field" else labels[outcomes.id_of(side)]
-                for side in seated
-            ],
-            seat_names=seat_names_of(game),
+            fingerprint=seated[pick.seat].fingerprint,
+            opponent=next(others, None),
+            seat=pick.seat,
+            seats=seats,
+            seat_names=replay.seat_names,
             tags=picks[pick],
             seed=record.seed,
-            score=record.scores[0],
+            score=record.scores[pick.seat],
             scores=record.scores,
             moves=record.moves,
             end=record.end,
-            frames=frames_of(game, record, most),
+            frames=replay.frames,
+            replay=replay,
         )
 
 

@@ -19,6 +19,7 @@ _OWN_KEYS = {
     *_SEAT_KEYS,
     *(f"opponent_{key}" for key in _OPPONENT_KEYS),
     *("run", "seed", "moves", "end", "game", "opening", "opponent", "actions", "seats", "notes"),
+    "machine",
 }
 
 
@@ -26,11 +27,12 @@ def game_rows(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
     """One row a game, in cohort order. Its own keys are of seat 0, and `seats` has every seat."""
     blank = dict.fromkeys(_key_of(name) for run in runs for name in run.part.game.metrics)
     for run in runs:
-        used = len(run.seeds_used())
+        used, machines = len(run.seeds_used()), run.store.games.machines()
         for lineup in run.lineups:
             seated, adjusted = run.seated(lineup), less_luck(run)
             for position, game in run.store.games.records(run.selection(lineup, used)):
                 row = _row(run, seated, game, blank, adjusted)
+                row["machine"] = machines[game.machine].name if game.machine else None
                 if position >= lineup.repeated:
                     yield row
 

@@ -119,8 +119,9 @@ def _test_text(test: SprtResult) -> str:
     low, high = (number(each, signed=True) for each in test.bounds)
     if test.accepted is None:
         return f", and the games ran out before the test chose between {low} and {high} {unit}"
-    chosen, other = (high, low) if test.accepted == "H1" else (low, high)
-    return f", and the sequential test chose a difference of {chosen} {unit} over one of {other}"
+    if test.accepted == "H1":
+        return f", and the sequential test ruled out a lead of {low} {unit} or less"
+    return f", and the sequential test ruled out a lead of {high} {unit} or more"
 
 
 def _gates_text(verdict: str, gates: Sequence[GateResult]) -> str:

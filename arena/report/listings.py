@@ -3,18 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from msgspec import Struct
 
 from arena.events import Interim
 from arena.judging.summary import Setting
-from arena.procedures.choosing import RunLine
+from arena.procedures.lines import RunLine
 from arena.procedures.verifying import Verification
-from arena.report.document import Block, Facts, Grid, Heading, Lead, Line, counted, number
+from arena.report.document import (
+    Block,
+    Facts,
+    Grid,
+    Heading,
+    Lead,
+    Line,
+    counted,
+    interval,
+    number,
+)
 from arena.report.interim import CAVEAT, interim_facts
 from arena.report.results import Printable
 
 _SHOWN_PROBLEMS = 50
+_REPEAT = "repeat the run's command to carry it on"
+_NEXT = {
+    "running": "it is being played",
+    "watching": "it is being played",
+    "queued": "it is waiting in the queue",
+    "paused": "it is paused, until `arena queue resume`",
+    "cancelled": "it was cancelled, and `arena queue resume` would carry it on",
+    "failed": "it could not be played. Put that right, and then `arena queue resume` it",
+}
 
 
 class RunList(Struct, Printable, frozen=True):
@@ -31,7 +51,7 @@ class RunList(Struct, Printable, frozen=True):
                 each.registered,
                 each.game,
                 each.cohort,
-                each.verdict,
+                outcome_of(each),
                 str(each.failure_count),
                 each.title if len(each.title) <= 80 else f"{each.title[:77]}...",
             ]
@@ -45,7 +65,71 @@ class RunList(Struct, Printable, frozen=True):
         )
 
 
-class Unfinished(RunLine, Printable, frozen=True):
+class QueueList(Struct, Printable, frozen=True):
+    """In the order in which they are played. `served` says whether a server is playing them."""
+
+    queue: list[RunLine]
+    served: bool
+
+    def _blocks(self) -> Iterator[Block]:
+        rows = [
+            [
+                each.run,
+                each.state,
+                str(each.priority),
+                each.owner or "",
+                progress_text(each),
+                estimate_text(each),
+                llr_text(each),
+                each.title if len(each.title) <= 60 else f"{each.title[:57]}...",
+            ]
+            for each in self.queue
+        ]
+        columns = ["run", "state", "priority", "owner", "games", "estimate", "LLR", ""]
+        if rows:
+            yield Grid(columns, rows, "llrlllll")
+        else:
+            yield Line("The queue is empty. Add to it: arena submit match CANDIDATE BASELINE")
+        if errors := [(each.run, each.error) for each in self.queue if each.error]:
+            yield Facts([(run, " ".join(error.split())) for run, error in errors])
+        if not self.served:
+            yield Line("No server is playing this queue. Start one: arena serve", "warning")
+
+
+def outcome_of(line: RunLine) -> str:
+    return line.verdict if line.state == "finished" else line.state
+
+
+def progress_text(line: RunLine) -> str:
+    if (progress := line.progress) is None:
+        return ""
+    text = f"{progress.step}: " * bool(progress.step) + f"{progress.games:,}"
+    if line.verdict != "unfinished":
+        return text
+    most = "at most " * (progress.llr is not None)
+    text += f" of {most}{progress.planned:,}"
+    if line.state == "running" and progress.seconds_left is not None and not most:
+        text += f", {timedelta(seconds=min(progress.seconds_left, 1e9))} left"
+    return text
+
+
+def estimate_text(line: RunLine) -> str:
+    if (estimate := line.estimate) is None:
+        return ""
+    signed = estimate.leader is None
+    ends = interval(estimate.value, estimate.lower, estimate.upper, signed)
+    text = f"{number(estimate.value, signed)}{' Elo' * (estimate.unit == 'Elo')} ({ends})"
+    return text if signed else f"{estimate.leader} leads: {text}"
+
+
+def llr_text(line: RunLine) -> str:
+    progress = line.progress
+    if not (progress and progress.thresholds) or progress.llr is None:
+        return ""
+    return f"{progress.llr:+.2f} ({progress.thresholds[0]:.2f}, {progress.thresholds[1]:.2f})"
+
+
+class Unfinished(RunLine, Printable, frozen=True, kw_only=True):
     """`interim` and `setting` are of the part in play. No gate is judged."""
 
     registered_gates: list[str]
@@ -54,12 +138,12 @@ class Unfinished(RunLine, Printable, frozen=True):
     interim: Interim | None = None
 
     def _blocks(self) -> Iterator[Block]:
-        yield Lead("unfinished", "No gate is judged yet: repeat the run's command to carry it on.")
+        yield Lead("unfinished", f"No gate is judged yet: {_NEXT.get(self.state, _REPEAT)}.")
         yield Heading(self.title)
         facts = [
             ("Run", self.run),
             ("Registered", self.registered),
-            ("Setting", f"{self.game} · {self.cohort}"),
+            ("Setting", " · ".join(filter(None, (self.game, self.cohort)))),
         ]
         yield Facts(
             [
@@ -68,6 +152,8 @@ class Unfinished(RunLine, Printable, frozen=True):
                 ("Games", f"{self.games:,} so far"),
             ]
         )
+        if self.error:
+            yield Facts([("Error", " ".join(self.error.split()))])
         if self.interim:
             yield Facts(interim_facts(self.interim))
             yield Line(CAVEAT, "quiet")

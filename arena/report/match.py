@@ -130,7 +130,7 @@ def elo_facts(elo: Elo) -> list[tuple[str, str]]:
         return [
             (
                 "Elo",
-                f"cannot be estimated, since every outcome was the same (score {elo.score:.0%})",
+                f"cannot be estimated, since every pair came out the same (score {elo.score:.0%})",
             )
         ]
     return [
@@ -176,10 +176,21 @@ def failure_text(failure: Failure) -> str:
     return f"{failure.kind}{where}: {failure.policy or 'the game'} {failure.message}"
 
 
+def names_in(match: MatchSummary) -> tuple[str, str]:
+    """A side that plays itself goes by its roles."""
+    names = match.candidate.label, match.baseline.label
+    return names if names[0] != names[1] else ("candidate", "baseline")
+
+
+def unit_of(match: MatchSummary) -> str:
+    """Of its difference."""
+    return "points a game" + ", where a win is 1" * (match.setting.scoring == "outcome")
+
+
 def _sides(match: MatchSummary) -> Grid:
-    def row(role: str, side: SideResult) -> list[str]:
+    def row(name: str, side: SideResult) -> list[str]:
         return [
-            role + (" (reads hidden state)" if side.reads_hidden else ""),
+            name + (" (reads hidden state)" if side.reads_hidden else ""),
             *map(
                 number,
                 (side.mean_score, side.median_score, side.sd_score, side.mean_moves, side.capped),
@@ -188,10 +199,14 @@ def _sides(match: MatchSummary) -> Grid:
             milliseconds(side.ms_per_move),
         ]
 
-    columns = ["", "mean", "median", "sd", "moves", "capped", "work/move", "ms/move"]
+    # A side's games on one seed are averaged first, which leaves only their mean as it was.
+    noun = block_noun(match.block_games)
+    spread = ["median", "sd"] if match.setting.seats == 1 else []
+    spread = spread or [f"median {noun}", f"sd of {noun}s"]
+    columns = ["", "mean a game", *spread, "moves a game", "capped", "work/move", "ms/move"]
     rows = []
-    for role, side in (("candidate", match.candidate), ("baseline", match.baseline)):
-        rows.append(row(role, side))
+    for name, side in zip(names_in(match), (match.candidate, match.baseline), strict=True):
+        rows.append(row(name, side))
         if match.adjusted_delta:
             mean, sd = number(side.mean_adjusted_score), number(side.sd_adjusted_score)
             rows.append(
@@ -206,7 +221,7 @@ def _sides(match: MatchSummary) -> Grid:
                     milliseconds(side.luck_ms_per_move),
                 ]
             )
-    return Grid(columns, rows, "lrrrrrrr", spare=("median", "capped", "work/move"))
+    return Grid(columns, rows, "lrrrrrrr", spare=(spread[0], "capped", "work/move"))
 
 
 def bounded_text(delta: Delta) -> str:
@@ -272,7 +287,10 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
     for title, name in _MISHAPS.items():
         counts = getattr(match.candidate, name), getattr(match.baseline, name)
         if any(counts):
-            yield title, f"candidate {counts[0]:,}, baseline {counts[1]:,}"
+            yield (
+                title,
+                ", ".join(f"{it} {n:,}" for it, n in zip(names_in(match), counts, strict=True)),
+            )
     if test := match.sprt:
         outcome = f"{test.accepted} accepted" if test.accepted else "undecided"
         yield (

@@ -1,47 +1,23 @@
-"""HTML pages: each one file, which needs no network."""
+"""The pages of leaderboards and of reports. None needs a network."""
 
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from arena.judging.rows import Standings
 from arena.report import svg
 from arena.report.axes import short
-from arena.report.document import (
-    Block,
-    Heading,
-    Intervals,
-    Lead,
-    counted,
-    interval,
-    milliseconds,
-    number,
-)
+from arena.report.document import Block, Heading, Intervals, Lead
 from arena.report.exhibits import SHOWN_ROWS, SHOWN_TABLES, Exhibits, top_of
-from arena.report.glossary import meaning_of, terms_in
-from arena.report.leads import ranking_text
-from arena.report.match import cap_text, legend_of, measured_text, setting_parts, work_text
 from arena.report.plots import Plot, interval_plot, plots_of
-from arena.report.replay_data import replay_data
+from arena.report.replay_data import highlights_data
 from arena.report.results import Leaderboard
-from arena.report.standings import (
-    cross_grid,
-    dropped_grid,
-    method_text,
-    notes_of,
-    provisional_text,
-    rank_range,
-    raw_score_title,
-    score_text,
-    shows_raw_score,
-    shows_results,
-    shows_worst,
-)
+from arena.report.site import Site
+from arena.report.standings import cross_grid, dropped_blocks, method_text
 from arena.report.suites import suite_grids
+from arena.report.templating import render
 
 
 @dataclass(frozen=True)
@@ -58,101 +34,86 @@ class LeaderboardPage:
         self._title = title
 
     def __call__(self, leaderboard: Leaderboard) -> str:
-        tables = list(zip(leaderboard.tables, leaderboard.exhibits, strict=True))
-        return _render(
-            "leaderboard.html",
-            heading=self._title,
-            title=f"{', '.join(dict.fromkeys(it.setting.game for it in leaderboard.tables))}"
-            f" · {self._title}",
-            sections=[_section(*each) for each in tables[-SHOWN_TABLES:]],
-            older=len(tables[:-SHOWN_TABLES]),
-            most=SHOWN_ROWS,
-            live=leaderboard.live,
-        )
+        return leaderboard_page(leaderboard, self._title, lambda _: Site())
+
+    def files(self, leaderboard: Leaderboard) -> dict[str, str]:
+        from arena.report.folder import site_files
+
+        return site_files(leaderboard, self._title)
 
 
-def _section(table: Standings, exhibits: Exhibits) -> dict[str, object]:
-    top = top_of(table)
+def leaderboard_page(
+    board: Leaderboard, heading: str, site_of: Callable[[int], Site], **context: object
+) -> str:
+    """`site_of` gives the site that has the pages of the table with this number."""
+    tables = list(enumerate(zip(board.tables, board.exhibits, strict=True)))[-SHOWN_TABLES:]
+    games = ", ".join(dict.fromkeys(each.setting.game for each in board.tables))
+    return render(
+        "leaderboard.html",
+        site_of(tables[-1][0]),
+        heading=heading,
+        title=f"{games} · {heading}",
+        sections=[_section(*each, site_of(number)) for number, each in tables],
+        older=len(board.tables) - len(tables),
+        most=SHOWN_ROWS,
+        reloads=board.live,
+        **context,
+    )
+
+
+def _section(table: Standings, exhibits: Exhibits, site: Site) -> dict[str, object]:
+    top, index = top_of(table), exhibits.index
+    sides = {row.id: index.side_in(row) for row in table.policies} if site.home else {}
+    grids = suite_grids(table, table.suite) if table.suite else ()
     return {
         "table": table,
+        "links": {id: site.side(index.run, side) for id, side in sides.items() if side},
         "plots": list(plots_of(top, exhibits)),
-        "grids": list(suite_grids(table, table.suite))
-        if table.suite
-        else [dropped_grid(table)] * bool(table.dropped),
+        "blocks": shown_blocks([*grids, *dropped_blocks(table)]),
         "method": method_text(table),
         "cross": cross_grid(table, SHOWN_ROWS),
         "matrix": _matrix(top),
-        "replays": replay_data(
-            {it.id: it.label for it in top.policies}, exhibits, top.setting.scoring
-        ),
+        "replays": highlights_data(top.policies, exhibits, site),
     }
 
 
-def report_page(blocks: Sequence[Block], plots: Sequence[Plot], replays: object = None) -> str:
+def report_page(
+    blocks: Sequence[Block], plots: Sequence[Plot], site: Site, **context: object
+) -> str:
     """The first heading moves to the top."""
     heading = next(block for block in blocks if isinstance(block, Heading))
     lead = next(block for block in blocks if isinstance(block, Lead))
-    rest = [it for it in blocks if it is not heading and it is not lead]
-    shown = [_plot(block) if isinstance(block, Intervals) else block for block in rest]
-    return _render(
+    return render(
         "report.html",
+        site,
         heading=heading.text,
         title=f"{lead.verdict.upper()} · {heading.text}",
         lead=lead,
-        blocks=[(type(each).__name__, each) for each in shown],
+        blocks=shown_blocks(it for it in blocks if it is not heading and it is not lead),
         plots=plots,
-        replays=replays,
+        **context,
     )
+
+
+def shown_blocks(blocks: Iterable[Block]) -> list[tuple[str, object]]:
+    """Each with the name of its kind, as the templates take them."""
+    shown = (_plot(each) if isinstance(each, Intervals) else each for each in blocks)
+    return [(type(each).__name__, each) for each in shown]
 
 
 def notebook_cell(blocks: Sequence[Block], plots: Sequence[Plot]) -> str:
     """It takes the notebook's own style. Plots are images, which a notebook's sanitiser keeps."""
     drawn = [*(_plot(each) for each in blocks if isinstance(each, Intervals)), *plots]
-    return _render(
+    return render(
         "notebook.html",
+        Site(),
         blocks=[(type(each).__name__, each) for each in blocks],
         pictures=[(each.title, b64encode(svg.render(each).encode()).decode()) for each in drawn],
     )
 
 
 def _plot(block: Intervals) -> Plot:
-    return interval_plot(block.title, "", dict(enumerate(block.rows)), zero=True)
-
-
-def _render(template: str, **context: object) -> str:
-    environment = Environment(
-        loader=PackageLoader("arena.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    helpers = (
-        cap_text,
-        counted,
-        meaning_of,
-        milliseconds,
-        terms_in,
-        ranking_text,
-        legend_of,
-        measured_text,
-        setting_parts,
-        notes_of,
-        provisional_text,
-        number,
-        rank_range,
-        raw_score_title,
-        shows_raw_score,
-        interval,
-        shows_worst,
-        shows_results,
-        score_text,
-        work_text,
-    )
-    environment.globals |= {each.__name__: each for each in helpers}
-    return environment.get_template(template).render(**context)
+    return interval_plot(block.title, "", dict(enumerate(block.rows)), zero=True, unit=block.unit)
 
 
 def _matrix(table: Standings) -> dict[tuple[str, str], _Cell]:

@@ -9,13 +9,14 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.design.runs import Run
 from arena.judging.rows import Estimate, Standing, Standings, Suite
-from arena.judging.summary import MatchSummary, Setting, block_noun
+from arena.judging.summary import Setting, block_noun
 from arena.plugin.drawing import Bars, Scatter
 from arena.report.axes import Axis
 from arena.report.document import Interval, milliseconds, number, span
 from arena.report.exhibits import Exhibits
-from arena.report.suites import AGGREGATE_NAMES
+from arena.report.suites import AGGREGATE_NAMES, by_text
 from arena.stats.elo import PAIR_SCORES
 from arena.stats.sequential import MIN_PAIRS
 
@@ -23,6 +24,7 @@ Array = NDArray[np.float64]
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 _BINS = 40
+_WIDEST_BAR = 8  # percent of a plot
 _CURVE_STEPS = 150
 _PATH_STEPS = 600
 _SCATTER_POINTS = 3_000
@@ -69,7 +71,7 @@ def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
     }
     note = "Two sides can differ even if their intervals overlap."
     yield interval_plot(
-        f"{table.by}, with 95% intervals",
+        f"{by_text(table)}, with 95% intervals",
         note,
         estimates,
         zero=table.by == "Elo" and not table.anchor,
@@ -104,12 +106,13 @@ def _uncrowded(items: Mapping[Key, Item]) -> tuple[dict[Key, Item], str]:
     return dict(list(items.items())[:_COLOURS]), note
 
 
-def sprt_plot(title: str, match: MatchSummary, path: Sequence[tuple[float, float, float]]) -> Plot:
+def sprt_plot(title: str, run: Run, path: Sequence[tuple[float, float, float]]) -> Plot:
     """`path` has the LLR and the two thresholds after each block."""
-    assert match.sprt
+    test = run.design.sprt
+    assert test
     steps = np.unique(np.linspace(1, len(path), _PATH_STEPS).round().astype(int))
     llr, lower, upper = np.array(path)[steps - 1].T
-    is_points = match.sprt.model == "points"
+    is_points = test.model == "points"
     # The first few blocks can give any LLR at all, and would flatten the rest.
     settled = llr[steps >= min(MIN_PAIRS * is_points, len(path))]
     x, y = Axis.linear([0, len(path)]), Axis.linear(map(float, [*settled, *lower, *upper]))
@@ -118,19 +121,21 @@ def sprt_plot(title: str, match: MatchSummary, path: Sequence[tuple[float, float
         rest = (f"H{x.at(at):g}V{100 - y.at(it):.2f}" for at, it in zip(steps, values, strict=True))
         return Mark(series, label, path=f"M0 {100 - y.at(first):.2f}{''.join(rest)}")
 
-    low, high = (number(each, signed=True) for each in match.sprt.bounds)
+    low, high = (number(each, signed=True) for each in test.bounds)
     marks = [
         line(0, "LLR", 0, llr),
         line(2, f"accept H1: {high}", upper[0], upper),
         line(7, f"accept H0: {low}", lower[0], lower),
     ]
-    noun = f"{block_noun(match.block_games)}s"
+    noun = f"{block_noun(run.part.block_games)}s"
     note = "The test stops when the LLR reaches a threshold"
     note += f", but not before {MIN_PAIRS} {noun}." if is_points else "."
     return Plot("curves", title, note, marks, x, y, noun, "LLR")
 
 
-def interval_plot(title: str, note: str, rows: Mapping[int, Interval], zero: bool) -> Plot:
+def interval_plot(
+    title: str, note: str, rows: Mapping[int, Interval], zero: bool, unit: str = ""
+) -> Plot:
     ends = [end for row in rows.values() for end in (row.lower, row.value, row.upper)]
     axis = Axis.linear([*ends, 0.0 if zero else None])
     marks = [
@@ -145,7 +150,8 @@ def interval_plot(title: str, note: str, rows: Mapping[int, Interval], zero: boo
         )
         for series, row in rows.items()
     ]
-    return Plot("intervals", title, note, marks, axis, lines=[(axis.at(0), "")] if zero else [])
+    lines = [(axis.at(0), "")] if zero else []
+    return Plot("intervals", title, note, marks, axis, x_label=unit, lines=lines)
 
 
 def _suite_plots(rows: dict[int, Standing], suite: Suite, by: str) -> Iterator[Plot]:
@@ -184,18 +190,21 @@ def _profiles(rows: dict[int, Standing], suite: Suite) -> Plot:
 
 def _distributions(rows: dict[int, Standing], exhibits: Exhibits, setting: Setting) -> Plot:
     samples = {series: exhibits.scores[row.id] for series, row in rows.items()}
-    axis = Axis.linear(
-        float(end) for each in samples.values() for end in np.quantile(each, (0.005, 0.995))
-    )
-    bins = _BINS
-    quarters = all(np.isin(each, PAIR_SCORES).all() for each in samples.values())
-    if setting.scoring == "outcome" and quarters:  # a bin for each outcome of a pair
-        axis, bins = Axis(-0.125, 1.125, [0, 0.25, 0.5, 0.75, 1]), 5
+    values = np.unique(np.concatenate(list(samples.values())))
+    axis = Axis.linear(values[[0, -1]].tolist())
+    if setting.scoring == "outcome":
+        axis = Axis(0, 1, list(PAIR_SCORES))
+    centres, width = _bins(values, axis)
+    axis = replace(axis, low=axis.low - width / 2, high=axis.high + width / 2)
     marks = []
     for series, sample in samples.items():
-        counts, _ = np.histogram(sample.clip(axis.low, axis.high), bins, (axis.low, axis.high))
-        steps = "".join(
-            f"V{100 - 100 * count / counts.max():.0f}h{100 / bins:g}" for count in counts
+        nearest = np.searchsorted((centres[1:] + centres[:-1]) / 2, sample)
+        counts = np.bincount(nearest, minlength=len(centres))
+        bars = "".join(
+            f"M{axis.at(centre - width / 2):g} 100V{min(100 - 100 * count / counts.max(), 96):.0f}"
+            f"H{axis.at(centre + width / 2):g}V100z"
+            for centre, count in zip(centres.tolist(), counts, strict=True)
+            if count
         )
         median = float(np.median(sample))
         marks.append(
@@ -203,7 +212,7 @@ def _distributions(rows: dict[int, Standing], exhibits: Exhibits, setting: Setti
                 series,
                 rows[series].label,
                 f"median {number(median)}",
-                f"M0 100{steps}V100z",
+                bars,
                 axis.at(median),
             )
         )
@@ -211,6 +220,15 @@ def _distributions(rows: dict[int, Standing], exhibits: Exhibits, setting: Setti
     return Plot(
         "ridges", what, "Each row is scaled to its own peak. The tick is the median.", marks, axis
     )
+
+
+def _bins(values: Array, axis: Axis) -> tuple[Array, float]:
+    """Their centres and their width. Few values have a bar each, which stands where they lie."""
+    span = axis.high - axis.low
+    if len(values) > _BINS:
+        return np.linspace(axis.low, axis.high, _BINS + 1), span / _BINS
+    gap = float(np.diff(values).min(initial=span))
+    return values, min(max(0.8 * gap, span / (2 * _BINS)), span * _WIDEST_BAR / 100)
 
 
 def _survival(rows: dict[int, Standing], exhibits: Exhibits) -> Plot:

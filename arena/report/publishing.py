@@ -25,6 +25,7 @@ from arena.report.files import SUFFIXES, refuse_foreign_suffix
 from arena.report.results import Leaderboard
 from arena.textfile import PathLike, write_text
 
+SITE_MARK = '<meta name="generator" content="Arena site">'  # as base.html writes it
 _SHORTEST_PAUSE = 3.0
 _PAUSE_FOR_EACH_SECOND = 10  # so that writing takes at most a tenth of a run's time
 
@@ -43,20 +44,10 @@ class Publisher:
 
     def publish(self, runs: Sequence[Run], live: bool = False) -> Leaderboard:
         members = read_members(ExporterMembers, self._exporter)
-        loader, view = self._loader, dataclasses.replace(self._view, all_metrics=members.exhibits)
-        with loader.store.reading():
-            tables = rank_runs(self._rankable(runs), loader.resolver, view)
-            exhibits = [
-                exhibits_of(loader, outcomes, table, drawn=place >= len(tables) - SHOWN_TABLES)
-                for place, (table, outcomes) in enumerate(tables * members.exhibits)
-            ]
-        board = Leaderboard([table for table, _ in tables], exhibits, live=live)
-        output = os.fspath(self._output or "")
-        if callable(members.files) and (output.endswith("/") or (output and Path(output).is_dir())):
-            files = self._exported(members.files, board, Mapping)
-            Path(output).mkdir(exist_ok=True)
-            for name, text in files.items():
-                write_text(Path(output, Path(name).name), [text])
+        board = board_of(self._loader, self._rankable(runs), self._view, members.exhibits)
+        board = replace(board, live=live)
+        if callable(members.files) and _is_folder(self._output):
+            _write_folder(Path(self._output or ""), self._exported(members.files, board, Mapping))
             return board
         text = self._exported(self._exporter, board, str)
         if self._output is not None:
@@ -95,12 +86,45 @@ class Publisher:
             self._due = started + max(_SHORTEST_PAUSE, _PAUSE_FOR_EACH_SECOND * seconds)
 
 
+def board_of(loader: Loader, runs: Sequence[Run], view: View, exhibits: bool) -> Leaderboard:
+    with loader.store.reading():
+        tables = rank_runs(runs, loader.resolver, dataclasses.replace(view, all_metrics=exhibits))
+        drawn = [
+            exhibits_of(loader, outcomes, table, drawn=place >= len(tables) - SHOWN_TABLES)
+            for place, (table, outcomes) in enumerate(tables * exhibits)
+        ]
+    return Leaderboard([table for table, _ in tables], drawn)
+
+
+def _is_folder(output: PathLike | None) -> bool:
+    return output is not None and (os.fspath(output).endswith("/") or Path(output).is_dir())
+
+
+def _write_folder(folder: Path, files: Mapping[str, str]) -> None:
+    """A site's pages that it no longer has are removed. They are known by their own text."""
+    try:
+        folder.mkdir(exist_ok=True)
+        for name, text in files.items():
+            write_text(folder / Path(name).name, [text])
+        for page in folder.glob("*.html") if "index.html" in files else ():
+            if (
+                page.name not in files
+                and page.is_file()
+                and SITE_MARK.encode() in page.read_bytes()
+            ):
+                page.unlink()
+    except OSError as error:
+        raise InputError(f"Cannot write in {folder}: {error.strerror}. Name another.") from None
+
+
 def require_folder(output: PathLike | None) -> None:
     if output is not None and not Path(output).absolute().parent.is_dir():
         raise InputError(f"Cannot write {output}: its folder does not exist. Create it first.")
 
 
 def _format(loader: Loader, output: PathLike | None) -> str:
+    if _is_folder(output):
+        return "html"
     suffix = Path(os.fspath(output or "")).suffix[1:].lower()
     formats = [each.name for each in loader.registry.components("exporter")]
     refuse_foreign_suffix(output, formats)

@@ -16,7 +16,7 @@ from arena.procedures.tuning import TuningSummary
 from arena.report.document import Block, Interval, Lead, Line, counted
 from arena.report.exhibits import SHOWN_TABLES, Exhibits, top_of
 from arena.report.leads import comparison_lead, invalid_lead, match_lead, ranking_text
-from arena.report.match import ADJUSTED_WORDS, failure_blocks, games_text, match_blocks
+from arena.report.match import ADJUSTED_WORDS, failure_blocks, games_text, match_blocks, unit_of
 from arena.report.plots import Plot, interval_plot, plots_of
 from arena.report.standings import standings_blocks
 from arena.report.study import study_blocks
@@ -85,7 +85,7 @@ def _difference_plots(match: MatchSummary | None) -> Iterator[Plot]:
         adjusted = f" {ADJUSTED_WORDS}" * bool(match.adjusted_delta)
         title = f"Difference{adjusted}, with one-sided 95% bounds"
         row = Interval(label, delta.mean, delta.lower, delta.upper)
-        yield interval_plot(title, "", {0: row}, zero=True)
+        yield interval_plot(title, "", {0: row}, zero=True, unit=unit_of(match))
 
 
 class ComparisonResult(ComparisonSummary, Printable, frozen=True, kw_only=True):

@@ -10,8 +10,8 @@ from arena.design.runs import Run
 from arena.judging.interim import interim_of
 from arena.judging.leaderboard import View, standings_of
 from arena.judging.summary import ComparisonSummary, MatchSummary, Setting, TournamentSummary
-from arena.procedures.choosing import run_line
 from arena.procedures.kinds import procedure_of
+from arena.procedures.lines import run_line
 from arena.procedures.study_summary import StudySummary
 from arena.procedures.tuning import TuningSummary
 from arena.report.listings import Unfinished
@@ -37,7 +37,7 @@ _RESULTS: dict[type[Struct], type[Printable]] = {
 def result_of(run: Run, resolver: Resolver, view: View | None = None) -> Any:
     procedure = procedure_of(run, resolver)
     if (summary := procedure.summary()) is None:
-        return _unfinished(run, resolver)
+        return unfinished(run, resolver)
     if not isinstance(summary, TournamentSummary | ComparisonSummary):
         return _RESULTS[type(summary)]._of(summary)
     is_void = run.design.paired and summary.verdict == "invalid"
@@ -45,7 +45,7 @@ def result_of(run: Run, resolver: Resolver, view: View | None = None) -> Any:
     return _RESULTS[type(summary)]._of(summary, standings=standings)
 
 
-def _unfinished(run: Run, resolver: Resolver) -> Unfinished:
+def unfinished(run: Run, resolver: Resolver) -> Unfinished:
     designs = list(run.steps().values()) if run.plan else [run]
     last = next((each for each in designs if not each.verdict()), None)
     return Unfinished._of(

@@ -54,8 +54,7 @@ def standings_blocks(
     if table.provisional:
         yield Line(provisional_text(table), "warning")
     yield _ranking(table, roles)
-    if table.dropped:
-        yield dropped_grid(table)
+    yield from dropped_blocks(table)
     if table.absent:
         yield Heading("Could not be built or loaded", 3)
     for side in table.absent:
@@ -97,7 +96,17 @@ def _ranking(table: Standings, roles: Mapping[str, str]) -> Grid:
     results = ["won", "drawn", "lost", "score"] if shows_results(table) else []
     worst = ["worst", "against"] if shows_worst(table) else []
     costs = ["games", "work/move", "ms/move"]
-    columns = ["#", "range", "policy", table.by, "95% interval", *raw, *results, *worst, *costs]
+    columns = [
+        "#",
+        "range",
+        "policy",
+        suites.by_text(table),
+        "95% interval",
+        *raw,
+        *results,
+        *worst,
+        *costs,
+    ]
     rows = [_cells(row, bool(raw), bool(results), bool(worst)) for row in table.policies]
     for cells, row in zip(rows, table.policies, strict=True):
         cells[2] += f" ({roles[row.fingerprint]})" if row.fingerprint in roles else ""
@@ -119,6 +128,8 @@ def _ranking(table: Standings, roles: Mapping[str, str]) -> Grid:
 
 def method_text(table: Standings) -> str:
     text = f"This is about {about_text(table)}. {suites.METHOD}" if table.suite else METHOD
+    if table.suite and table.suite.normalised:
+        text = f"{suites.normalised_text(table.suite)} {text}"
     if table.dropped:
         sides = len(table.dropped) + len(table.policies)
         text += f" They allow for these sides being the last of {sides:,}."
@@ -129,6 +140,11 @@ def method_text(table: Standings) -> str:
 
 
 def provisional_text(table: Standings) -> str:
+    if run := next((each for each in table.runs if each.thresholds), None):
+        return (
+            f"Provisional standings: the sequential test of run {run.run} has not stopped. Its LLR"
+            f" is {run.llr:+.2f} ({', '.join(f'{each:.2f}' for each in run.thresholds or ())})."
+        )
     waiting = sorted((row for row in table.policies if row.missing), key=lambda row: -row.missing)
     names = ", ".join(row.label for row in waiting[:5]) + " and others" * bool(waiting[5:])
     left = counted(table.games_left, "game")
@@ -144,9 +160,10 @@ def raw_score_title(table: Standings) -> str:
     return "scored" if table.fitted else "mean(score)"
 
 
-def dropped_grid(table: Standings) -> Grid:
+def dropped_blocks(table: Standings) -> list[Block]:
     rows = [[it.label, str(it.round), number(it.seeds), number(it.value)] for it in table.dropped]
-    return Grid(["dropped", "in round", "seeds", "value then"], rows, "lrrr")
+    grid = Grid(["dropped", "in round", "seeds", "value then"], rows, "lrrr")
+    return [Heading("Dropped in earlier rounds", 3), grid] if rows else []
 
 
 def shows_results(table: Standings) -> bool:

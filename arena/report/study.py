@@ -29,6 +29,7 @@ from arena.report.match import (
     legend_of,
     match_blocks,
     setting_parts,
+    unit_of,
     work_text,
 )
 from arena.report.standings import standings_blocks
@@ -47,7 +48,7 @@ def study_blocks(study: StudySummary) -> Iterator[Block]:
             "llrllll",
             spare=("cap", "budget", "evidence"),
         )
-    roles = {study.winner.fingerprint: "winner"} if study.winner else {}
+    roles = {study.winner.fingerprint: "selected"} if study.winner else {}
     roles.setdefault(study.baseline.fingerprint, "baseline")
     for stage in study.stages:
         if stage.standings or (stage.match and stage.match not in rungs):
@@ -83,7 +84,7 @@ def _facts(study: StudySummary) -> Iterator[tuple[str, str]]:
     yield "Candidates" if labels[1:] else "Candidate", "; ".join(labels)
     if winner := study.winner:
         tuning, held_out = number(winner.tuning_score), number(winner.held_out_score)
-        yield "Winner", winner.label
+        yield "Selected", winner.label
         yield "Mean score", f"{tuning} when tuning, which flatters it; {held_out} held out"
     yield "Registered", f"{study.registered}, as run {study.run}{games_text(study)}"
     yield "Hash", study.registration
@@ -162,7 +163,9 @@ def _ladder(rungs: list[MatchSummary]) -> Iterator[Block]:
         ),
     )
     yield Intervals(
-        f"Candidate minus baseline{' in Elo' * rated}{adjusted}, with {bounds}", intervals
+        f"Candidate minus baseline{' in Elo' * rated}{adjusted}, with {bounds}",
+        intervals,
+        "Elo" if rated else unit_of(rungs[0]),
     )
     failures = [failure for rung in rungs for failure in rung.failures]
     yield from failure_blocks(failures)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 
 from arena.judging.rows import Estimate, Standing, Standings, Suite
@@ -34,6 +35,8 @@ def comparison_blocks(
     if table and table.suite:
         yield from suite_grids(table, table.suite)
         facts = [
+            *_difference(summary, table),
+            *[("Normalised", normalised_text(table.suite))] * table.suite.normalised,
             ("About", about_text(table)),
             ("Evidence", f"{summary.evidence}: {summary.evidence_reason}"),
             *strictness(summary),
@@ -46,6 +49,26 @@ def comparison_blocks(
         yield Facts([*facts, *(("Warning", each) for each in table.warnings)])
         yield gates_grid(summary.gates)
     yield from failure_blocks(summary.failures)
+
+
+def _difference(summary: ComparisonSummary, table: Standings) -> Iterator[tuple[str, str]]:
+    for pair in table.head_to_head:
+        sign = 1 if pair.id == summary.sides[0] else -1
+        ends = sorted(sign * each for each in (pair.lower, pair.upper) if each is not None)
+        between = span(ends[0], ends[1], signed=True) if len(ends) == 2 else "unbounded"
+        text = f"{number(sign * pair.difference, signed=True)} in {by_text(table)} (95%: {between})"
+        yield "Difference", text
+
+
+def by_text(table: Standings) -> str:
+    """What its values are."""
+    is_normalised = table.suite and table.suite.normalised
+    return re.sub(r"\((\w*score)", r"(normalised \1", table.by) if is_normalised else table.by
+
+
+def normalised_text(suite: Suite) -> str:
+    ranges = "; ".join(f"{it.name} {number(it.low)} and {number(it.high)}" for it in suite.games)
+    return f"Each game's scores are scaled so that two of them count as 0 and 1: {ranges}."
 
 
 def _mishaps(row: Standing) -> str:

@@ -57,6 +57,14 @@ class Seeds:
             count -= spans[-1][1]
         return Seeds.of(spans)
 
+    def position_of(self, seed: int) -> int | None:
+        position = 0
+        for first, count in self.spans:
+            if first <= seed < first + count:
+                return position + seed - first
+            position += count
+        return None
+
     def sorted(self) -> Seeds:
         """In rising order, each seed once."""
         spans, reached = [], 0

@@ -32,6 +32,7 @@ from arena.specs.parameters import (
 )
 from arena.specs.recipe import PICKLE, Files, Items, Recipe, Table, Value
 from arena.specs.shorthand import name_and_text, python_file
+from arena.specs.sources import absolute, is_file
 from arena.specs.syntax import MAX_DEPTH, Call, Term, parse_spec, write
 from arena.specs.target import Pickle, Target, target_files
 
@@ -66,7 +67,15 @@ class Resolver:
             return self._with_first_parameter(kind, *short)
         if python_file(text) and kind in ("game", "policy", "evaluator"):
             return Call("python", {"target": text.strip()})
-        return parse_spec(text)
+        try:
+            return parse_spec(text)
+        except InputError:
+            if not is_file(absolute(text.strip(), self.base)):
+                raise
+            raise InputError(
+                f"{text.strip()} is a file, so say what loads it: program:FILE runs it, and"
+                " `arena list` has the others, such as uci:FILE and sb3:FILE."
+            ) from None
 
     def is_name(self, kind: Kind, text: str) -> bool:
         return bool(self.frozen_name(text) or self.registry.claims(kind, text.strip()))

@@ -18,7 +18,13 @@ from arena.errors import InputError
 from arena.store.migrations import APPLICATION_ID, FORMAT, migrate
 
 _BUSY_SECONDS = 120.0
+_GLANCE_SECONDS = 0.2  # for which a lock may be held by somebody who only asks about it
+SERVER = "server"  # the name of its lock, which no run has
 Rows = Sequence[Sequence[object]]
+
+
+class Claimed(InputError):
+    """Another process holds the lock."""
 
 
 def now() -> str:
@@ -146,24 +152,43 @@ class StoreFile:
         return self._transaction("BEGIN")
 
     @contextlib.contextmanager
-    def claim(self, run: str) -> Iterator[None]:
-        """Be a run's only runner. The system frees the lock however this process ends."""
-        path = self.path.with_name(f".{self.path.name}.{run}.lock")
+    def claim(self, name: str = SERVER) -> Iterator[None]:
+        """Be a run's only player, or the only server. The lock is freed however this ends."""
+        path, deadline = self._lock_file(name), time.monotonic() + _GLANCE_SECONDS
         while True:
             with path.open("a") as lock:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
-                    raise InputError(
-                        f"Run {run} is already being played by another process. "
-                        "Wait for that to finish, or stop it."
-                    ) from None
+                    if time.monotonic() > deadline:
+                        raise Claimed(self._taken(name)) from None
+                    time.sleep(0.01)
+                    continue
                 if os.fstat(lock.fileno()).st_nlink:  # or else its last holder has just removed it
                     try:
                         yield
                     finally:
                         path.unlink(missing_ok=True)
                     return
+
+    def is_claimed(self, name: str = SERVER) -> bool:
+        try:
+            with self._lock_file(name).open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
+
+    def _lock_file(self, name: str) -> Path:
+        return self.path.with_name(f".{self.path.name}.{name}.lock")
+
+    def _taken(self, name: str) -> str:
+        if name == SERVER:
+            return f"Another server is playing {self.path}. Use that one, or stop it."
+        return (
+            f"Run {name} is already being played by another process. Wait for that to finish, or"
+            " stop it."
+        )
 
     @contextlib.contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:

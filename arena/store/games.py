@@ -7,16 +7,17 @@ import itertools
 import sqlite3
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct, json
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, astuple, replace
 from numpy.typing import NDArray
 
-from arena.play.records import Luck, Record, SeatRecord
+from arena.play.records import Luck, Machine, Record, SeatRecord
 from arena.store import older
 from arena.store.file import StoreFile
+from arena.store.migrations import AT_FAULT
 from arena.store.runs import Lineup
 
 _COLUMNS = Record.__struct_fields__[:-1]  # all but the luck, which has a table of its own
@@ -24,8 +25,9 @@ _FIELDS = ", ".join(f'"{name}"' for name in _COLUMNS)
 _POSITION = "position + games.seed - first"
 # CROSS JOIN fixes the order of the loops, which then follows the cohort.
 _IN_COHORT = f"""
-FROM run_seeds CROSS JOIN {{table}} AS games
-    ON games.lineup = :lineup AND games.seed BETWEEN first AND first + count - 1
+FROM run_seeds CROSS JOIN {{table}} AS games {{index}}
+    ON games.lineup = :lineup
+    AND games.seed BETWEEN first + max(0, :start - position) AND first + count - 1
 WHERE run = :run AND purpose = 'play' AND {_POSITION} < :used {{only}}
 ORDER BY position, games.seed
 """
@@ -44,6 +46,7 @@ class Selection(Struct, frozen=True, kw_only=True):
     lineup: Lineup
     used: int
     model: str | None = None
+    start: int = 0  # the first position
 
 
 class Figures(Struct, frozen=True):
@@ -54,6 +57,17 @@ class Figures(Struct, frozen=True):
     ends: Sequence[str]
     seats: Sequence[list[SeatRecord]]
     metrics: Sequence[str]
+
+
+class Outline(NamedTuple):
+    """A game without its moves."""
+
+    position: int
+    seed: int
+    moves: int
+    end: str
+    seats: list[SeatRecord]
+    machine: int | None
 
 
 class Games:
@@ -124,6 +138,40 @@ class Games:
         while rows := list(itertools.islice(old, _CHUNK)):
             yield Figures(*zip(*rows, strict=True))
 
+    def outlines(self, selection: Selection, at_fault: bool = False) -> Iterator[Outline]:
+        """In cohort order, each read when it is asked for. `at_fault` keeps only faults."""
+        only, index = (f"AND {AT_FAULT}", "INDEXED BY games_with_faults") if at_fault else ("", "")
+        rows = self._select('seed, moves, "end", seats, machine', "games", selection, only, index)
+        new = (
+            Outline(position, seed, moves, end, _SEATS.decode(seats), machine)
+            for position, seed, moves, end, seats, machine in rows
+        )
+        old = (
+            Outline(position, it.seed, it.moves, it.end, it.seats, None)
+            for position, it in self._older(selection, only)
+        )
+        return heapq.merge(old, new, key=itemgetter(0))
+
+    def machine_id(self, machine: Machine) -> int:
+        """It needs a write transaction."""
+        query = "SELECT id FROM machines WHERE name = ? AND processor = ? AND clock_scale = ?"
+        if (id := self._file.value(query, *astuple(machine))) is None:
+            id = self._file.value("SELECT coalesce(max(id), 0) + 1 FROM machines")
+            self._file.insert("machines", id=id, **asdict(machine))
+        return int(id)
+
+    def machines(self) -> dict[int, Machine]:
+        rows = self._file.db.execute("SELECT id, name, processor, clock_scale FROM machines")
+        return {id: Machine(*rest) for id, *rest in rows}
+
+    def machines_in(self, selection: Selection) -> NDArray[np.int64]:
+        """By position: the id of each game's machine, or else 0."""
+        rows = self._select("machine", "games", selection, "AND machine IS NOT NULL")
+        found = np.fromiter(itertools.chain.from_iterable(rows), np.int64).reshape(-1, 2)
+        machines = np.zeros(selection.used, np.int64)
+        machines[found[:, 0]] = found[:, 1]
+        return machines
+
     def luck(self, selection: Selection) -> dict[int, Luck]:
         """By position."""
         if (model := selection.model) is None:
@@ -153,9 +201,9 @@ class Games:
         rows = (self._file.db.execute(query.format(it), [family]) for it in ("games", older.GAMES))
         return {opening for (opening,) in itertools.chain(*rows)}
 
-    def _older(self, selection: Selection) -> Iterator[tuple[int, Record]]:
-        lineup = selection.lineup
-        rows = self._select(older.GAME_COLUMNS, older.GAMES, selection) if lineup.is_older else ()
+    def _older(self, selection: Selection, only: str = "") -> Iterator[tuple[int, Record]]:
+        lineup, columns = selection.lineup, older.GAME_COLUMNS
+        rows = self._select(columns, older.GAMES, selection, only) if lineup.is_older else ()
         return ((it[0], older.record_of(it[1:], lineup.key, len(lineup.policies))) for it in rows)
 
     def _where(self, lineup: Lineup, rest: str, value: int) -> list[Record]:
@@ -168,13 +216,12 @@ class Games:
         return found + list(map(_record, rows(_FIELDS, "games")))
 
     def _select(
-        self, columns: str, table: str, selection: Selection, only: str = ""
+        self, columns: str, table: str, selection: Selection, only: str = "", index: str = ""
     ) -> sqlite3.Cursor:
         """Each row begins with its position."""
-        query = f"SELECT {_POSITION}, {columns} {_IN_COHORT.format(table=table, only=only)}"
-        run, lineup, used, model = astuple(selection)
-        values = {"run": run, "lineup": lineup.id, "used": used, "model": model}
-        return self._file.db.conn.execute(query, values)
+        source = _IN_COHORT.format(table=table, only=only, index=index)
+        values = asdict(selection) | {"lineup": selection.lineup.id}
+        return self._file.db.conn.execute(f"SELECT {_POSITION}, {columns} {source}", values)
 
 
 def _seats_text(seats: list[SeatRecord]) -> str:

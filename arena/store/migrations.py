@@ -6,6 +6,7 @@ from arena.store import older
 from arena.store.views import VIEWS
 
 APPLICATION_ID = int.from_bytes(b"ARNA")
+AT_FAULT = "\"end\" IN ('forfeit', 'time')"  # of a game
 
 _TABLES = {
     "frozen": """(
@@ -160,7 +161,8 @@ _THIRD_TABLES = {
         opening TEXT,
         actions BLOB NOT NULL,
         work_used BLOB,
-        notes BLOB""",
+        notes BLOB,
+        machine INTEGER""",
     ),
     # `points` is JSON: a number for each seat.
     "luck": (
@@ -216,6 +218,14 @@ _THIRD_TABLES = {
         document TEXT,
         created TEXT NOT NULL""",
     ),
+    # A row for each factor by which a machine has scaled its clocks.
+    "machines": (
+        "id",
+        """id INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        processor TEXT NOT NULL,
+        clock_scale REAL NOT NULL""",
+    ),
     # Apart from the verdicts, so that one which is removed leaves a trace.
     "verdict_seals": (
         "run, round",
@@ -223,6 +233,26 @@ _THIRD_TABLES = {
         round INTEGER NOT NULL,
         seal TEXT NOT NULL""",
     ),
+}
+
+
+# These hold no result, and are the only tables whose rows change. Each has a row for a run.
+_STATE_TABLES = {
+    # `id` is the order of arrival. `request` and `recipes` are JSON.
+    "queue": """(
+        id INTEGER PRIMARY KEY,
+        run INTEGER NOT NULL UNIQUE REFERENCES runs,
+        state TEXT NOT NULL,
+        priority INTEGER NOT NULL,
+        owner TEXT NOT NULL,
+        watches TEXT,
+        error TEXT,
+        created TEXT NOT NULL,
+        request TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        recipes TEXT NOT NULL
+    )""",
+    "progress": "(run INTEGER PRIMARY KEY REFERENCES runs, document TEXT NOT NULL)",
 }
 
 
@@ -293,7 +323,13 @@ def _third_format(db: Database) -> None:
         db.execute(f"CREATE TABLE {table} ({columns}, PRIMARY KEY ({key})) WITHOUT ROWID")
         _forbid_changes(db, f"{table}_3", table)
         _forbid_replacing(db, f"{table}_3", table, [key.replace(",", "")])
+    for table, columns in _STATE_TABLES.items():
+        db.execute(f"CREATE TABLE {table} {columns}")
+    db.execute(f"CREATE INDEX games_with_faults ON games (lineup, seed) WHERE {AT_FAULT}")
+    db.execute("CREATE INDEX failures_by_game ON failures (lineup, seed)")
     for table, columns in [
+        ("queue", "state"),
+        ("queue", "watches"),
         ("runs", "parent"),
         ("runs", "family"),
         ("run_facts", "root"),

@@ -118,6 +118,22 @@ class Runs:
     def all(self) -> list[RunRow]:
         return self._where("1")
 
+    def newest(self, count: int, before: int | None = None) -> list[RunRow]:
+        """Of the runs that were asked for, the newest first."""
+        query = f"{_RUNS} WHERE parent IS NULL AND id < ? ORDER BY runs.id DESC LIMIT ?"
+        return [RunRow(*row) for row in self._file.db.execute(query, (before or 2**62, count))]
+
+    def with_policy(self, fingerprint: str, count: int) -> list[RunRow]:
+        """The newest runs that were asked for, and in which it plays."""
+        roots = (
+            "SELECT DISTINCT root FROM run_sides CROSS JOIN run_facts USING (run) "
+            "WHERE fingerprint = ? ORDER BY run DESC LIMIT ?"
+        )
+        return self._where(f"id IN ({roots})", fingerprint, count)[::-1]
+
+    def last_step(self, run: int) -> RunRow | None:
+        return _last(self._where("id = (SELECT max(id) FROM runs WHERE parent = ?)", run))
+
     def get(self, run: int) -> RunRow:
         return self._where("id = ?", run)[0]
 
@@ -314,6 +330,15 @@ class Runs:
             (self._round(run), run),
         )
         return [msgspec.convert(row, FailureRow, strict=False) for row in rows]
+
+    def forfeits(self, lineup: int, seed: int) -> dict[int, FailureRow]:
+        """Why a stored game was forfeited, by seat, whichever run played it."""
+        rows = self._file.db.query(
+            "SELECT lineup, policy, seat, seed, move, kind, message, detail, command, forfeited "
+            "FROM failures WHERE lineup = ? AND seed = ? AND forfeited ORDER BY id",
+            (lineup, seed),
+        )
+        return {row["seat"]: msgspec.convert(row, FailureRow, strict=False) for row in rows}
 
     def retries(self) -> dict[tuple[int, int], int]:
         """How often each (lineup, seat) has had a game played again, in any run."""

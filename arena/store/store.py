@@ -12,6 +12,7 @@ from arena.store.file import StoreFile, now
 from arena.store.games import Games
 from arena.store.inputs import Inputs
 from arena.store.marks import Marks
+from arena.store.queue import Queue
 from arena.store.runs import Runs
 
 
@@ -37,6 +38,7 @@ class Store(StoreFile):
         self.marks = Marks(self)
         self.games = Games(self)
         self.inputs = Inputs(self)
+        self.queue = Queue(self)
 
     def frozen(self) -> list[FrozenRow]:
         rows = self.db.query(

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import functools
 import logging
-import platform
-import re
-import socket
 import threading
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -17,6 +14,7 @@ from distributed import get_worker
 
 from arena.errors import InputError
 from arena.hosts.faults import Fault
+from arena.play.machines import this_machine
 from arena.play.tasks import Inspect, Task, recipes_of, with_recipes
 from arena.specs import frozen_files
 from arena.specs.recipe import Recipe
@@ -36,17 +34,27 @@ class Job:
     watchdog: Watchdog
 
 
+@dataclass(frozen=True)
+class Unfit:
+    """This worker cannot run the task, though another may."""
+
+    address: str
+    reason: str
+
+
 def run(job: Job, contents: dict[str, bytes]) -> object:
     """`contents` are the task's files, by hash."""
     worker = get_worker()
     if (own := own_version()) != job.version:
-        raise InputError(
-            f"{socket.gethostname()} has Arena {own}, not {job.version}. Install the same."
-        )
+        reason = f"{this_machine().name} has Arena {own}, not {job.version}. Install the same."
+        return Unfit(worker.address, reason)
     supervisor = vars(worker).setdefault(
         "arena_supervisor", _Supervisor(Path(worker.local_directory))
     )
-    return supervisor.run(job, contents, worker.state.tasks[worker.get_current_task()])
+    try:
+        return supervisor.run(job, contents, worker.state.tasks[worker.get_current_task()])
+    except InputError as error:
+        return Unfit(worker.address, str(error))
 
 
 @functools.cache
@@ -54,12 +62,9 @@ def own_version() -> str:
     return version("probe-arena")
 
 
-def machine() -> str:
-    try:
-        model = re.search("model name.*", Path("/proc/cpuinfo").read_text())
-    except OSError:
-        model = None
-    return model[0] if model else platform.processor()
+def _key(recipe: Recipe) -> object:
+    """One coordinator may play equal policies from several places, or under several names."""
+    return recipe.located, recipe.log
 
 
 class _Slot:
@@ -68,7 +73,7 @@ class _Slot:
     def __init__(self, coordinator: str) -> None:
         self.coordinator = coordinator
         self.pool = LocalPool(1, _log.info)
-        self.proved: dict[str, Recipe] = {}
+        self.proved: dict[object, Recipe] = {}
         self.uses = 0
 
     def play(self, task: Task, watchdog: Watchdog, status: Any) -> object:
@@ -95,11 +100,9 @@ class _Supervisor:
             slot.uses += 1
         try:
             for recipe in recipes_of(job.task):
-                if recipe.fingerprint not in slot.proved:
-                    slot.proved[recipe.fingerprint] = self._prove(
-                        slot, recipe, contents, job.watchdog, status
-                    )
-            task = with_recipes(job.task, lambda recipe: slot.proved[recipe.fingerprint])
+                if (key := _key(recipe)) not in slot.proved:
+                    slot.proved[key] = self._prove(slot, recipe, contents, job.watchdog, status)
+            task = with_recipes(job.task, lambda recipe: slot.proved[_key(recipe)])
             return slot.play(task, job.watchdog, status)
         finally:
             with self._lock:
@@ -130,7 +133,7 @@ class _Supervisor:
             raise ChildProcessError(result.message)
         if isinstance(result, Fault):
             raise InputError(
-                f"{socket.gethostname()} cannot build {recipe.name} ({recipe.fingerprint[:12]}): "
+                f"{this_machine().name} cannot build {recipe.name} ({recipe.fingerprint[:12]}): "
                 f"{result.message}\nInstall the same packages there, and list every file that it "
                 "reads with files=[...]."
             )

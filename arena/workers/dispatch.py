@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.hosts.faults import Fault
-from arena.play.records import Limits
+from arena.play.records import MOST_CLOCK_SCALE, Limits
 from arena.play.tasks import Task
-from arena.workers.pool import Executor, Watchdog
+from arena.workers.pool import Executor, Unplayable, Watchdog
 
 _DEFAULT_TIMEOUT = 60.0
 _BACKSTOP_SECONDS = 1.0
@@ -30,7 +30,7 @@ class Dispatcher:
         return len(self._receivers) < self.executor.tasks_a_slot * self.executor.slots
 
     def submit(self, task: Task, watchdog: Watchdog, receive: Callable[[Any], None]) -> None:
-        """`receive` gets its result, or a Fault."""
+        """`receive` gets its result or a Fault; or else `Unplayable`."""
         self._receivers[id(task)] = receive
         self.executor.submit(task, watchdog)
 
@@ -58,6 +58,8 @@ class Dispatcher:
                 self.submit(task, watchdog, functools.partial(receive, index, False))
             while len(results) < len(tasks):
                 self.wait()
+                if errors := [it for it in results.values() if isinstance(it, Unplayable)]:
+                    raise errors[0]
                 self.meanwhile()
         finally:
             self.cancel(list(map(id, tasks)))
@@ -92,4 +94,6 @@ class Workers:
             thinking = periods * limits.clock[0] + 100 * limits.clock[1]
         elif limits and limits.time_ms:
             thinking = 2 * limits.time_ms / 1000
+        if limits and limits.reference_speed:
+            thinking *= MOST_CLOCK_SCALE
         return self.timeout or _DEFAULT_TIMEOUT + thinking

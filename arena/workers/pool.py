@@ -37,6 +37,10 @@ class Watchdog:
         return max(15.0, 3 * self.timeout)
 
 
+class Unplayable(InputError):
+    """In place of a task's result: no worker can run it. That is no fault of a policy."""
+
+
 class Executor(Protocol):
     @property
     def slots(self) -> int:
@@ -85,8 +89,12 @@ class LocalPool:
         self._lanes: list[set[int]] = []  # the cores for each worker, if they are pinned
         self._lane_of: dict[WorkerProcess, int] = {}
 
+    @property
+    def is_busy(self) -> bool:
+        return any(each.task for each in self._workers)
+
     def submit(self, task: Task, watchdog: Watchdog) -> None:
-        if not any(each.task for each in self._workers):  # Nothing has grown meanwhile.
+        if not self.is_busy:  # Nothing has grown meanwhile.
             self._weighed = time.monotonic()
         self._queue.append((task, watchdog))
         self._dispatch()

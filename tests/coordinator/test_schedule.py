@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.coordinator.schedule import Backlog, Schedule
+from arena.coordinator.shares import Share
 from arena.hosts.faults import Fault
 from arena.play.playing import Play, Played
 from arena.workers.dispatch import Dispatcher
@@ -49,7 +50,7 @@ def finished(schedule):
     dispatcher = schedule._dispatcher
     while not schedule.is_done:
         while dispatcher.has_room and schedule.has_more:
-            schedule.submit()
+            schedule.submit(Share())
         dispatcher.wait()
         yield from schedule.take_finished()
 

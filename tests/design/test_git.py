@@ -82,7 +82,7 @@ def test_every_kind_of_clone_gives_the_same_files_or_says_what_it_lacks(home):
     git("engine", "submodule", "deinit", "--force", "--all")
     assert files_at("linked", "old") == files_at("engine", "old") == files
     for option, cause in {
-        "--bare": "submodule update",
+        "--bare": "bare clone has no submodules",
         "--depth=1": "unshallow",
         "--filter=blob:none": "partial clone",
     }.items():
@@ -103,3 +103,33 @@ def test_files_in_lfs_are_filled_in():
     shutil.rmtree("engine/.git/lfs/objects")
     with pytest.raises(arena.InputError, match="git lfs fetch"):
         files_at("engine", "main")
+
+
+def test_a_revision_means_what_it_does_to_git_and_is_never_guessed(home, write):
+    git("engine", "branch", "me@home", "old")
+    git(".", "clone", "-o", "upstream", "engine", "with@sign")
+    shutil.copytree("engine/.git/modules", "with@sign/.git/modules")
+    for revision in ("with@sign@me@home", "with@sign@main~1", "engine@main@{1}"):
+        write("r.toml", f'max_moves = 2\n[sides.old]\ngit = "{revision}"\npolicy = "bot.py"')
+        assert not arena.match("old", "lowest", roster="r.toml", cohort="probe:1").failures
+    git("engine", "tag", "me@home", "main")
+    Path("engine/inner").mkdir()
+    for clone, revision, cause in [
+        ("engine", "me@home", "heads/me@home or tags/me@home"),
+        ("engine", "mian", "Did you mean 'main'"),
+        ("engine/inner", "main", "not a clone, but the folder inner/"),
+    ]:
+        with pytest.raises(arena.InputError, match=cause):
+            files_at(clone, revision)
+
+
+def test_the_advice_for_a_shallow_submodule_works(home):
+    git(
+        "engine", "config", "-f", ".gitmodules", "submodule.lib.url", (home / "engine/lib").as_uri()
+    )
+    commit("engine", {})
+    git(".", "clone", "--recurse-submodules", "--shallow-submodules", "engine", "other")
+    with pytest.raises(arena.InputError, match="lacks commit") as refusal:
+        files_at("other", "old")
+    subprocess.run(str(refusal.value).partition("Run: ")[2], shell=True, check=True)
+    assert files_at("other", "old")["lib/version"] == "1\n"

@@ -1,10 +1,9 @@
 """The HTML page, in a real browser."""
 
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import arena
 
@@ -12,25 +11,11 @@ NAME = '<img src=x onerror="alert(1)"></script>'
 
 
 @pytest.fixture
-def page(home):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("chromium is not on the PATH")
+def page(home, browser):
     arena.freeze(NAME, "lowest")
     arena.tournament("centre", "fair_d1", NAME, seeds=range(16))
     arena.leaderboard(output="board.html")
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
-        complaints, requests = [], []
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error))
-        page.on("dialog", lambda dialog: complaints.append(dialog))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((home / "board.html").as_uri())
-        yield page
-        assert complaints == []
-        assert set(requests) == {page.url}
+    return browser((home / "board.html").as_uri())
 
 
 def test_the_page_sorts_replays_and_fits_a_phone(page):
@@ -130,3 +115,28 @@ def test_a_match_has_a_page_with_its_verdict_its_test_and_its_replays(page):
     expect(page.locator(".board")).to_be_visible()
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_standings_fit_a_laptop_and_the_theme_outlasts_a_reload(page, toys):
+    sides = (f"a_rather_long_name_{level}=bid(level={level / 3})" for level in range(5))
+    run = arena.tournament(*sides, game="duel", seeds=range(400)).run
+    arena.leaderboard(run, output="board.html")
+    page.set_viewport_size({"width": 1280, "height": 700})
+    page.get_by_role("button", name="Light or dark").click()
+    page.reload()
+    assert page.evaluate("document.documentElement.style.colorScheme") == "dark"
+    assert page.get_by_role("region", name="Standings").evaluate(
+        "(it) => it.scrollWidth <= it.clientWidth"
+    )
+    page.locator("figure .row").first.hover()
+    assert (
+        page.locator("figure").first.locator(".dimmed").count()
+        == page.locator(".dimmed").count()
+        == 4
+    )
+    for game in range(page.locator("[name=game] option").count()):
+        page.locator("[name=game]").select_option(index=game)
+        page.get_by_label("Beside it").select_option(index=3)
+        names = [it.locator("b").all_inner_texts() for it in page.locator(".pane").all()]
+        others = [[it for it in each if not re.search("_[42]\\)", it)] for each in names]
+        assert len(names) == 2 and others[0] == others[1]

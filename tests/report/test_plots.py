@@ -126,10 +126,17 @@ def test_plots_show_the_stored_games(tables, install, seats, scoring, play, opti
         assert value_at(cost.x, cost.marks[at].x) == pytest.approx(1000 * seconds / turns, 0.01)
         assert value_at(cost.y, cost.marks[at].y) == near(row.value, cost.y)
 
-        heights = [100 - int(each) for each in re.findall(r"V(\d+)h", scores.marks[at].path)]
-        span = scores.x.low, scores.x.high
-        counts, _ = np.histogram(means.clip(*span), len(heights), span)
-        assert heights == pytest.approx(100 * counts / counts.max(), abs=0.51)
+        bars = re.findall(r"M([\d.]+) 100V(\d+)H([\d.]+)", scores.marks[at].path)
+        left, top, right = np.array(bars, float).T
+        centres = value_at(scores.x, (left + right) / 2)
+        nearest = abs(means[:, None] - centres).argmin(axis=1)
+        counts, width = (
+            np.bincount(nearest),
+            value_at(scores.x, right[0]) - value_at(scores.x, left[0]),
+        )
+        assert abs(means - centres[nearest]).max() < 0.51 * width
+        assert len(set(means)) > 9 or centres[nearest] == near(means, scores.x)
+        assert 100 - top == pytest.approx((100 * counts / counts.max()).clip(4), abs=0.51)
         assert value_at(scores.x, scores.marks[at].x) == near(np.median(means), scores.x)
 
         assert {game["end"] for game, _ in itertools.chain(*blocks)} <= {"finished", "cap"}
@@ -188,7 +195,8 @@ def test_a_suite_s_profiles_and_games_show_the_stored_games(toys, write):
 def test_a_sequential_test_s_path_ends_where_the_test_did(toys, game, bounds):
     result = arena.match("bid(level=0.4)", "bid", game=game, sprt=bounds, seeds=range(2000))
     with open_store(None) as store:
-        plot = sprt_plot("", result, sprt_path(Run.load(store, store.runs.find("latest"))))
+        run = Run.load(store, store.runs.find("latest"))
+        plot = sprt_plot("", run, sprt_path(run))
     llr, upper, lower = (corners(plot, mark) for mark in plot.marks)
     assert len(llr) == result.pairs > 10 and llr[-1][0] == near(result.pairs, plot.x)
     assert [lower[-1][1], upper[-1][1]] == near(list(result.sprt.thresholds), plot.y)

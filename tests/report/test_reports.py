@@ -30,8 +30,8 @@ def lead(result):
         ((0.01, 0), {}, "INCONCLUSIVE", "but chance could explain that."),
         ((0, 0), {}, "INCONCLUSIVE", "averaged the same as old"),
         ((2, 0), {"gates": "mean(delta.score) > 9"}, "FAIL", "mean(delta.score) > 9 does not hold"),
-        ((2, 0), {"sprt": (0, 2)}, "PASS", "chose a difference of +2 points over one of 0, if no"),
-        ((0, 2), {"sprt": (-2, 0)}, "FAIL", "chose a difference of -2 points over one of 0."),
+        ((2, 0), {"sprt": (0, 2)}, "PASS", "ruled out a lead of 0 points or less, if no"),
+        ((0, 2), {"sprt": (-2, 0)}, "FAIL", "ruled out a lead of 0 points or more."),
         ((0.1, 0), {"sprt": (0, 0.1)}, "INCONCLUSIVE", "the games ran out before the test chose"),
         ((0, 1), {"game": "duel"}, "FAIL", "Elo below old over 32 pairs"),
         ((9, 0), {"game": "duel"}, "PASS", "scored 100% against old over 32 pairs"),
@@ -76,7 +76,7 @@ def test_a_study_of_long_specs_fits_and_marks_its_baseline_and_winner(tables, wr
     title, sentence = lead(result)
     assert title == "Verdict: PASS (confirmatory)"
     assert re.search(r"level=3 was chosen from 2 candidates, and then averaged \S+ more", sentence)
-    assert re.search(r"\n1 .*level=3.*\(winner\)", str(result), re.DOTALL)
+    assert re.search(r"\n1 .*level=3.*\(selected\)", str(result), re.DOTALL)
     assert "(baseline)" in str(result)
     assert str(result).count("training seeds") == 1
 
@@ -168,7 +168,7 @@ def test_a_drop7_replay_marks_the_new_disc_and_says_where_it_went(cli):
 
 def test_a_replay_of_any_game_names_the_seats_and_the_winner(toys, cli):
     arena.match("big=bid(level=9)", "small=bid", game="duel", seeds=[0])
-    text = cli("replay", "--policy", "small").stdout
+    text = cli("replay", "--policy", "small", "--seed", 0).stdout
     assert text.startswith("Seat 0 (small) against Seat 1 (big)")
     assert text.endswith("\nSeat 1 (big) won after 2 moves: done.\n")
 

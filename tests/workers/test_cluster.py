@@ -1,6 +1,5 @@
 """A real Dask scheduler and two workers, on the loopback address."""
 
-import contextlib
 import json
 import os
 import signal
@@ -33,50 +32,10 @@ WEIGHTED = """
 """
 
 
-class Dask:
-    def __init__(self, folder):
-        self.folder, self.processes = folder, []
-        self.start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
-        self.workers = [self.add_worker() for _ in range(2)]
-
-    def add_worker(self, *more):
-        return self.start(
-            "worker",
-            *more,
-            "--nthreads",
-            "1",
-            "--no-nanny",
-            "--local-directory",
-            self.folder,
-            "--dashboard-address",
-            "127.0.0.1:0",
-        )
-
-    def start(self, *words):
-        common = [
-            "--host",
-            "127.0.0.1",
-            "--no-dashboard",
-            "--scheduler-file",
-            self.folder / "scheduler.json",
-        ]
-        command = [sys.executable, "-m", "dask", *words, *common]
-        self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL))
-        return self.processes[-1]
-
-    def address(self):
-        with contextlib.suppress(OSError, ValueError):
-            return json.loads((self.folder / "scheduler.json").read_text())["address"]
-
-
 @pytest.fixture(scope="module")
-def dask(tmp_path_factory):
-    pytest.importorskip("distributed")
-    cluster = Dask(tmp_path_factory.mktemp("dask"))
-    yield cluster
-    for process in cluster.processes:
-        process.kill()
-        process.wait()
+def dask(start_dask):
+    with start_dask(workers=2) as cluster:
+        yield cluster
 
 
 @pytest.fixture
@@ -172,7 +131,7 @@ with distributed.LocalCluster(n_workers=1, protocol="tcp", **options) as cluster
 def test_a_time_budget_on_unlike_machines_draws_a_warning(dask, address, cli, until):
     words = ("match", "lowest", "centre", "--time", 50, "--cluster", address, "--fresh")
     assert "machines differ" not in cli(*words).stderr
-    odd = dask.add_worker("--preload", "import arena.workers.dask_worker as it; it.machine = str")
+    odd = dask.add_worker("--preload", "import arena.play.machines as it; it.processor = str")
     until(lambda: "machines differ" in cli(*words).stderr)
     odd.kill()
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from arena.design.rosters.copies import Source
-from arena.errors import InputError
+from arena.errors import InputError, suggest
 from arena.specs.recipe import digest
 
 _LINK, _EXECUTABLE, _SUBMODULE = "120000", "100755", "160000"
@@ -24,6 +25,7 @@ _LFS_POINTER = re.compile(
 )
 # A partial clone would otherwise fetch what it lacks, and store it.
 _ONLY_READING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_REPLACE_OBJECTS": "1"}
+_LIST_REFS = ("for-each-ref", "--format=%(refname) %(objectname)")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,11 @@ class _Repository:
     def folder(self, option: str) -> Path:
         return self.place / self.ask("rev-parse", option)
 
+    def remote(self) -> str:
+        """The one to name in advice."""
+        remotes = self.ask("remote").split()
+        return remotes[0] if remotes and "origin" not in remotes else "origin"
+
     def items(self, commit: str) -> Iterator[_Item]:
         for row in filter(None, self.ask("ls-tree", "-rz", "--full-tree", commit).split("\0")):
             about, _, path = row.partition("\t")
@@ -81,18 +88,48 @@ class _Repository:
 
 
 def from_git(clone: Path, revision: str) -> Source:
-    repository = _Repository(clone)
+    repository = _repository_at(clone)
+    commit = _commit_of(repository, revision)
+    tree = repository.ask("rev-parse", f"{commit}^{{tree}}")
+    return Source(digest(["git", tree]), lambda folder: _write(repository, commit, folder, clone))
+
+
+def _repository_at(clone: Path) -> _Repository:
     try:
-        commit = repository.ask(
-            "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}"
-        )
-        tree = repository.ask("rev-parse", f"{commit}^{{tree}}")
+        prefix = _Repository(clone).ask("rev-parse", "--show-prefix")
     except LookupError as error:
         raise InputError(
-            f"git cannot find {revision!r} in {clone}: {error}\nWrite the folder of a clone, then @"
-            " and a branch, tag or commit. A shallow clone may need: git fetch --unshallow"
+            f"git finds no clone in {clone}: {error}\nWrite the folder of a clone, then @ and a"
+            " branch, tag or commit."
         ) from None
-    return Source(digest(["git", tree]), lambda folder: _write(repository, commit, folder, clone))
+    if prefix:
+        raise InputError(
+            f"{clone} is not a clone, but the folder {prefix} of one. Name the clone's own folder,"
+            f" and begin the paths of its policy and its build with {prefix}"
+        )
+    return _Repository(clone)
+
+
+def _commit_of(repository: _Repository, revision: str) -> str:
+    """A branch that only a remote has is found there, as `git switch` would find it."""
+    name, rest = re.split(r"(?=[~^]|@\{|$)", revision, maxsplit=1)
+    refs = dict(each.split() for each in repository.ask(*_LIST_REFS).splitlines())
+    own = [each for each in (f"refs/heads/{name}", f"refs/tags/{name}") if each in refs]
+    remote = [each for each in refs if each.split("/", 3)[1::2] == ["remotes", name]]
+    found = own or remote * (name != "HEAD")
+    if len({refs[each] for each in found}) > 1:
+        names = " or ".join(each.removeprefix("refs/") for each in found)
+        raise InputError(f"{name!r} in {repository.place} could be {names}. Write one of those.")
+    try:
+        meant = found[0] + rest if found and not own else revision
+        return repository.ask("rev-parse", "--verify", "--end-of-options", f"{meant}^{{commit}}")
+    except LookupError:
+        is_shallow = repository.ask("rev-parse", "--is-shallow-repository") == "true"
+        names = " ".join(each.split("/", 2)[-1] for each in refs)
+        hint = (
+            "It is shallow: git fetch --unshallow" if is_shallow else suggest(name, names.split())
+        )
+        raise InputError(f"git cannot find {revision!r} in {repository.place}. {hint}") from None
 
 
 def _write(repository: _Repository, commit: str, folder: Path, work_tree: Path) -> None:
@@ -105,7 +142,8 @@ def _write(repository: _Repository, commit: str, folder: Path, work_tree: Path) 
             f"{work_tree} lacks some files of {commit[:12]}, as a partial clone may. To fetch them,"
             f" run there: git archive {commit[:12]} > /dev/null"
         ) from None
-    _fill_from_lfs(repository, items, folder, f"in {work_tree}: git lfs fetch origin {commit}")
+    cure = f"in {work_tree}: git lfs fetch {repository.remote()} {commit}"
+    _fill_from_lfs(repository, items, folder, cure)
     for item in (each for each in items if each.mode == _SUBMODULE):
         (folder / item.path).mkdir(parents=True, exist_ok=True)
         if name := _submodule_names(repository, commit).get(item.path):
@@ -167,13 +205,17 @@ def _submodule_names(repository: _Repository, commit: str) -> dict[str, str]:
 def _submodule(repository: _Repository, name: str, item: _Item, work_tree: Path) -> _Repository:
     """A linked work tree has submodules of its own, and an old clone keeps them in place."""
     places = [repository.folder(it) / "modules" / name for it in ("--git-dir", "--git-common-dir")]
+    cure = "Run there: git submodule update --init --recursive"
+    if not (work_tree / ".git").exists():
+        cure = "A bare clone has no submodules, so name one made by: git clone --recurse-submodules"
     for place in filter(Path.is_dir, [*places, work_tree / item.path / ".git"]):
         try:
             (found := _Repository(place, is_git_dir=True)).ask("cat-file", "-e", item.id)
         except LookupError:
+            fetch = ["git", "-C", str(place), "--work-tree=.", "fetch", found.remote(), item.id]
+            cure = f"Run: {shlex.join(fetch)}"
             continue
         return found
     raise InputError(
-        f"{work_tree} lacks commit {item.id[:12]} of its submodule {item.path}. In a clone with a"
-        " work tree, run: git submodule update --init --recursive && git fetch --recurse-submodules"
+        f"{work_tree} lacks commit {item.id[:12]} of its submodule {item.path}. {cure}"
     )

@@ -11,7 +11,7 @@ from pathlib import Path
 from arena.textfile import was_written_here
 
 _BESIDE_A_STORE = re.compile(r"(.+)(?:\.frozen|\.logs|-wal|-shm|-journal)")
-_LOCK_OR_DRAFT = re.compile(r"\..+\.(?:[0-9a-f.]+\.lock|\d+\.tmp)")
+_LOCK_OR_DRAFT = re.compile(r"\..+\.(?:(?:[0-9a-f.]+|server)\.lock|\d+\.tmp)")
 _STORE_MARK, _STORE_MARK_AT = b"ARNA", 68  # SQLite's application id
 
 

@@ -115,7 +115,16 @@ def _display_names(roster: Roster, entries: Mapping[str, Upload]) -> dict[str, s
     return shown
 
 
-def versions_outside(roster: Roster, leave_out: IsOwn) -> list[object]:
+def state_of(roster: Roster, leave_out: IsOwn) -> object:
+    """Changes whenever the roster or any of its sides does."""
+    state = []
+    for each in list(map(roster.in_game, roster.file.games)) or [roster]:
+        folder = [each.located(each.file.folder)] if each.file.folder else []
+        state.append((stamps([each.path, *folder], leave_out), _versions_outside(each, leave_out)))
+    return state
+
+
+def _versions_outside(roster: Roster, leave_out: IsOwn) -> list[object]:
     """Changes whenever the source of a side that is not in the folder does."""
     versions: list[object] = []
     for table in roster.file.sides.values():
@@ -131,8 +140,11 @@ def versions_outside(roster: Roster, leave_out: IsOwn) -> list[object]:
 
 
 def _revision(roster: Roster, git: str) -> tuple[Path, str]:
-    place, at_sign, revision = git.rpartition("@")
-    return (roster.located(place), revision) if at_sign else (roster.located(git), "HEAD")
+    """A folder's name and a revision may each have an @ of their own."""
+    cuts = [at for at, character in enumerate(git) if character == "@"]
+    options = [(roster.located(git[:at]), git[at + 1 :]) for at in reversed(cuts)]
+    options.insert(0, (roster.located(git), "HEAD"))
+    return next((each for each in options if each[0].is_dir()), options[bool(cuts)])
 
 
 def _from_table(roster: Roster, table: SideTable, entry: Upload | None) -> Listed:

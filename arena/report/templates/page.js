@@ -22,13 +22,47 @@ function sortable(table) {
   }));
 }
 
-function highlightSeries(section) {
-  section.addEventListener("pointerover", (event) => {
-    const series = event.target.closest("[data-series]")?.dataset.series;
-    for (const mark of section.querySelectorAll(".plots [data-series]")) {
+// Only a mouse points. A finger that scrolls would leave a plot faded.
+function highlightSeries(figure) {
+  const dim = (series) => {
+    for (const mark of figure.querySelectorAll("[data-series]")) {
       mark.classList.toggle("dimmed", series !== undefined && mark.dataset.series !== series);
     }
+  };
+  figure.addEventListener("pointerover", (event) => {
+    if (event.pointerType === "mouse") dim(event.target.closest("[data-series]")?.dataset.series);
   });
+  figure.addEventListener("pointerleave", () => dim(undefined));
+}
+
+// A figure that has slid partly under the pinned names would read as another figure.
+function hideCutFigures(scroller) {
+  scroller.addEventListener("scroll", () => {
+    const table = scroller.querySelector("table");
+    const edge = table?.querySelector(".names")?.getBoundingClientRect().right;
+    if (edge === undefined) return;
+    [...table.rows[0].cells].forEach((head, column) => {
+      const { left, right } = head.getBoundingClientRect();
+      const isCut = !head.matches(".names") && scroller.scrollLeft > 0 && left < edge - 8 && right > edge;
+      if (head.classList.contains("cut") === isCut) return;
+      for (const row of table.rows) row.cells[column].classList.toggle("cut", isCut);
+    });
+  }, { passive: true });
+}
+
+// Storage is refused in some private windows.
+function remembered(name, value) {
+  try {
+    if (value !== undefined) localStorage[`arena ${name}`] = value;
+    return localStorage[`arena ${name}`];
+  } catch { return undefined; }
+}
+
+function switchTheme() {
+  const style = document.documentElement.style;
+  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = dark ? "light" : "dark";
+  remembered("theme", style.colorScheme);
 }
 
 function keepCurrent() {
@@ -41,11 +75,3 @@ function keepCurrent() {
     });
   }
 }
-
-document.querySelectorAll(".standings").forEach(sortable);
-document.querySelectorAll("section").forEach(highlightSeries);
-document.getElementById("theme").onclick = () => {
-  const style = document.documentElement.style;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
-};

@@ -17,7 +17,8 @@ BOOK = "book"
 _LONGEST_MATE = 1000
 _SCORE = re.compile(r"(?:([-+]?)M(\d{1,9})|([-+]?\d{1,9}\.\d+))/(\d{1,9})")
 _EVAL = re.compile(r"\[%eval\s+(?:#([-+]?\d{1,9})|([-+]?\d{1,9}(?:\.\d+)?))(?:,(\d{1,9}))?\]")
-_TIME = re.compile(r"(?:^|\s)(\d{1,9}(?:\.\d+)?)s\b")
+_TIME = re.compile(r"(?:^|\s)(\d{1,9}(?:\.\d+)?)(m?)s\b")
+_ELAPSED = re.compile(r"\[%emt\s+(?:(\d{1,4}):(\d\d?):)?(\d{1,9}(?:\.\d+)?)\]")
 _NODES = re.compile(r"\bn=(\d{1,18})")
 
 
@@ -27,13 +28,18 @@ def comment_of(notes: Mapping[str, Any], white: bool) -> str:
     score, command = _scores(known, 1 if white else -1)
     depth = int(known.get("depth", 0))
     first = [f"{score}/{depth}"] if depth else []
-    first += [f"{known['seconds']:.3f}s"] if "seconds" in known else []
+    first += [_time_text(known["seconds"])] if "seconds" in known else []
     parts = [
         " ".join(first),
         f"n={int(known['work'])}" if "work" in known else "",
         f"[%eval {command}{f',{depth}' if depth else ''}]" if command else "",
     ]
     return ", ".join(filter(None, parts)).replace(" ", TIE)
+
+
+def _time_text(seconds: float) -> str:
+    """A quick move would otherwise take no time at all."""
+    return f"{seconds:.{3 if seconds >= 0.1 else 6}f}s"
 
 
 def notes_from(centipawns: int) -> dict[str, int]:
@@ -58,7 +64,9 @@ def notes_in(comment: str, white: bool) -> dict[str, float]:
         notes["mate" if moves else "cp"] = value if white else -value
         notes |= {"depth": int(depth)} if depth else {}
     if time := _TIME.search(comment):
-        notes["seconds"] = float(time[1])
+        notes["seconds"] = float(time[1]) / (1000 if time[2] else 1)
+    elif time := _ELAPSED.search(comment):
+        notes["seconds"] = 3600 * int(time[1] or 0) + 60 * int(time[2] or 0) + float(time[3])
     if nodes := _NODES.search(comment):
         notes["work"] = int(nodes[1])
     return notes

@@ -19,6 +19,7 @@ class Chess(ABC):
     max_moves = 1000  # half-moves; the fifty-move rule ends nearly every game long before
     perfect_information = True
     seat_names = COLOURS
+    move_name = "half-move"
     tiles = TILES
     program = "uci"
 

@@ -114,6 +114,8 @@ def _time_controls(setting: Any, row: Row) -> dict[str, object]:
 
 
 def _time_control(setting: Any, odds: float) -> str:
+    if setting.imported:
+        return "?"
     if setting.clock:
         seconds, increment = (each * odds for each in setting.clock)
         period = f"{setting.clock_moves}/" if setting.clock_moves else ""

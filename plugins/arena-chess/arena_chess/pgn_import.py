@@ -161,6 +161,9 @@ def _end(played: Played, actions: list[str]) -> str:
         return "time"
     if termination in _FORFEITS:
         return "forfeit"
+    last = played.game.comments.get(len(played.game.moves) - 1, "")
+    if played.score == 0.5 and last.split()[-1:] == ["cap"]:  # as Arena writes it
+        return "cap"
     return "adjudicated_draw" if played.score == 0.5 else "resignation"
 
 

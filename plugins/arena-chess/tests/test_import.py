@@ -110,3 +110,17 @@ def test_the_ending_is_named_as_arena_names_it(game, end):
 def test_a_bad_file_is_refused_with_its_line(text, message):
     with pytest.raises(arena.InputError, match=message):
         read(text)
+
+
+def test_times_are_read_in_each_usual_form_and_one_that_is_missing_is_not_zero(cli):
+    moves = "1. e4 {book} e5 {book} 2. Nf3 {+0.10/5 1500ms} Nc6 3. Bc4 {[%emt 0:01:02.5]} Nf6"
+    moves += " 4. d3 {0.000500s} Bc5 {cap}"
+    read(*(pgn(*names, "1/2-1/2", moves) for names in ("ab", "ba")))
+    cli("chess", "import", "games.pgn")
+    row = next(arena.export())
+    assert [it and it["seconds"] for it in row["notes"][::2]] == [1.5, 62.5, 0.0005]
+    assert (row["seconds"], row["end"]) == (64.0005, "cap")
+    assert '[TimeControl "?"]' in (again := cli("chess", "pgn").stdout) and "0.000500s" in again
+    read(*(pgn(*names, moves="1. e4 {book} e5 2. d4") for names in ("ab", "ba")))
+    report = cli("chess", "import", "games.pgn").stdout
+    assert [it.split()[-1] for it in report.splitlines() if "unmetered" in it] == ["-", "-"]

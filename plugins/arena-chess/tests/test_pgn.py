@@ -75,7 +75,7 @@ def test_every_move_has_its_figures_without_adjudication(cli, match, pair):
     assert max(len(line) for line in text.splitlines() if "Fingerprint" not in line) < 80
     [game] = (each for each in games_in(text) if each.headers["White"] == "new")
     white, black, *others = game.mainline()
-    assert re.fullmatch(r"\+0\.31/1 \d+\.\d{3}s, n=40, \[%eval 0\.31,1\]", white.comments[0])
+    assert re.fullmatch(r"\+0\.31/1 \d+\.\d{3,6}s, n=40, \[%eval 0\.31,1\]", white.comments[0])
     assert black.comments[0].startswith("-M4/1 ")
     assert (black.eval().white(), black.eval_depth()) == (chess.engine.Mate(2), 1)
     assert [node.eval() for node in others] == [white.eval(), black.eval()] * 2

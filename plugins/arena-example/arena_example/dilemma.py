@@ -63,9 +63,10 @@ class Dilemma:
     constant_sum = False
     scoring = "points"
     metrics = ("cooperation",)
+    move_name = "round"
     tiles: ClassVar = {
-        "C": arena.Tile("C", fill="#2e7d4f"),
-        "D": arena.Tile("D", fill="#b3402f"),
+        "C": arena.Tile("C", fill="#2e7d4f", name="cooperated"),
+        "D": arena.Tile("D", fill="#b3402f", name="defected"),
         " ": arena.Tile(),
     }
 

@@ -18,6 +18,10 @@ class View:
     history: tuple[str, ...]
     legal: ClassVar[tuple[str, ...]] = ("pass", "bet")  # the referee refuses anything else
 
+    def describe(self) -> str:
+        """For replays."""
+        return f"Your card is {CARDS[self.card]}. So far: {', '.join(self.history) or 'nothing'}."
+
 
 class Hand:
     """One episode, of the full form."""
@@ -60,7 +64,8 @@ class Hand:
         rows = [
             CARDS[card] + "o" * stake for card, stake in zip(self._cards, self._stakes, strict=True)
         ]
-        return arena.Drawing([row.ljust(3) for row in rows], f"pot: {sum(self._stakes)}")
+        pot, seats = f"pot: {sum(self._stakes)}", [f"Seat {seat}" for seat in range(SEATS)]
+        return arena.Drawing([row.ljust(3) for row in rows], pot, row_labels=seats)
 
 
 class Kuhn:
@@ -76,7 +81,7 @@ class Kuhn:
     score_range = (-2, 4)
     metrics = ("bets", "pot")
     tiles: ClassVar = {
-        "o": arena.Tile(fill="#f2c14e"),
+        "o": arena.Tile(fill="#f2c14e", name="a chip in the pot"),
         " ": arena.Tile(),
         **{card: arena.Tile(card, fill="#3b6ea5", shape="square") for card in CARDS},
     }

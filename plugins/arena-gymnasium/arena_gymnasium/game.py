@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import re
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -100,7 +99,7 @@ class Episode:
     def draw(self) -> arena.Drawing:
         text = _as_text(self._env.unwrapped)
         if text is None:
-            return arena.Drawing([], textwrap.shorten(str(self._observation), 120))
+            return arena.Drawing([])
         lines = _COLOUR.sub("", _HIGHLIGHTED.sub("@", text)).splitlines()
         # Gymnasium's own text games name the last action on a line such as "  (Left)".
         notes = [line for line in lines if line.lstrip().startswith("(")]

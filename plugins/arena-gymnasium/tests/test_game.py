@@ -223,7 +223,7 @@ def test_text_environments_are_drawn():
     episode = load('id="FrozenLake-v1", args={"is_slippery": false}').start(0)
     episode.play(2)
     assert episode.draw() == arena.Drawing(["S@FF", "FHFH", "FFFH", "HFFG"], "(Right)")
-    assert load(OWN).start(0).draw().caption.startswith("[")
+    assert arena.describe(load(OWN).start(0).observe()).startswith("[")
 
 
 def test_the_readmes_function_beats_random_and_a_wrong_action_is_invalid():

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.slow
 
 SMALL = "policy: MlpPolicy\n  n_timesteps: 256\n  policy_kwargs: dict(net_arch=[8])"
 TIME = "rl_zoo3.wrappers.TimeFeatureWrapper"
+STACK = "stable_baselines3.common.vec_env.VecFrameStack"
 RUNS = {
     "normalised and stacked": (
         "ppo",
@@ -21,6 +22,11 @@ RUNS = {
         "n_steps: 64, normalize: true, frame_stack: 3",
     ),
     "off-policy": ("dqn", "CartPole-v1", "buffer_size: 500, normalize: true"),
+    "stacked first": (
+        "a2c",
+        "Pendulum-v1",
+        f"normalize: true, vec_env_wrapper: [{{{STACK}: {{n_stack: 2}}}}]",
+    ),
     "wrapped": ("sac", "Pendulum-v1", f"learning_starts: 240, env_wrapper: {TIME}"),
 }
 SEEDS = range(3)
@@ -61,6 +67,9 @@ def test_every_model_of_a_run_scores_as_in_the_zoo(run, tmp_path, monkeypatch):
             with pytest.raises(arena.InputError, match=f'wrappers=\\["{TIME}"'):
                 arena.tournament(*sides, game=game, seeds=SEEDS)
             game = f'gymnasium(id="{name}", wrappers=["{TIME}"])'
+        Path("picked.zip").symlink_to(models[1])
+        with pytest.raises(arena.InputError, match="is a link"):
+            arena.tournament("sb3:picked.zip", game=game, seeds=SEEDS)
         arena.tournament(*sides, game=game, seeds=SEEDS)
     for model in models:
         scores = [row["score"] for row in arena.export() if row["policy"] == model.stem]

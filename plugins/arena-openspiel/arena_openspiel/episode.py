@@ -1,20 +1,14 @@
 """One game in progress. Compiled."""
 
-import re
-from typing import Any, Final
+from typing import Any
 
 import pyspiel
 
 import arena
+from arena_openspiel import drawing
 from arena_openspiel.rules import Rules
 from arena_openspiel.timeline import SIMULTANEOUS, Timeline
 from arena_openspiel.views import OpenView, SearchableView, View
-
-_COLOUR: Final = re.compile(r"\x1b\[[0-9;]*m")
-_CELLS: Final = re.compile(r"[.a-zA-Z]{3,20}")
-# A text that is longer than any board is a log of the game, and only its end is news.
-_LONGEST_BOARD: Final = 60
-_END_OF_LOG: Final = 10
 
 
 class Episode:
@@ -67,19 +61,10 @@ class Episode:
         return self._timeline
 
     def action_text(self, seat: int, action: int) -> str:
-        return str(self._timeline.state.action_to_string(seat, action))
+        return drawing.action_text(self._timeline.state, seat, action)
 
     def draw(self) -> arena.Drawing:
-        """OpenSpiel's own text, which shows every card. No policy sees a drawing."""
-        lines = _COLOUR.sub("", str(self._timeline.state)).expandtabs().rstrip().splitlines()
-        if len(lines) > 1 and len(set(map(len, lines))) == 1 and all(map(_CELLS.fullmatch, lines)):
-            # A plain grid, on which replays can mark each move. Only Amazons counts cells from 1.
-            first = int(self._timeline.state.get_game().get_type().short_name == "amazons")
-            rows, columns = ([str(first + n) for n in range(len(it))] for it in (lines, lines[0]))
-            return arena.Drawing(lines, row_labels=rows, column_labels=columns)
-        if len(lines) > _LONGEST_BOARD:
-            lines = ["...", *lines[-_END_OF_LOG:]]
-        return arena.Drawing([], "\n".join(lines) + "\n")
+        return drawing.drawing(self._timeline.state)
 
 
 def joint(actions: dict[int, Any], seats: int) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import pyspiel
 
 import arena
+from arena_openspiel import drawing
 from arena_openspiel.episode import Episode, joint
 from arena_openspiel.loading import draws_for_itself, quiet, reason, seeded
 from arena_openspiel.rules import Rules
@@ -21,6 +22,7 @@ class Game:
         self._draws = draws_for_itself(rules.game)
         self.seats, self.scoring = rules.seats, rules.scoring
         self.perfect_information = rules.perfect_information
+        self.seat_names, self.tiles = drawing.seat_names(rules.game), drawing.tiles(rules.game)
         self.score_range = _score_range(rules.game)
         # Other games may or may not have a constant sum, which practice games will show.
         self.constant_sum = rules.game.utility_sum() is not None or None

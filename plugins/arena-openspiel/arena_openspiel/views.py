@@ -8,6 +8,7 @@ from typing import Any
 import pyspiel
 
 import arena
+from arena_openspiel import poker
 from arena_openspiel.rules import Rules, rules_of
 from arena_openspiel.timeline import CHANCE, TERMINAL, Timeline
 
@@ -54,6 +55,22 @@ class View:
             return str(self._source["names"][action])
         return str(self._state().action_to_string(self.seat, action))
 
+    def describe(self) -> str:
+        """What this seat knows. Where nothing is hidden, the position says more than the moves."""
+        game, fields = self._rules.game, self._rules.fields
+        if game.get_type().short_name in poker.GAMES:
+            stakes = self._field("observation_tensor")[-self._rules.seats :]
+            return poker.seat_text(game, self.seat, self.information_state_string, stakes)
+        names = ["observation_string", "information_state_string"]
+        for name in names if self._rules.perfect_information else names[::-1]:
+            if name in fields:
+                return str(self._field(name)).rstrip()
+        return self._plain_text()
+
+    def _plain_text(self) -> str:
+        tensors = [name for name in self._rules.fields if name.endswith("tensor")]
+        return " ".join(f"{each:g}" for each in self._field(tensors[0])) if tensors else ""
+
     def _field(self, name: str) -> Any:
         if name not in self._rules.fields:
             raise arena.InputError(
@@ -87,6 +104,9 @@ class OpenView(View):
     def state(self) -> Any:
         """A `pyspiel.State`: the policy's own, to change."""
         return self._state().clone()
+
+    def _plain_text(self) -> str:
+        return str(self._state()).rstrip()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Restoring a state plays its game through. Late in a game, a reader of text is spared."""

@@ -1,4 +1,5 @@
 import pickle
+import random
 import re
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from random import Random
 import numpy as np
 import pyspiel
 import pytest
+from arena_openspiel import drawing
 
 import arena
 from arena.testing import assert_conforms
@@ -74,7 +76,7 @@ def test_the_deal_follows_the_seed_and_not_the_play():
             episode = game.start(seed)
             for action in actions:
                 episode.play({episode.to_act[0]: action})
-            cards.append(re.search("Cards.*", episode.draw().caption)[0])
+            cards.append(tuple(re.findall("[JQK][♠♥]", episode.draw().caption)))
         assert cards[0] == cards[1]
         deals.add(cards[0])
     assert len(deals) > 20
@@ -170,10 +172,11 @@ def test_a_bad_game_is_refused_with_the_fix(text, error):
         load(text)
 
 
-def test_a_replay_is_openspiel_s_own_text_with_the_move_marked():
+def test_a_replay_has_a_key_and_the_move_marked():
     arena.match("random", "random", game="openspiel:tic_tac_toe", seeds=[0], workers=1)
-    _, played, *rows = cli("replay", "--move", "1").stdout.strip().split("\n")[1:]
-    row, column = map(int, re.search(r"Seat 0 played x\((\d),(\d)\)", played).groups())
+    key, _, played, *rows = cli("replay", "--move", "1").stdout.strip().split("\n")[1:]
+    row, column = map(int, re.search(r"Player x played row (\d), column (\d)", played).groups())
+    assert key == "Key: x is Player x, o is Player o"
     assert rows[row].removeprefix(f"{row} │").index("[x]") == 3 * column
 
 
@@ -226,3 +229,37 @@ def test_a_wrapper_keeps_its_own_seed_and_hangman_its_word():
     assert noisy.start(0).to_act == [0]
     hangman = arena.load("game", "openspiel:python_hangman")
     assert not hangman.perfect_information and not hasattr(hangman.start(0).observe(0), "state")
+
+
+@pytest.mark.parametrize("text", ["kuhn_poker(players=3)", "leduc_poker", "leduc_poker(players=3)"])
+def test_a_poker_hand_shows_the_cards_that_win_and_the_pot_that_is_won(text):
+    for seed in range(40):
+        episode, chance = load(text).start(seed), random.Random(seed)
+        while episode.end is None:
+            view = episode.observe(seat := episode.to_act[0])
+            cards = re.findall(r"holds (\S+),", episode.draw().caption)
+            words = pickle.loads(pickle.dumps(view)).describe()
+            assert words == view.describe() and f"Your card is {cards[seat]}." in words
+            episode.play({seat: chance.choice([it for it in view.legal if it] or view.legal)})
+        caption, scores = episode.draw().caption, list(episode.scores)
+        stakes = list(map(float, re.findall(r"put in (\d+)", caption)))
+        assert f"Pot: {sum(stakes):g}" in caption
+        board = re.findall(r"Board: (.)", caption)
+        hands = [([it[0]] == board, "TJQK".index(it[0])) for it in cards]
+        winners = [seat for seat, hand in enumerate(hands) if hand == max(hands)]
+        won = [sum(stakes) / len(winners) * (at in winners) - it for at, it in enumerate(stakes)]
+        assert scores == pytest.approx(won)
+
+
+@pytest.mark.parametrize("name", sorted(set(drawing._MARKS) - {"amazons", "ultimate_tic_tac_toe"}))
+def test_a_seat_is_named_after_the_mark_that_its_first_move_places(name):
+    episode = (game := load(name)).start(0)
+    seat, before = episode.to_act[0], str(episode.hidden().state)
+    episode.play({seat: episode.observe(seat).legal[0]})
+    after = re.sub(r"\x1b\[[0-9;]*m|[][]", " ", str(episode.hidden().state))
+    mark, other = (game.seat_names[at][-1] for at in (seat, 1 - seat))
+    cells = zip(before.splitlines()[::-1], after.splitlines()[::-1], strict=False)
+    moved = {new for old, row in cells for was, new in zip(old, row, strict=False) if was != new}
+    assert mark in moved or after.count(mark) - before.count(mark) > after.count(
+        other
+    ) - before.count(other)

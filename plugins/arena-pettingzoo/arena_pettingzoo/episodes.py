@@ -1,14 +1,13 @@
 """Episodes, for each of PettingZoo's two APIs."""
 
 import contextlib
-import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from arena_gymnasium.actions import Space, allowed, check_mask, convert
 
 import arena
-from arena_pettingzoo.views import Rules, View, mask_of
+from arena_pettingzoo.views import Rules, View, grid_text, mask_of
 
 
 class Episode:
@@ -34,9 +33,6 @@ class Episode:
     def _seen_by(self, agent: Any) -> tuple[Any, Any]:
         """Its observation and its info."""
         raise NotImplementedError
-
-    def _last_seen_by(self, agent: Any) -> Any:
-        return self._seen_by(agent)[0]
 
     def _step(self, actions: dict[Any, Any]) -> None:
         raise NotImplementedError
@@ -88,15 +84,11 @@ class Episode:
         return self._seats[agent]
 
     def draw(self) -> arena.Drawing:
-        text = _as_text(self._env.unwrapped)
-        if text is None and not self.to_act:
-            text, agent = "", self.rules.agents[0]
+        text, first = _as_text(self._env.unwrapped), self.rules.agents[0]
+        if text is None:
             with contextlib.suppress(Exception):  # An agent that has left is owed no observation.
-                text = f"{agent} sees {_briefly(self._last_seen_by(agent))}"
-        elif text is None:
-            agents = [self.rules.agents[seat] for seat in self.to_act[:4]]
-            text = "\n".join(f"{it} sees {_briefly(self._seen_by(it)[0])}" for it in agents)
-        return arena.Drawing([], text.rstrip() + "\n")
+                text = grid_text(first, self._env.unwrapped.observe(first))
+        return arena.Drawing([], "" if text is None else text.rstrip() + "\n")
 
     def close(self) -> None:
         if self._open:
@@ -117,9 +109,6 @@ class Turns(Episode):
         if self._seen is None:
             self._seen = self._env.observe(agent), self._env.infos.get(agent)
         return self._seen
-
-    def _last_seen_by(self, agent: Any) -> Any:
-        return self._env.unwrapped.observe(agent)
 
     def _step(self, actions: dict[Any, Any]) -> None:
         self._env.step(*actions.values())
@@ -190,14 +179,3 @@ def _as_text(env: Any) -> str | None:
     finally:
         env.render_mode = mode
     return text if isinstance(text, str) else None
-
-
-def _briefly(observation: Any) -> str:
-    """A board of two planes as a grid, and anything else as the start of its text."""
-    if isinstance(observation, Mapping):
-        observation = observation.get("observation", observation)
-    shape: tuple[int, ...] = getattr(observation, "shape", ())
-    if len(shape) == 3 and max(shape[:2]) <= 19 and shape[2] == 2:
-        rows = (" ".join("x" if x else "o" if o else "." for x, o in row) for row in observation)
-        return "(x is its own):\n" + "\n".join(rows)
-    return textwrap.shorten(str(observation), 120)

@@ -7,6 +7,8 @@ from typing import Any
 
 from arena_gymnasium.actions import Space, allowed, for_sampling
 
+import arena
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -33,6 +35,11 @@ class View:
         mask = copy.deepcopy(mask_of(observation, info))
         return cls(agent, copy.deepcopy(observation), mask, allowed(space, mask), space)
 
+    def describe(self) -> str:
+        return grid_text(self.agent, self.observation) or arena.describe(
+            _unmasked(self.observation)
+        )
+
     def random_action(self, seed: int) -> Any:
         self._space.seed(seed)
         return self._space.sample(for_sampling(self._space, self.action_mask))
@@ -44,3 +51,21 @@ def mask_of(observation: Any, info: Any) -> Any:
         if isinstance(each, Mapping) and "action_mask" in each:
             return each["action_mask"]
     return None
+
+
+def grid_text(agent: Any, observation: Any) -> str | None:
+    """Of a board of two planes."""
+    seen = _unmasked(observation)
+    shape: tuple[int, ...] = getattr(seen, "shape", ())
+    if len(shape) != 3 or max(shape[:2]) > 19 or shape[2] != 2:
+        return None
+    rows = (" ".join("x" if x else "o" if o else "." for x, o in row) for row in seen)
+    return "\n".join([f"x is {agent}, and o is its opponent", *rows])
+
+
+def _unmasked(observation: Any) -> Any:
+    return (
+        observation.get("observation", observation)
+        if isinstance(observation, Mapping)
+        else observation
+    )

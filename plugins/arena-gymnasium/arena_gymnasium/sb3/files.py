@@ -59,6 +59,7 @@ def load(path: Path, normalize: Path | bool, sources: list[Path], device: str) -
             f"{path.name} is not a whole Stable-Baselines3 model. Give the .zip file that"
             " model.save() wrote."
         ) from None
+    _refuse_link_from_its_run(path)
     data, zoo_run = _unpickled(path, saved), zoo_run_of(path)
     network = _network(data)
     network.load_state_dict(torch.load(io.BytesIO(weights), "cpu", weights_only=True))
@@ -68,6 +69,17 @@ def load(path: Path, normalize: Path | bool, sources: list[Path], device: str) -
         zoo_run=zoo_run,
         exploration_rate=data.get("exploration_rate", 0.0),
     )
+
+
+def _refuse_link_from_its_run(path: Path) -> None:
+    """A copy of the link, as freezing and clusters make, could never find those files again."""
+    if (target := path.resolve()).parent == path.parent.resolve():
+        return
+    if zoo_run_of(target) or (_statistics_beside(target) and not _statistics_beside(path)):
+        raise arena.InputError(
+            f"{path.name} is a link to {target}, whose statistics or settings lie beside it there."
+            " Name that file itself, or link its whole folder."
+        )
 
 
 def _unpickled(path: Path, saved: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,52 @@
+"""Plays each plugin and a Dask cluster once, with the libraries that this Python finds."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import distributed
+from smoke import arena
+from stable_baselines3 import PPO
+
+GAMES = {
+    "chess": ["random", "mcts(simulations=2)", "--max-moves", "6"],
+    "gymnasium:CartPole-v1": ["random", "sb3:model.zip"],
+    "openspiel:tic_tac_toe": ["random", "openspiel_mcts(simulations=5)"],
+    "pettingzoo:classic/rps-v2": ["random", "--field", "self"],
+    "kuhn": ["random", "kuhn_bettor"],
+    "referee:python referee.py": ["a=bot:echo a", "b=bot:echo b"],
+}
+
+
+def play_each_plugin():
+    PPO("MlpPolicy", "CartPole-v1").save("model")
+    Path("referee.py").write_text("""print('{"ranks": [0, 1]}')""")
+    for game, words in GAMES.items():
+        assert "COMPLETE" in arena("tournament", *words, "--game", game, "--cohort", "probe:2")
+
+
+def play_on_a_cluster():
+    scheduler = distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", protocol="tcp", dashboard_address=None
+    )
+    address, quiet = scheduler.scheduler_address, subprocess.DEVNULL
+    words = [sys.executable, "-m", "dask", "worker", address, "--host", "127.0.0.1", "--no-nanny"]
+    words += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with (
+        contextlib.closing(scheduler),
+        subprocess.Popen(words, stdout=quiet, stderr=quiet) as worker,
+    ):
+        try:
+            arena("match", "fair_d1", "lowest", "--cluster", address)
+        finally:
+            worker.kill()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        play_each_plugin()
+        play_on_a_cluster()
