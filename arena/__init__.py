@@ -25,13 +25,24 @@ from arena.plugin.words import describe
 from arena.textfile import read_text, write_text
 
 if TYPE_CHECKING:
+    from arena.api.bundles import bundle
     from arena.api.components import check, freeze, load
     from arena.api.matches import match, tournament
     from arena.api.planning import plan
-    from arena.api.procedures import ladder, register_study, run_study, tune
-    from arena.api.records import export, import_games, leaderboard, load_game, runs, show, verify
+    from arena.api.procedures import bisect, history, ladder, register_study, run_study, tune
+    from arena.api.records import (
+        export,
+        import_games,
+        import_scores,
+        leaderboard,
+        load_game,
+        runs,
+        show,
+        verify,
+    )
     from arena.api.workers import warm_workers
     from arena.report.results import (
+        BisectResult,
         ComparisonResult,
         Leaderboard,
         MatchResult,
@@ -43,14 +54,25 @@ if TYPE_CHECKING:
 
 # These load on first use: a plugin, a worker and `arena --help` need none of them.
 _LAZY = {
+    "api.bundles": ("bundle",),
     "api.components": ("check", "freeze", "load"),
     "api.matches": ("match", "tournament"),
-    "api.records": ("export", "import_games", "leaderboard", "load_game", "runs", "show", "verify"),
+    "api.records": (
+        "export",
+        "import_games",
+        "import_scores",
+        "leaderboard",
+        "load_game",
+        "runs",
+        "show",
+        "verify",
+    ),
     "api.workers": ("warm_workers",),
     "api.planning": ("plan",),
-    "api.procedures": ("ladder", "register_study", "run_study", "tune"),
+    "api.procedures": ("bisect", "history", "ladder", "register_study", "run_study", "tune"),
     "specs.target": ("Target",),
     "report.results": (
+        "BisectResult",
         "ComparisonResult",
         "Leaderboard",
         "MatchResult",
@@ -62,6 +84,7 @@ _LAZY = {
 
 __all__ = [
     "Bars",
+    "BisectResult",
     "Budget",
     "Command",
     "ComparisonResult",
@@ -85,12 +108,16 @@ __all__ = [
     "Tile",
     "TournamentResult",
     "TuningResult",
+    "bisect",
+    "bundle",
     "check",
     "describe",
     "export",
     "freeze",
+    "history",
     "hookimpl",
     "import_games",
+    "import_scores",
     "ladder",
     "leaderboard",
     "load",

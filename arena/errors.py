@@ -26,7 +26,7 @@ class IllegalAction(ValueError):
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, after a run had been registered."""
+    """Ctrl-C, after a run had been registered. Its arguments are flags that resuming needs."""
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -44,7 +44,7 @@ class Server:
 
     def wait(self) -> None:
         while '"run"' in self.get("/api/queue")[0]:
-            time.sleep(0.1)
+            time.sleep(0.3)
 
     def side_pages(self, run: str) -> list[str]:
         sides = re.findall(r"/sides/\w+", self.get(f"/runs/{run}")[0])

@@ -256,3 +256,47 @@ def browser():
         yield open_page
     assert complaints == []
     assert all(each.startswith(("file:", "http://127.0.0.1:")) for each in requests)
+
+
+class Clone:
+    """A real repository, with one commit for each call."""
+
+    def __init__(self, folder):
+        self.folder, self.commits = Path(folder), []
+        self.folder.mkdir()
+        self.git("init", "-b", "main")
+
+    def git(self, *words):
+        who = ("-c", "user.name=a", "-c", "user.email=a@example.com")
+        command = ["git", "-C", self.folder, *who, *words]
+        return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    def commit(self, subject, files):
+        for name, text in files.items():
+            (self.folder / name).write_text(textwrap.dedent(text))
+        self.git("add", ".")
+        self.git("commit", "--allow-empty", "-m", subject)
+        self.commits.append(self.git("rev-parse", "HEAD"))
+        return self.commits[-1]
+
+    def bidding(self, *levels):
+        """For the toys' games: a bot that bids about so much. None is one that cannot load."""
+        for level in levels:
+            count = len(self.commits)
+            source = f"""
+                import random
+                class Bot:
+                    def reset(self, seat):
+                        self.random = random.Random(f"{{seat.stream}} {count}")
+                    def act(self, observation):
+                        return {level} + self.random.gauss(0, 1)
+                """
+            self.commit(f"change {count}", {"bot.py": "(" if level is None else source})
+        return self.commits[-1]
+
+
+@pytest.fixture
+def clone(write):
+    """The side `engine` of r.toml."""
+    write("r.toml", 'game = "dice"\n[sides.engine]\ngit = "engine"\npolicy = "bot.py"\n')
+    return Clone("engine")

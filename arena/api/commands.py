@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,10 +19,13 @@ from arena.design.model import Design
 from arena.design.naming import MAX_POLICIES, text_of
 from arena.design.request import SUBJECTS, Request
 from arena.design.rosters.file import Roster
+from arena.design.rosters.revisions import Revisions
 from arena.design.runs import Run
-from arena.errors import InputError
+from arena.errors import InputError, Interrupted
 from arena.events import Notice
 from arena.judging.leaderboard import View
+from arena.procedures.bisection import propose_bisection
+from arena.procedures.history import propose_history
 from arena.procedures.kinds import procedure_of
 from arena.procedures.single import propose_match, propose_tournament
 from arena.procedures.study import propose_study, propose_study_file
@@ -31,6 +35,7 @@ from arena.procedures.tuning_draft import freeze_result, propose_tuning
 from arena.report.publishing import Publisher
 from arena.report.run_result import result_of
 from arena.report.single_run import format_of, report_text
+from arena.specs.syntax import one_or_many
 from arena.textfile import write_text
 
 
@@ -41,30 +46,39 @@ def play(flags: Request, subjects: Sequence[object], local: LocalWorkers | None 
     with open_coordinator(request, local) as (loader, coordinator):
         texts = tuple(text_of(each, loader.save) for each in subjects)
         flags, request = replace(flags, subjects=texts), replace(request, subjects=texts)
+        loader = loader_for(loader, request)
         if request.watch and roster:
             from arena.api.watching import Watcher
 
             Watcher(loader, coordinator, flags, roster).watch()
-        loader, outputs = loader_for(loader, request), Outputs(loader, request)
-        proposal = propose(loader, flags, request, roster)
-        run = coordinator.finish(coordinator.start(loader, request, proposal), outputs.now_and_then)
+        outputs, proposal = Outputs(loader, request), propose(loader, flags, request, roster)
+        job = coordinator.start(loader, request, proposal)
+        try:
+            run = coordinator.finish(job, outputs.now_and_then)
+        except Interrupted:
+            raise Interrupted(
+                *loader.revisions.flags() * (request.command != "study run")
+            ) from None
         return outputs.conclude(run, proposal.design)
 
 
 def check_subjects(request: Request, count: int) -> None:
     names = SUBJECTS[request.command]
-    if names is None and (count > MAX_POLICIES or not (count or request.roster)):
-        raise InputError(
-            f"A tournament takes a roster, or 1 to {MAX_POLICIES:,} policies, not {count:,}."
-        )
+    takes_roster = request.command == "tournament"
+    if names is None and (count > MAX_POLICIES or not (count or (takes_roster and request.roster))):
+        sides = f"{'a roster, or ' * takes_roster}1 to {MAX_POLICIES:,} policies"
+        raise InputError(f"A {request.command} takes {sides}, not {count:,}.")
     if names is not None and count != len(names):
         raise InputError(f"{request.command} takes {' and '.join(names)}, not {count:,} subjects.")
     if request.watch and not request.roster:
         raise InputError("--watch follows a roster's entries. Give --roster too.")
 
 
-def loader_for(loader: Loader, request: Request) -> Loader:
-    """A study's paths start at its file."""
+def loader_for(loader: Loader, request: Request, fetches: bool = False) -> Loader:
+    """A study's paths start at its file. If it `fetches`, clones get their remotes' branches."""
+    loader = dataclasses.replace(
+        loader, revisions=Revisions(one_or_many(request.revisions), fetches)
+    )
     if request.command != "study run":
         return loader
     return loader.at((loader.base / request.subjects[0]).resolve().parent)
@@ -75,12 +89,17 @@ def propose(loader: Loader, flags: Request, request: Request, roster: Roster | N
     if request.command == "study run":
         path = Path(request.subjects[0])
         return propose_study_file(loader, read_study(path), path, request.fresh)
-    drafter = Drafter(loader, flags, request.command, roster)
+    return propose_from(Drafter(loader, flags, request.command, roster), flags, request)
+
+
+def propose_from(drafter: Drafter, flags: Request, request: Request) -> Proposal:
     proposers: dict[str, Callable[[], Proposal]] = {
         "match": lambda: propose_match(drafter, *request.subjects),
         "tournament": lambda: propose_tournament(drafter, request.subjects),
-        "ladder": lambda: propose_study(loader, draft_ladder(drafter, flags)),
+        "ladder": lambda: propose_study(drafter.loader, draft_ladder(drafter, flags)),
         "tune": lambda: propose_tuning(drafter, request),
+        "history": lambda: propose_history(drafter, request),
+        "bisect": lambda: propose_bisection(drafter, request),
     }
     return proposers[request.command]()
 
@@ -92,7 +111,7 @@ class Outputs:
         self._loader, self._request, self._view = loader, request, View(anchor=request.anchor)
         self._format = format_of(request.report)
         self._publisher = (
-            Publisher(loader, None, request.output, self._view) if request.output else None
+            Publisher(loader, None, request.board, self._view) if request.board else None
         )
 
     def now_and_then(self, run: Run) -> None:
@@ -108,7 +127,7 @@ class Outputs:
         if request.report is not None:
             text = report_text(loader, result_of(run, loader.resolver), self._format)
             write_text(request.report, [text])
-        if path := request.report or request.output:
+        if path := request.report or request.board:
             loader.emit(Notice(f"Wrote {path}"))
         if request.command == "tune":
             return {"name": freeze_result(loader, run, design.first.sides[0], request.name)}

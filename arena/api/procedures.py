@@ -1,8 +1,9 @@
-"""Studies, ladders and tuning."""
+"""Studies, ladders, tuning, histories and bisections."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from arena.design.request import Request
 from arena.procedures.study import propose_study
 from arena.procedures.study_draft import draft_study
 from arena.procedures.study_file import read_study
-from arena.report.results import StudyResult, TuningResult
+from arena.report.results import BisectResult, StudyResult, TuningResult
 from arena.report.run_result import result_of
 from arena.textfile import PathLike
 
@@ -51,4 +52,27 @@ def ladder(candidate: Any, baseline: Any, **options: Any) -> StudyResult:
 def tune(spec: str, **options: Any) -> TuningResult:
     """Search a spec's numbers by the cross-entropy method or SPSA, and freeze the result."""
     result: TuningResult = play(Request.of("tune", **options), [spec])
+    return result
+
+
+@takes_options("history")
+def history(*series: Any, **options: Any) -> Any:
+    """Measure the versions of each series. The arguments are those of `arena history`.
+
+    A series from memory is a name and a mapping from steps to policies. Returns a
+    `TournamentResult` or a `ComparisonResult`, whose `standings.history` is in order.
+    """
+    sides = []
+    for each in series:
+        has_steps = isinstance(each, tuple) and len(each) == 2 and isinstance(each[1], Mapping)
+        sides += (
+            [(f"{each[0]}@{step}", it) for step, it in each[1].items()] if has_steps else [each]
+        )
+    return play(Request.of("history", **options), sides)
+
+
+@takes_options("bisect")
+def bisect(range: str, **options: Any) -> BisectResult:
+    """Find the version of `SIDE@GOOD..BAD` at which strength fell, and confirm that step."""
+    result: BisectResult = play(Request.of("bisect", **options), [range])
     return result

@@ -62,7 +62,7 @@ def submit(
     with open_coordinator(request) as (loader, coordinator):
         store = loader.store
         _refuse_if_full(store)
-        loader = loader_for(_telling(loader, tell), request)
+        loader = loader_for(_telling(loader, tell), request, fetches=True)
         outputs, proposal = Outputs(loader, request), propose(loader, flags, request, roster)
         is_frozen = procedure_for(proposal.kind).is_frozen
         recipes = {} if is_frozen else recipes_to_play(loader, proposal.design)
@@ -105,7 +105,7 @@ def _for_the_server(request: Request) -> Request:
     def located(path: str | None) -> str | None:
         return path and os.path.join(Path.cwd(), path)  # noqa: PTH118 - It keeps a last slash.
 
-    paths = {"report": located(request.report), "output": located(request.output)}
+    paths = {it: located(getattr(request, it)) for it in ("report", "output", "curves")}
     return replace(request, workers=None, cluster=None, affinity=False, **paths)
 
 
@@ -141,7 +141,7 @@ def resumed(loader: Loader, run: Run, work: Work) -> tuple[Request, Proposal]:
             f"{changed[0]} has changed or gone since the run was submitted. Restore it and resume"
             " the run, or submit it again as it is now."
         )
-    return order.request, procedure.resumed(design, order.request)
+    return order.request, procedure.resumed(loader, design, order.request)
 
 
 def queue_of(store: Store) -> QueueList:

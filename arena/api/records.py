@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
+from arena.api.keywords import with_roster
 from arena.api.opening import open_coordinator, open_loader, open_store
 from arena.design.request import Request
 from arena.design.rosters.file import read_roster
@@ -19,6 +24,7 @@ from arena.plugin.drawing import Tile
 from arena.procedures.choosing import holders_of, last_of_roster, runs_to_rank
 from arena.procedures.importing import propose_import
 from arena.procedures.lines import run_lines
+from arena.procedures.scores import propose_scores
 from arena.procedures.verifying import Verifier
 from arena.report import replays
 from arena.report.export import game_rows
@@ -26,7 +32,7 @@ from arena.report.game_index import GameIndex
 from arena.report.listings import RunList, VerifyResult
 from arena.report.picking import picked_game, sittings_for
 from arena.report.publishing import Publisher
-from arena.report.results import Leaderboard
+from arena.report.results import ComparisonResult, Leaderboard
 from arena.report.run_result import result_of
 from arena.seeds.files import parse_seed
 from arena.specs.syntax import one_or_many
@@ -109,15 +115,35 @@ def verify(
 def import_games(
     games: Iterable[Mapping[str, Any]], *, game: str, source: str, db: PathLike | None = None
 ) -> Any:
-    """Store two-seat games from elsewhere as a match or a tournament, and return its result.
+    """Store games from elsewhere as a match or a tournament, and return its result.
 
-    Each has `seed`, `policies` and `scores` by seat, `end`, `actions`, and perhaps `opening` and
-    `notes`. The two games of a pair share a seed, from which `game` must start as they did.
+    Each has `seed`, `policies` and `scores` by seat, and perhaps `end`, `actions`, `opening` and
+    `notes`. The games of a block share a seed, from which `game` must start as they did.
     """
     request = Request(command="import", subjects=(source,), game=game, db=str(db) if db else None)
     with open_coordinator(request) as (loader, coordinator):
         job = coordinator.start(loader, request, propose_import(loader, games, game, source))
         return result_of(coordinator.finish(job), loader.resolver)
+
+
+def import_scores(
+    file: PathLike,
+    *,
+    roster: PathLike | None = None,
+    score_range: tuple[float, float] | None = None,
+    db: PathLike | None = None,
+) -> ComparisonResult:
+    """Store a table of scores from elsewhere as sides, and return their ranking.
+
+    Its columns are `side` and `score`, and any of `game`, `member`, `step` and `seed`.
+    """
+    flags = Request.of("import", roster=roster, score_range=score_range, db=db)
+    request, found = with_roster(replace(flags, subjects=(os.fspath(file),)))
+    with open_coordinator(request) as (loader, coordinator):
+        proposal = propose_scores(loader, Path(file), found, request.score_range)
+        run = coordinator.finish(coordinator.start(loader, request, proposal))
+        result: ComparisonResult = result_of(run, loader.resolver)
+        return result
 
 
 def load_game(run: str | None = None, *, db: PathLike | None = None) -> Any:

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
+from arena.api.commands import propose_from
 from arena.api.keywords import with_roster
 from arena.coordinator.coordinator import Coordinator
 from arena.design.drafting import Drafter, TooFewSides
@@ -20,7 +21,6 @@ from arena.errors import InputError
 from arena.events import Caution, Notice
 from arena.judging.leaderboard import View
 from arena.procedures.kinds import procedure_of
-from arena.procedures.single import propose_tournament
 from arena.report.publishing import Publisher
 
 _POLL_SECONDS = 1.0
@@ -60,15 +60,16 @@ class Watcher:
 
     def _play(self) -> None:
         loader, self._seen = self._loader, self._state()
+        loader.revisions.forget()
         request, roster = with_roster(self._flags)
         if roster and roster != self._roster:
             self._roster, self._drafter = (
                 roster,
                 Drafter(loader, self._flags, request.command, roster),
             )
-        self._publisher = Publisher(loader, None, request.output, View(anchor=request.anchor))
+        self._publisher = Publisher(loader, None, request.board, View(anchor=request.anchor))
         try:
-            proposal = propose_tournament(self._drafter, request.subjects)
+            proposal = propose_from(self._drafter, self._flags, request)
         finally:
             if self._drafter.arriving:  # Closing a file changes nothing that can be seen here.
                 self._seen = None
@@ -79,7 +80,7 @@ class Watcher:
         )
         self._publisher.publish(procedure_of(run, loader.resolver).ranked(), live=True)
         counts = f"{len(run.part.members)} sides, {len(run.design.absent)} absent"
-        where = f" {request.output} is current." if request.output else ""
+        where = f" {request.board} is current." if request.board else ""
         loader.emit(Notice(f"Run {run.row.name}: {counts}.{where} Watching; Ctrl-C stops."))
 
     def _look_on(self, run: Run) -> None:

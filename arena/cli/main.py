@@ -12,6 +12,7 @@ import signal
 import sys
 import traceback
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from importlib import import_module
 from importlib.metadata import version
@@ -24,9 +25,10 @@ from arena.errors import InputError, Interrupted, suggest
 from arena.plugin.registry import Registry
 
 _GROUPS = {
-    "Play": ("match", "tournament", "study", "ladder", "tune"),
+    "Play": ("match", "tournament", "study", "ladder", "tune", "history", "bisect"),
     "Share": ("serve", "submit", "queue"),
     "Read results": ("show", "leaderboard", "replay", "runs", "export", "verify"),
+    "Exchange": ("import", "bundle"),
     "Prepare": ("check", "freeze", "plan", "cohorts", "sprt", "new-bot"),
     "Extend": ("list", "plugins", "install", "uninstall", "new-plugin"),
 }
@@ -86,7 +88,7 @@ class _Arena(click.Group):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt as interrupt:  # click would report only "Aborted!"
-            _interrupted(registered=isinstance(interrupt, Interrupted))
+            _interrupted(isinstance(interrupt, Interrupted), interrupt.args)
         except click.NoSuchOption as error:
             raise _with_the_nearest(error) from None
 
@@ -222,11 +224,14 @@ def _fail(message: str) -> NoReturn:
     sys.exit(BAD_INPUT)
 
 
-def _interrupted(registered: bool) -> NoReturn:
+def _interrupted(registered: bool, flags: Sequence[str] = ()) -> NoReturn:
     advice = ""
     if registered:
         # Without --fresh, the command resumes the attempt that this one began.
-        again = shlex.join(["arena", *(word for word in sys.argv[1:] if word != "--fresh")])
+        words = [word for word in sys.argv[1:] if word != "--fresh"]
+        again = shlex.join(
+            ["arena", words[0], *flags, *words[1:]] if "--" in words else ["arena", *words, *flags]
+        )
         advice = f" Finished games are kept. To resume, run:\n  {again}"
     click.echo(f"\nInterrupted.{advice}", err=True)
     sys.exit(INTERRUPTED)

@@ -68,7 +68,8 @@ class Playing:
     def check_last_games(self) -> None:
         """Of every lineup that it may have played, even before it was interrupted."""
         run, practice = self._run, Practice(self._workers, self._emit)
-        played = {it.id for it in run.lineups if it.first_run == run.row.id} | self._played
+        own = (it for it in run.lineups if it.first_run == run.row.id)
+        played = {it.id for it in own if self._part.is_played(it.policies)} | self._played
         leaks = (
             []
             if self._failures.any_stand and run.design.paired
@@ -137,7 +138,9 @@ class Playing:
         trusted, slack = self._run.design.trust_work, self._limits.work_slack
         # One at a time, since they measure time.
         results = [
-            self._workers.run(
+            None
+            if each.scores_from
+            else self._workers.run(
                 [Audit(game=game, policy=each.recipe, trust_work=trusted, slack=slack)]
             )[0]
             for each in policies
@@ -166,7 +169,8 @@ class Playing:
             lineups = [run.lineups[slot] for slot in slots]
             instances = functools.reduce(operator.or_, (Counter(it.policies) for it in lineups))
             for lineup in lineups:
-                if lineup.id not in backlogs and not self._failures.stops(lineup):
+                is_due = self._part.is_played(lineup.policies) and not self._failures.stops(lineup)
+                if is_due and lineup.id not in backlogs:
                     missing = np.ones(len(run.seeds), bool)
                     missing[self._store.games.positions(run.selection(lineup))] = False
                     in_step = plays_in_step(len(lineup.policies), self._limits)

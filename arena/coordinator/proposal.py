@@ -41,12 +41,13 @@ class Proposal:
     may_open_final: bool = False
     practice_games: int = 0  # that drafting it took
     store_games: Callable[[Run], None] | None = None  # if they were played elsewhere
+    own_kind: str | None = None  # if its design does not say
     registered: RunRow | None = None  # the run to carry on, if that is known
 
     @property
     def kind(self) -> str:
-        if self.plan:
-            return self.plan.kind
+        if kind := self.plan.kind if self.plan else self.own_kind:
+            return kind
         return (
             "comparison" if self.design.pooled else "match" if self.design.paired else "tournament"
         )

@@ -69,6 +69,8 @@ class Registrar:
             if store.is_writable and not proposal.registered:
                 self._record_request(found, proposal.design.roster)
             return found
+        if parent is None:
+            self._note_moved_sides(proposal.design)
         details = proposal.plan.prepare() if proposal.plan else {}
         for each in (proposal, *proposal.parts):  # so that spent seeds are refused at once
             self._admit(each, parent if each is proposal else None, is_part=each is not proposal)
@@ -85,6 +87,23 @@ class Registrar:
             )
             self._record_request(run, proposal.design.roster)
             return run
+
+    def _note_moved_sides(self, design: Design) -> None:
+        """Repeating a command resumes its run, unless a branch has moved meanwhile."""
+        store, now = self.loader.store, {it.title: it.commit for it in design.first.policies}
+        rows = store.runs.unfinished(design.title) if any(now.values()) else []
+        for row in rows[-1:]:
+            sides = store.runs.sides(row.id)
+            moved = [it for it in sides if (own := now.get(it.policy)) and own.id != it.commit_id]
+            if pins := " ".join(
+                f"--revision {it.side}={it.commit_id}" for it in moved if it.commit_id
+            ):
+                self.loader.emit(
+                    Notice(
+                        f"{moved[0].side} has moved since the unfinished run {row.name}, so this is"
+                        f" a new run. To carry on with that one, add: {pins}"
+                    )
+                )
 
     def _to_carry_on(self, proposal: Proposal, parent: Run | None) -> Run | None:
         if proposal.registered:
@@ -130,16 +149,20 @@ class Registrar:
             return Seeds(), None
         part, imported = proposal.design.first, proposal.design.imported
         if imported:
-            reason = f"these games were imported from {imported.source}, and not registered first"
+            reason = f"these results were imported from {imported.source}, and not registered first"
             return part.seeds.pool, Evidence("exploratory", reason)
         if not is_part and (last := self._last_attempt(proposal, parent)):
             seen = Evidence("exploratory", f"these seeds were already seen in run {last.row.name}")
             return last.seeds, last.evidence if last.evidence.label == "exploratory" else seen
         seeds, ledger = self._take(proposal.design), self.loader.ledger(part.game)
         ledger.refuse_fitted(seeds, part.luck_model)
-        return seeds, ledger.admit(
+        evidence = ledger.admit(
             seeds, part.policies, final_stage=proposal.may_open_final, drawn=part.seeds.open
         )
+        if sources := proposal.design.score_sources:
+            reason = f"the scores from {sources[0]} were imported, and not registered first"
+            evidence = Evidence("exploratory", reason)
+        return seeds, evidence
 
     def _practised(self, practice: Practice, proposal: Proposal, parent: Run | None) -> Design:
         """Its design, with what practice games show of its game and its policies."""
@@ -248,7 +271,11 @@ class Registrar:
         tried = ledger.candidates_tried(seeds, before)
         # Fresh seeds do not give a group fresh members.
         members = (part.sides[at].fingerprint for at in part.members[0] if part.sides[at].group)
-        groups = max((store.marks.groups_beside(each, before) for each in members), default=0)
+        # Where each run chose its own checkpoint, nobody chose among the steps of the group.
+        by_series = part.sides[0].series is not None and part.sides[0].step is None
+        groups = max(
+            (store.marks.groups_beside(it, before, by_series) for it in members), default=0
+        )
         confirms = seeds & ledger.with_role(*RESERVED)
         others = (
             Run.load(store, store.runs.get(it)).part
@@ -284,6 +311,9 @@ def _side_rows(part: Part) -> list[SideRow]:
             fingerprint=each.fingerprint,
             role=each.role,
             odds=each.odds,
+            series=each.series,
+            commit_id=each.commit.id if each.commit else None,
+            subject=each.commit.subject if each.commit else None,
         )
         for each in part.policies
     ]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 
 from msgspec.structs import asdict, replace
 
 from arena.design.entrants import Entrants
+from arena.design.imported import ImportedSides, design_of_scores
 from arena.design.loader import Loader
 from arena.design.model import Design, Part, Participants
 from arena.design.refusals import Refusal, Refused
@@ -16,6 +18,7 @@ from arena.design.sides import Absent, Role, Side, without_repeats
 from arena.design.terms import gates_for, limits_for, sprt_for
 from arena.errors import InputError, suggest
 from arena.events import Caution
+from arena.gates.expressions import Bound
 from arena.gates.gate import default_gate, objectives_of
 from arena.seeds.ledger import RESERVED
 from arena.specs.syntax import one_or_many
@@ -46,6 +49,17 @@ class Drafter:
         self.games: dict[str | None, Entrants] = {}  # by their names in a suite
         self.absent: list[Absent] = []
         self.arriving = False  # whether an entry was still being copied in
+        self._scales = (
+            {name: (it.low, it.high) for name, it in roster.file.games.items()} if roster else {}
+        )
+        self._scores: Design | None = None  # the import, if all that is asked for is in it
+        if not (roster or flags.game):
+            self._scores = ImportedSides(loader).import_of_all(getattr(flags, "subjects", ()))
+        if self._scores:
+            for part in self._scores.parts:
+                self.games[part.name] = Entrants(loader, flags, place, None, source, part.game)
+                self._scales[part.name or ""] = part.low, part.high
+            return
         if roster is None or not roster.file.games:
             self.games[None] = Entrants(loader, flags, place, roster, source)
             return
@@ -54,7 +68,9 @@ class Drafter:
             raise InputError(f"{flags.game!r} is no game of the suite in {roster.path}. {hint}")
         for name in [flags.game] if flags.game else roster.file.games:
             own = roster.in_game(name)
-            self.games[name] = Entrants(loader, replace(flags, game=None), place, own, source)
+            self.games[name] = Entrants(
+                loader, replace(flags, game=None), place, own, source, key=name
+            )
 
     @property
     def first(self) -> Entrants:
@@ -68,27 +84,43 @@ class Drafter:
         by_game = []
         for entrants in self.games.values():
             sides = entrants.sides([candidate, baseline], "baseline")
-            own = len(entrants.names_of([candidate]).get(candidate, [candidate]))
+            own = entrants.size_of(candidate)
             by_game.append([*(replace(it, role="candidate") for it in sides[:own]), *sides[own:]])
         return self.cast(by_game)
 
     def everyone(self, texts: Sequence[str]) -> Cast:
-        """These sides and the rest of the roster. One with a member that cannot play is absent."""
-        loaded = [it.load(it.others_than(texts)) for it in self.games.values()]
+        """These sides and the rest of the roster."""
+        texts = self.first.expanded(texts)
+        present = self.those_that_play(self.first.others_than(texts))
+        named = self.sides(texts, "entrant")
+        return self.enough([[*own, *rest] for own, rest in zip(named, present, strict=True)])
+
+    def those_that_play(self, texts: Sequence[str]) -> list[list[Side]]:
+        """Of these sides of the roster, for each game. One with a member that cannot is absent."""
+        names = [list(it.names_of(texts).values()) for it in self.games.values()]
+        loaded = [
+            it.load([name for side in own for name in side])
+            for it, own in zip(self.games.values(), names, strict=True)
+        ]
         late = (name for each in loaded for name in each.arriving if name not in each.sides)
         absent = {name: Absent(name, "It is still being copied in.", "arriving") for name in late}
         self.absent = list((absent | {it.name: it for own in loaded for it in own.absent}).values())
         self.arriving = any(each.arriving for each in loaded)
-        whole = []
-        for entrants, each in zip(self.games.values(), loaded, strict=True):
-            listed = entrants.roster_loader.listed() if self.roster else {}
-            lacking = {it.group or name for name, it in listed.items() if name not in each.sides}
-            whole.append({it.group or name for name, it in each.sides.items()} - lacking)
-        present = set.intersection(*whole)
-        by_game = [
-            [*named, *(it for name, it in each.sides.items() if (it.group or name) in present)]
-            for named, each in zip(self.sides(texts, "entrant"), loaded, strict=True)
+        is_whole = [
+            all(
+                name in each.sides
+                for each, side in zip(loaded, sides, strict=True)
+                for name in side
+            )
+            for sides in zip(*names, strict=True)
         ]
+        return [
+            [each.sides[name] for side in itertools.compress(own, is_whole) for name in side]
+            for each, own in zip(loaded, names, strict=True)
+        ]
+
+    def enough(self, by_game: Sequence[Sequence[Side]]) -> Cast:
+        """Their cast, if they are enough for a tournament."""
         if self.roster and not by_game[0]:
             raise self._too_few(0)
         cast = self.cast(by_game)
@@ -100,13 +132,17 @@ class Drafter:
         cast = []
         for (name, entrants), sides in zip(self.games.items(), by_game, strict=True):
             own = entrants.participants(sides)
-            table = self.roster.file.games[name] if self.roster and name else None
-            cast.append(replace(own, name=name, low=table.low, high=table.high) if table else own)
+            low, high = self._scales.get(name or "", (0.0, 1.0))
+            cast.append(replace(own, name=name, low=low, high=high) if name else own)
         _check_members(cast)
+        if any(map(_needs_play_of_scores, cast)):
+            raise Refused(Refusal.IMPORTED_SCORES)
         return cast
 
     def design(self, cast: Cast, stage: Options | None = None, key: str = "") -> Design:
         """With seeds and limits: the command's; or those of a stage, which is `key` in its file."""
+        if self._scores:
+            return design_of_scores(self.loader.store, cast)
         parts = []
         for entrants, participants in zip(self.games.values(), cast, strict=True):
             options = _of_stage(stage, entrants) if stage else entrants.options
@@ -118,7 +154,9 @@ class Drafter:
                 ledger = loader.ledger(participants.game)
                 seeds = ledger.request(options.cohort, options.seeds, loader.base, sequential)
             parts.append(Part(**asdict(participants), seeds=seeds, limits=limits))
-        pooled = any(each.name or any(it.group for it in each.sides) for each in cast)
+        pooled = any(
+            each.name or any(it.group or it.scores_from for it in each.sides) for each in cast
+        )
         meet, trusted = bool(entrants.options.head_to_head), bool(options.trust_work)
         return Design(parts=parts, pooled=pooled, head_to_head=meet, trust_work=trusted)
 
@@ -131,6 +169,9 @@ class Drafter:
         default = [] if sprt or stage else [usual]
         with self.first.reading(f"{prefix}gates") as loader:
             gates = gates_for(one_or_many(options.gates) or default, loader.resolver, design)
+        bounds = (it for gate in gates for it in gate.terms if isinstance(it, Bound))
+        if design.score_sources and (sprt or not all(each.by_range for each in bounds)):
+            raise Refused(Refusal.IMPORTED_SCORES)
         texts, objectives = [gate.text for gate in gates], objectives_of(gates)
         return replace(design, paired=True, gates=texts, objectives=objectives, sprt=sprt)
 
@@ -160,6 +201,11 @@ class Drafter:
             f"{self.roster.path} has too few sides that can play: {count}. Add some;"
             f" `arena new-bot` writes a starter.{errors}"
         )
+
+
+def _needs_play_of_scores(game: Participants) -> bool:
+    roles = {each.role for each in game.policies if each.scores_from}
+    return "field" in roles or bool(roles and (game.sides_meet or game.luck_model))
 
 
 def _of_stage(stage: Options, entrants: Entrants) -> Options:

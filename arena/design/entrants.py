@@ -11,6 +11,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arena.design import series
+from arena.design.imported import ImportedSides
 from arena.design.loader import Loader
 from arena.design.model import Participants
 from arena.design.naming import MAX_POLICIES, name_and_spec, spec_text
@@ -19,6 +21,7 @@ from arena.design.request import Options
 from arena.design.rosters.file import Roster
 from arena.design.rosters.last_working import failing_practice, with_last_working
 from arena.design.rosters.loading import Loaded, RosterLoader
+from arena.design.rosters.plans import Listed
 from arena.design.runs import last_tournament
 from arena.design.sides import (
     SELF,
@@ -49,19 +52,30 @@ def roster_name(store: Store, roster: Roster) -> str:
 class Entrants:
     """A roster's names come before any other spec.
 
-    `flags` are the options of `place`. `source` is their file, if they were not typed.
+    `flags` are the options of `place`. `source` is their file, if they were not typed. `key` is
+    the game's in a suite. An `imported_game` is known only from the scores that were imported.
     """
 
     def __init__(
-        self, loader: Loader, flags: Options, place: str, roster: Roster | None, source: object
+        self,
+        loader: Loader,
+        flags: Options,
+        place: str,
+        roster: Roster | None,
+        source: object,
+        imported_game: GameEntry | None = None,
+        key: str | None = None,
     ) -> None:
+        self._imported_game, self._key = imported_game, key
+        self._imported = ImportedSides(loader)
+        self._versions: dict[str, Listed] = {}  # those that have been named
         self._loader, self.roster, self._source = loader, roster, source
         self.options, self._from_roster = roster.under(flags, place) if roster else (flags, set())
 
     @cached_property
     def roster_loader(self) -> RosterLoader:
         assert self.roster
-        written = (self.options.output, getattr(self.options, "report", None))
+        written = (getattr(self.options, it, None) for it in ("output", "report", "curves"))
         outputs = [Path(each) for each in written if each]
         return RosterLoader(self._loader, self.roster, self._named_game, outputs)
 
@@ -69,7 +83,7 @@ class Entrants:
     def _named_game(self) -> GameEntry | None:
         """A roster's sides are tried against it one by one."""
         if self.roster is None or self.options.game is None:
-            return None
+            return self._imported_game
         with self.reading("game") as loader:
             return loader.game_for(self.options.game)
 
@@ -95,15 +109,38 @@ class Entrants:
             self._loader.emit(Caution(f"{text} {each.error.splitlines()[0]}"))
         if late := [name for name in wanted if name not in loaded.sides]:
             raise InputError(f"{late[0]} is still being copied in. Try again when it is whole.")
-        specs = [text for text in texts if text not in names]
-        others = iter(self._from_specs(specs, loader or self._loader))
+        found = {text: [loaded.sides[name] for name in own] for text, own in names.items()}
+        for text in (each for each in texts if each not in found):
+            if imported := self._imported.sides(text, self._game_names):
+                found[text] = imported
+        others = iter(
+            self._from_specs([it for it in texts if it not in found], loader or self._loader)
+        )
         return [
-            replace(side, role=role)
-            for text in texts
-            for side in (
-                map(loaded.sides.__getitem__, names[text]) if text in names else [next(others)]
-            )
+            replace(side, role=role) for text in texts for side in found.get(text) or [next(others)]
         ]
+
+    def _game_names(self) -> list[str]:
+        """What a file of scores may call this game."""
+        if self._imported_game:
+            return [self._imported_game.label]
+        return list(filter(None, [self._key, self.options.game]))
+
+    def expanded(self, texts: Sequence[str], whole: bool = False) -> list[str]:
+        """With each range as its versions; and if `whole`, each series too."""
+
+        def versions(text: str) -> list[str]:
+            own = self.roster and self.roster_loader.versions.expanded(spec_text(text), whole)
+            if own or self.names_of([text]):
+                return own or [text]
+            return self._imported.expanded(text, whole) or [text]
+
+        return [each for text in texts for each in versions(text)]
+
+    def size_of(self, text: str) -> int:
+        """How many policies this side has."""
+        own = self.names_of([text]).get(text) or self._imported.sides(text, self._game_names)
+        return len(own or [text])
 
     def names_of(self, texts: Sequence[str]) -> dict[str, list[str]]:
         """For each text that names a side of the roster: its name there, or its members'."""
@@ -112,12 +149,17 @@ class Entrants:
             for key in filter(None, (name, listed.group)):
                 known.setdefault(squeezed(key), []).append(name)
         keys = {text: squeezed(spec_text(text)) for text in texts} if known else {}
-        return {text: known[key] for text, key in keys.items() if key in known}
+        names = {text: known[key] for text, key in keys.items() if key in known}
+        for text in keys.keys() - names.keys():
+            if members := self.roster_loader.versions.listed(text):
+                self._versions |= members
+                names[text] = list(members)
+        return names
 
     def load(self, names: Collection[str]) -> Loaded:
         if not names:
             return Loaded({}, [], [])
-        listed = self.roster_loader.listed().items()
+        listed = (self.roster_loader.listed() | self._versions).items()
         loaded = self.roster_loader.load(
             {key: it for key, it in listed if key in names or it.group in names}
         )
@@ -157,7 +199,7 @@ class Entrants:
             check_names(policies)
         game = self._named_game
         with self.reading("game") as loader:
-            if game:
+            if game and not self._imported_game:
                 loader.check_game(game, [each for each in policies if not each.recipe.log])
             game = game or loader.game_for(options.game, policies)
         with self.reading("field"):
@@ -175,14 +217,18 @@ class Entrants:
             named = [name_and_spec(resolver, text) for text in texts]
             entries = loader.entries([spec for _, spec in named])
         except InputError as error:
-            names = self.others_than([])
+            names = [*self.others_than([]), *self._imported.names]
             hints = (suggest(text, names) for text in texts if names and text.isidentifier())
             if hint := next((each for each in hints if each.startswith("Did")), None):
-                raise InputError(
-                    f"The roster has no such side. {hint}\nAs a spec: {error}"
-                ) from None
+                start = "The roster has" if self.roster else "There is"
+                raise InputError(f"{start} no such side. {hint}\nAs a spec: {error}") from None
             raise
-        return [Side.of(it, "entrant", name) for (name, _), it in zip(named, entries, strict=True)]
+        sides = [Side.of(it, "entrant", name) for (name, _), it in zip(named, entries, strict=True)]
+        steps = [series.step_in(each.name or "") for each in sides]
+        return [
+            replace(it, series=at[0], step=at[1]) if at else it
+            for it, at in zip(sides, steps, strict=True)
+        ]
 
     def _with_field(
         self, sides: Sequence[Side], loader: Loader

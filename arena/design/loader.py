@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from arena.design.rosters.revisions import Revisions
 from arena.errors import InputError, MissingMethod
 from arena.events import Listener, busy
 from arena.hosts.faults import Fault
@@ -54,6 +55,7 @@ class Loader:
     live_games: LiveGames
     base: Path = field(default_factory=Path.cwd)
     inspected: dict[tuple[str, str], GameEntry] = field(default_factory=dict)  # by spec and recipe
+    revisions: Revisions = field(default_factory=Revisions)
     _labels: dict[str, str] = field(default_factory=dict)  # of the specs of objects
     _ledgers: dict[str, Ledger] = field(default_factory=dict)  # by the game's fingerprint
 
@@ -185,7 +187,7 @@ def _of_another_game(policy: Entry, game: str) -> InputError | None:
 
 
 def _no_program(policy: Entry, game: GameEntry) -> InputError | None:
-    if game.has_moves or policy.recipe.name == game.program:
+    if game.has_moves or policy.recipe.name in (game.program, "imported"):
         return None
     return InputError(
         f"{game.recipe.name} starts its players' programs itself, so it cannot seat {policy.label}."

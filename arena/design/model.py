@@ -161,7 +161,7 @@ class Part(Participants, frozen=True, kw_only=True):
     def terms(self) -> dict[str, Any]:
         return {
             "game": self.game.fingerprint,
-            "policies": [[it.fingerprint, it.name, it.odds] for it in self.policies],
+            "policies": [[it.fingerprint, it.registered_name, it.odds] for it in self.policies],
             "field": [] if self.is_own_field else self.field,  # which practice games may decide
             "score_range": self.score_range,
             "luck": self.luck_model and [self.luck_model.fingerprint, self.luck_fit],
@@ -178,6 +178,10 @@ class Part(Participants, frozen=True, kw_only=True):
         """Whether these games would come out the same in any run."""
         deterministic = all(self.policies[index].traits.deterministic for index in seating)
         return deterministic and self.game.deterministic and not self.limits.timed
+
+    def is_played(self, seating: Seating) -> bool:
+        """Imported scores have a seating, and no games."""
+        return not any(self.policies[index].scores_from for index in seating)
 
     def seated(self, seating: Seating) -> tuple[Seated, ...]:
         policies = (self.policies[index] for index in seating)
@@ -247,6 +251,7 @@ class Design(Struct, frozen=True, kw_only=True):
     dropped: list[Dropped] = []  # in its earlier rounds, the latest first
     chosen_from: int = 1  # how many groups the candidate's own members were chosen from
     imported: Imported | None = None
+    in_order: bool = False  # whether it is a history, whose sides are shown as series
 
     @property
     def first(self) -> Part:
@@ -264,7 +269,15 @@ class Design(Struct, frozen=True, kw_only=True):
 
     @property
     def title(self) -> str:
+        if self.in_order:
+            names = (each.series or each.group or each.title for each in self.first.sides)
+            return f"History of {', '.join(dict.fromkeys(names))}"
         return (" vs " if self.paired else ", ").join(self.first.side_names)
+
+    @property
+    def score_sources(self) -> list[str]:
+        """The files of its sides that are imported scores."""
+        return list(dict.fromkeys(filter(None, (it.scores_from for it in self.first.policies))))
 
     def terms(self) -> dict[str, Any]:
         """What a registration hashes of it, beside its seeds and tables: no path, and no label."""
@@ -305,4 +318,5 @@ class Design(Struct, frozen=True, kw_only=True):
             games_each=self.games_each,
             roster=self.roster,
             round=self.round,
+            imported=self.imported,
         )

@@ -50,6 +50,15 @@ class Refusal(Enum):
         "SPSA holds no constraints, since it sees only the difference within each pair.",
         "Leave them out, or use --method cem.",
     )
+    IMPORTED_SCORES = (
+        "Imported scores cannot meet a side, or play on for a sequential test, and have no luck"
+        " and no blocks for Student's bound.",
+        "Compare them in a game of one seat, or in a field, with an ordinary gate.",
+    )
+    BISECTING_SEVERAL = (
+        "A bisection follows one policy in one game, and a group or a suite is several.",
+        "Use `arena history`.",
+    )
 
 
 class Refused(InputError):

@@ -18,20 +18,24 @@ Pair = tuple[float, float] | None
 Layer = TypeVar("Layer", bound="Options")
 
 _MATCH, _TOURNAMENT, _LADDER, _TUNE = "match", "tournament", "ladder", "tune"
+_HISTORY, _BISECT = "history", "bisect"
+_OF_SIDES = (_MATCH, _TOURNAMENT, _LADDER, _TUNE, _HISTORY, _BISECT)
 STUDY_FILE, STAGE = "study file", "stage"  # places that take options, and are no commands
-_SETTING = (_MATCH, _TOURNAMENT, _LADDER, _TUNE, STUDY_FILE)
+_SETTING = (*_OF_SIDES, STUDY_FILE)
 _LIMIT = (*_SETTING, STAGE)
-_BUDGET = (_MATCH, _TOURNAMENT, _TUNE, STUDY_FILE, STAGE)
-_SEEDS = (_MATCH, _TOURNAMENT, _LADDER, STAGE)
+_BUDGET = (_MATCH, _TOURNAMENT, _TUNE, _HISTORY, _BISECT, STUDY_FILE, STAGE)
+_SEEDS = (_MATCH, _TOURNAMENT, _LADDER, _HISTORY, STAGE)
 _TEST = (_MATCH, STAGE)
-_PLAYING = (_MATCH, _TOURNAMENT, _LADDER, _TUNE, "study run")
-# What each command that makes a run takes beside its options. A tournament takes any number.
+_PLAYING = (*_OF_SIDES, "study run")
+# What each command that makes a run takes beside its options. None is any number of sides.
 SUBJECTS: dict[str, tuple[str, ...] | None] = {
     _MATCH: ("candidate", "baseline"),
     _TOURNAMENT: None,
     _LADDER: ("candidate", "baseline"),
     _TUNE: ("spec",),
     "study run": ("file",),
+    _HISTORY: None,
+    _BISECT: ("range",),
 }
 _ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?|ucx)://)?[\w.:\[\]-]+:\d{1,5}/?")
 # An option that gives one of these replaces all the others beneath it.
@@ -102,13 +106,15 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
         Option((_TOURNAMENT, STAGE), None, "Pick the best in rounds, each of which drops half."),
     ] = False
     anchor: Annotated[
-        str | None, Option((_TOURNAMENT, "leaderboard"), "NAME=ELO", "Give this side this rating.")
+        str | None,
+        Option((_TOURNAMENT, _HISTORY, "leaderboard"), "NAME=ELO", "Give this side this rating."),
     ] = None
     output: Annotated[
         str | None, Option((_TOURNAMENT,), "PATH", "Keep a leaderboard current in this file.")
     ] = None
     watch: Annotated[
-        bool, Option((_TOURNAMENT,), None, "Stay on, and play whatever changes in the roster.")
+        bool,
+        Option((_TOURNAMENT, _HISTORY), None, "Stay on, and play whatever changes in the roster."),
     ] = False
     game: Annotated[
         str | None,
@@ -138,7 +144,7 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     head_to_head: Annotated[
         bool,
         Option(
-            (_MATCH, _LADDER, _TUNE, STUDY_FILE),
+            (_MATCH, _LADDER, _TUNE, _BISECT, STUDY_FILE),
             None,
             "The two sides meet even if the game is general-sum, and do not play in a field.",
         ),
@@ -146,7 +152,9 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     score_range: Annotated[
         Pair,
         Option(
-            _SETTING, "LOW,HIGH", "The lowest and highest possible scores. [default: the game's]"
+            (*_SETTING, "import"),
+            "LOW,HIGH",
+            "The lowest and highest possible scores. [default: the game's]",
         ),
     ] = None
     work: Annotated[
@@ -258,7 +266,9 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     db: Annotated[
         str | None,
         Option(
-            (*_PLAYING, "check", "serve"), "FILE", "The store. [default: $ARENA_DB, or ./arena.db]"
+            (*_PLAYING, "check", "serve", "import"),
+            "FILE",
+            "The store. [default: $ARENA_DB, or ./arena.db]",
         ),
     ] = None
 
@@ -276,15 +286,51 @@ class Request(Options, frozen=True, kw_only=True):
     roster: Annotated[
         str | None,
         Option(
-            (_MATCH, _TOURNAMENT, _LADDER, _TUNE, "check"),
+            (*_OF_SIDES, "check", "import"),
             "FILE",
             "A TOML file of sides and options. Flags override it.",
         ),
     ] = None
     report: Annotated[
         str | None,
-        Option((_MATCH,), "PATH", "Also write the report: .html, .md or .json.", keyword="output"),
+        Option(
+            (_MATCH, _BISECT),
+            "PATH",
+            "Also write the report: .html, .md or .json.",
+            keyword="output",
+        ),
     ] = None
+    revisions: Annotated[
+        Texts,
+        Option(
+            _OF_SIDES,
+            "SIDE=COMMIT",
+            "Take a side from git, as it is named, at this commit. Repeatable.",
+            flag="--revision",
+        ),
+    ] = ()
+    points: Annotated[
+        int | None,
+        Option((_HISTORY,), "N", "Measure so many versions of each series, evenly spaced."),
+    ] = None
+    curves: Annotated[
+        str | None,
+        Option(
+            (_HISTORY,),
+            "PATH",
+            "Keep it current in this file: .html, .svg, .csv, .tex, .md or .json.",
+            keyword="output",
+        ),
+    ] = None
+    bisect_cohort: Annotated[
+        str,
+        Option(
+            (_BISECT,),
+            "NAME:COUNT",
+            "The seeds to search on, and the most for any one test. [default: tune:4096]",
+            keyword="cohort",
+        ),
+    ] = "tune:4096"
     works: Annotated[
         int | tuple[int, ...],
         Option((_LADDER,), "N", "A work budget. Repeat it for each rung.", keyword="work"),
@@ -369,6 +415,11 @@ class Request(Options, frozen=True, kw_only=True):
             raise InputError(
                 f"A cluster brings its own workers. Give --cluster or {flag}, not both."
             )
+
+    @property
+    def board(self) -> str | None:
+        """Where its leaderboard is kept. A roster's `output` is for its tournament alone."""
+        return self.output or self.curves
 
     def document(self) -> object:
         return msgspec.to_builtins(self, enc_hook=lambda it: getattr(it, "tolist", it.__str__)())

@@ -24,6 +24,15 @@ SELF = "self"  # in a field: a copy of whichever side is playing
 _MOST_ODDS = 1e6
 
 
+class Commit(Struct, frozen=True):
+    id: str
+    subject: str
+
+    @property
+    def short(self) -> str:
+        return self.id[:10]
+
+
 class Side(Entry, frozen=True, kw_only=True):
     """A policy as it competes. A member of the field is recorded in the same way."""
 
@@ -35,6 +44,10 @@ class Side(Entry, frozen=True, kw_only=True):
     group: str | None = None  # the side of which it is one member
     entry: str | None = None  # what it goes by in a roster's folder, whatever it is called
     variant_of: str | None = None  # the fingerprint of the policy that it was tuned from
+    series: str | None = None  # the side of which it is one version
+    step: int | None = None  # its place there: a training step, or how deep its commit lies
+    commit: Commit | None = None
+    scores_from: str | None = None  # a file, if it is only scores that were imported
 
     @classmethod
     def of(cls, entry: Entry, role: Role, name: str | None = None) -> Side:
@@ -44,6 +57,11 @@ class Side(Entry, frozen=True, kw_only=True):
     def title(self) -> str:
         """What exports call it."""
         return self.name or self.label
+
+    @property
+    def registered_name(self) -> str | None:
+        """A revision may be spelt in several ways, and its fingerprint says which it is."""
+        return self.series if self.commit and not self.group else self.name
 
     @property
     def member(self) -> str | None:
@@ -61,7 +79,9 @@ class Side(Entry, frozen=True, kw_only=True):
         return self.name, *self.player
 
     def answers_to(self, text: str) -> bool:
-        return squeezed(text) in map(squeezed, (self.title, self.label, self.spec))
+        spellings = map(squeezed, (self.title, self.label, self.spec))
+        commit = self.commit.id if self.commit else None
+        return squeezed(text) in spellings or is_commit_of(text, self.series, commit)
 
 
 class Absent(Struct, frozen=True):
@@ -72,11 +92,18 @@ class Absent(Struct, frozen=True):
     status: Literal["absent", "arriving", "earlier version"] = "absent"
     version: str = ""  # of what failed
     entry: str | None = None
+    commit: Commit | None = None
 
 
 def squeezed(text: str) -> str:
     """Text without what does not matter in a name or a spec."""
     return fold(text).replace(" ", "").replace("'", '"')
+
+
+def is_commit_of(text: str, series: str | None, commit: str | None) -> bool:
+    """Whether it is SERIES@COMMIT, by any seven digits or more."""
+    name, _, digits = squeezed(text).rpartition("@")
+    return name == squeezed(series or "") and len(digits) >= 7 and (commit or "").startswith(digits)
 
 
 def labels_of(sides: Sequence[Side]) -> list[str]:

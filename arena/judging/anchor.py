@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from arena.design.refusals import Refusal, Refused
-from arena.design.sides import squeezed
+from arena.design.sides import is_commit_of, squeezed
 from arena.errors import InputError, suggest
 from arena.judging.rows import Standing, Standings
 from arena.judging.scoring import Outcome
@@ -37,7 +37,8 @@ def with_anchor(tables: Sequence[Standings], anchor: str) -> list[Standings]:
 
 
 def _is_called(row: Standing, name: str) -> bool:
-    return squeezed(name) in map(squeezed, (row.policy, row.label, row.spec))
+    spellings = map(squeezed, (row.policy, row.label, row.spec))
+    return squeezed(name) in spellings or is_commit_of(name, row.series, row.commit)
 
 
 def _shifted(table: Standings, name: str, elo: float) -> Standings:
@@ -51,4 +52,5 @@ def _shifted(table: Standings, name: str, elo: float) -> Standings:
         figures = {key: getattr(row, key) for key in ("value", "lower", "upper")}
         return replace(row, **{key: it + shift for key, it in figures.items() if it is not None})
 
-    return replace(table, policies=list(map(moved, table.policies)), anchor=(anchor.label, elo))
+    policies, history = (list(map(moved, rows)) for rows in (table.policies, table.history))
+    return replace(table, policies=policies, history=history, anchor=(anchor.label, elo))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from arena.design.formats import Meeting
 from arena.design.runs import Run
+from arena.design.sides import Side
 from arena.play.games import ADJUSTED
 from arena.stats.luck_fit import fitted
 from arena.store.games import Figures
@@ -98,6 +99,19 @@ def blocks_of(run: Run, meeting: Meeting, used: int, metrics: Sequence[str] = ()
     """For each side of the meeting, on the first `used` seeds: the core metrics, and these."""
     games = {slot: figures_of(run, slot, used, metrics) for slot in meeting.slots}
     return [_blocks(run, games, seats, metrics) for seats in meeting.seats.values()]
+
+
+def imported_blocks(run: Run, side: Side, used: int) -> tuple[Blocks, bool]:
+    """Its scores on the first `used` seeds. If it lacks any: all that it has, and True."""
+    own, seeds = run.store.scores.get(side.fingerprint), run.seeds.head(used).array().tolist()
+    by_seed = dict(zip(own.seeds or (), own.scores, strict=False))
+    is_paired = all(seed in by_seed for seed in seeds)
+    scores = np.array([by_seed[seed] for seed in seeds] if is_paired else own.scores, float)
+    unknown = dict.fromkeys(("work", "seconds", "moves"), np.full(len(scores), np.nan))
+    none = dict.fromkeys((*_SEAT_FIELDS, "metered", "capped"), np.zeros(len(scores)))
+    return Blocks(
+        {"score": scores} | unknown, none | {"games": np.ones(len(scores))}
+    ), not is_paired
 
 
 def figures_of(run: Run, slot: int, used: int, metrics: Sequence[str] = ()) -> SeatingFigures:

@@ -63,7 +63,8 @@ def _measure(design: Design, resolver: Resolver, view: View) -> Measure | None:
     wants_rating = view.anchor is not None or fold(view.by or "") == "elo"
     if can_be_rated(design) and (wants_rating or not design.pooled):
         return None
-    return parse_objective(view.by or "mean", resolver, design.metrics)
+    usual = "iqm" if design.in_order and design.first.name else "mean"  # as rliable's curves have
+    return parse_objective(view.by or usual, resolver, design.metrics)
 
 
 def _with_versions(tables: list[Standings]) -> list[Standings]:

@@ -67,6 +67,11 @@ class ByMembers:
         ids = self._all_ids
         return [[at for at, other in enumerate(ids) if (id, other) in self._pairs] for id in ids]
 
+    @functools.cached_property
+    def _unpaired(self) -> list[bool]:
+        ids = {id for each in self._outcomes.meetings if each.unpaired for id in each.places}
+        return [id in ids for id in self._all_ids]
+
     def value(self, measure: Measure, id: str) -> float:
         return float(self.statistic(measure, [self.ids.index(id)])(None))
 
@@ -124,7 +129,7 @@ class ByMembers:
                 [(self._results(game, id, metric) - low) / width for id in self._all_ids]
                 for game, (low, width) in enumerate(self._scales(metric, normalised))
             ]
-            self._scores[metric, normalised] = GroupScores(results, self._met)
+            self._scores[metric, normalised] = GroupScores(results, self._met, self._unpaired)
         return self._scores[metric, normalised]
 
     def statistic(self, measure: Measure, sides: Sequence[int]) -> Statistic:
@@ -194,7 +199,10 @@ class ByMembers:
             )
             for at, side in enumerate(sides)
         )
-        if min(scores.seeds) < 2 or (limits[0] == limits[1])[rows].all():
+        if (
+            min(min(scores.seeds_of(side)) for side in sides) < 2
+            or (limits[0] == limits[1])[rows].all()
+        ):
             return np.full(len(values), math.nan)
         if name == "mean" or (name == "median" and values.shape[1] > 1):
             means = (values * weights).sum(axis=-1) - sum(
@@ -250,12 +258,14 @@ class ByMembers:
         """By member, opponent and seed."""
         met = (self._all_ids[side] for side in self._met[self._all_ids.index(id)])
         opponents: list[int | None] = [place for other in met for place in self._places[other]]
-        return np.array(
-            [
-                [_sample(self._meetings[game, own, it], id, metric) for it in opponents or [None]]
-                for own in self._places[id]
-            ]
-        )
+        samples = [
+            [_sample(self._meetings[game, own, it], id, metric) for it in opponents or [None]]
+            for own in self._places[id]
+        ]
+        if samples[1:] and self._unpaired[self._all_ids.index(id)]:
+            # Each member had seeds of its own, so their chance is part of how the members differ.
+            return np.array([np.mean(each) for each in samples])[:, None, None]
+        return np.array(samples)
 
     @functools.cached_property
     def shared(self) -> list[bool]:

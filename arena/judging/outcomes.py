@@ -17,7 +17,7 @@ from arena.design.formats import Meeting
 from arena.design.model import Design
 from arena.design.runs import Run
 from arena.design.sides import Side, SideKey, without_repeats
-from arena.judging.blocks import Blocks, Mask, blocks_of
+from arena.judging.blocks import Blocks, Mask, blocks_of, imported_blocks
 from arena.judging.tally import METHOD, repeated_blocks
 from arena.seeds.ranges import Seeds
 
@@ -33,6 +33,7 @@ class MeetingOutcomes:
     blocks: dict[str, Blocks]  # by the same
     played: Mask
     counted: Mask  # played, and no repeat of an earlier block
+    unpaired: bool = False  # whether its blocks are imported scores, on no seeds of the run
 
     @cached_property
     def missing(self) -> int:
@@ -69,7 +70,8 @@ class Outcomes:
                 places = {id_at[place]: place for place in meeting.sides}
                 meetings.append(_read(game, holder, meeting, places, count, metrics))
         members = ([part.sides[place] for place in own] for own in part.members)
-        seeds = run.parts[0].seeds.head(len(meetings[0].played)) if meetings else Seeds()
+        counts = [len(each.played) for each in meetings if not each.unpaired]
+        seeds = run.parts[0].seeds.head(counts[0]) if counts else Seeds()
         sides = dict(zip(ids, members, strict=True))
         return cls(runs=[run], seeds=seeds, sides=sides, meetings=meetings)
 
@@ -96,7 +98,9 @@ class Outcomes:
                 is_whole = key in best and not best[key].missing
                 if len(key) == len(meeting.sides) and key <= wanted and not is_whole:
                     found = _read(0, run, meeting, places, len(seeds), metrics)
-                    if key not in best or found.missing < best[key].missing:
+                    if not found.unpaired and (
+                        key not in best or found.missing < best[key].missing
+                    ):
                         best[key] = found
         return replace(table, meetings=list(best.values())).without_repeats()
 
@@ -113,9 +117,9 @@ class Outcomes:
     def without_repeats(self, method: int = METHOD) -> Outcomes:
         """A block that repeats an earlier one is no further evidence."""
         by_game: dict[int, list[MeetingOutcomes]] = defaultdict(list)
-        for each in self.meetings:
+        meetings = [each for each in self.meetings if each.unpaired]
+        for each in (it for it in self.meetings if not it.unpaired):
             by_game[each.game].append(each)
-        meetings = []
         for own in by_game.values():
             fresh = [
                 it.played & ~repeated_blocks(it.run, [it.meeting], len(it.played), method)
@@ -197,14 +201,16 @@ class Outcomes:
 
 
 def settings_of(runs: Iterable[Run]) -> list[list[Run]]:
-    """Runs in groups whose results are comparable. One that pools its results stands alone."""
+    """Runs in groups whose results are comparable. A pooled one, or a history, stands alone."""
     settings: dict[object, list[Run]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.design.pooled):
         part, model = run.part, run.part.luck_model
         field = tuple(each and each.player for each in part.field_members)
         rules = part.game.fingerprint, run.row.format > 1, part.limits, part.format.name, field
         key = rules, _seeds_reached(run), model and model.fingerprint, part.luck_fit
-        settings[run.row.id if run.design.pooled else (key, run.design.imported)].append(run)
+        settings[
+            run.row.id if run.design.pooled or run.design.in_order else (key, run.design.imported)
+        ].append(run)
     return list(settings.values())
 
 
@@ -228,7 +234,14 @@ def _by_id(sides: Sequence[Side]) -> dict[str, Side]:
 def _read(
     game: int, run: Run, meeting: Meeting, places: dict[str, int], used: int, metrics: Sequence[str]
 ) -> MeetingOutcomes:
-    blocks = dict(zip(places, blocks_of(run, meeting, used, metrics), strict=True))
+    if (side := run.part.policies[meeting.sides[0]]).scores_from:
+        scores, unpaired = imported_blocks(run, side, used)
+        blocks = dict.fromkeys(places, scores)
+    else:
+        blocks, unpaired = (
+            dict(zip(places, blocks_of(run, meeting, used, metrics), strict=True)),
+            False,
+        )
     played = np.all([each.played for each in blocks.values()], axis=0)
     return MeetingOutcomes(
         game=game,
@@ -238,4 +251,5 @@ def _read(
         blocks=blocks,
         played=played,
         counted=played,
+        unpaired=unpaired,
     )

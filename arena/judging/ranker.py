@@ -13,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.design.finding import frozen_names
+from arena.design.model import Design
 from arena.design.runs import Run
 from arena.design.sides import Side, labels_of, odds_text
 from arena.gates.expressions import Measure, finite
@@ -66,8 +67,17 @@ def rank(outcomes: Outcomes, by: Measure | None, resolver: Resolver, interim: bo
         table = _with_opponents(table, usable, Opponents(outcomes.meetings, set(ranked)), rows)
     sign = by.sign if by else 1
     table = replace(table, policies=sorted(rows.values(), key=lambda row: _order(row, sign)))
+    table = replace(table, history=_in_order(design, rows) if design.in_order else [])
     table = replace(table, fitted=is_fitted(outcomes, ranked, by))
     return replace(table, warnings=list(table_cautions(table, outcomes, blocks, by)))
+
+
+def _in_order(design: Design, rows: Rows) -> list[Standing]:
+    """Sides that are no version come last."""
+    series = list(dict.fromkeys(side.series for side in design.first.sides))
+    versions = [row for row in rows.values() if row.step is not None]
+    versions.sort(key=lambda row: (series.index(row.series), row.step))
+    return [*versions, *(row for row in rows.values() if row.step is None)]
 
 
 def _setting(outcomes: Outcomes) -> Setting:
@@ -160,6 +170,11 @@ def _named_rows(outcomes: Outcomes, ids: list[str]) -> Rows:
             verdicts=[],
             members=len(outcomes.sides[id]),
             entry=side.entry,
+            series=side.series,
+            step=side.step,
+            commit=side.commit.id if side.commit else None,
+            subject=side.commit.subject if side.commit else None,
+            imported=side.scores_from,
             earlier_version=any(it.name == side.name for it in design.absent),
         )
     return rows
@@ -231,7 +246,7 @@ def _with_figures(row: Standing, blocks: Blocks, by: Measure | None, pooled: boo
         row,
         status="unmetered" if np.isnan(sample).any() else row.status,
         mean_score=float(blocks["score"].mean()) if whole and not pooled else None,
-        mean_moves=float(blocks["moves"].mean()) if whole else None,
+        mean_moves=finite(float(blocks["moves"].mean())) if whole else None,
         games=blocks.count("games"),
         **({} if pooled else blocks.results()),
         **blocks.costs(),

@@ -90,6 +90,11 @@ class Standing(Struct, frozen=True, kw_only=True):
     members: int = 1
     entry: str | None = None  # in a roster's folder: its author's number, or its file's stem
     earlier_version: bool = False  # whether it plays in place of a newer one that is broken
+    series: str | None = None  # the side of which it is a version
+    step: int | None = None  # a training step; or for a commit, how many lead to it
+    commit: str | None = None
+    subject: str | None = None
+    imported: str | None = None  # the file that its scores came from
 
 
 class HeadToHead(Struct, frozen=True, kw_only=True, gc=False):
@@ -135,6 +140,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     cross_table: list[CrossResult] = []  # each pair of sides that met alone, once
     suite: Suite | None = None  # where the sides are groups, or there are several games
     anchor: tuple[str, float] | None = None  # the side whose rating was given, and that rating
+    history: list[Standing] = []  # in a history, the rows again: by series, and then in order
 
     @property
     def ranked(self) -> list[Standing]:

@@ -46,6 +46,7 @@ def suite_of(outcomes: Outcomes, resolver: Resolver, level: Level) -> Suite:
         improvements=[
             Improvement(ids[one], ids[other], estimate(better, [one, other]))
             for one, other in itertools.combinations(range(len(ids)), 2)
+            if not design.in_order  # which has hundreds of pairs, and shows none
         ],
         games=[
             GameRow(

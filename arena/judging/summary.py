@@ -122,6 +122,8 @@ class Identity(Struct, frozen=True, kw_only=True):
     name: str | None = None
     label: str = ""  # its name, or else what tells it from the other sides
     odds: float = 1.0
+    commit: str | None = None  # this and `subject` are of a side from git
+    subject: str | None = None
 
     def __post_init__(self) -> None:
         force_setattr(self, "label", self.label or self.spec)
@@ -138,6 +140,8 @@ def identities_of(design: Design) -> list[Identity]:
             name=it.group or it.name,
             label=it.group or label,
             odds=it.odds,
+            commit=it.commit.id if it.commit else None,
+            subject=it.commit.subject if it.commit else None,
         )
         for side, (it, label) in enumerate(zip(firsts, labels_of(firsts), strict=True))
     ]

@@ -26,6 +26,9 @@ def table_cautions(
     yield from dict.fromkeys(text for each in holders for text in unlisted_files(each))
     for row in rows:
         yield from unused_work(run, outcomes.sides[row.id][0], row.label, row.work_per_move)
+    if apart := {id for each in outcomes.meetings if each.unpaired for id in each.places}:
+        names = dict.fromkeys(row.series or row.label for row in rows if row.id in apart)
+        yield f"{', '.join(names)}: compared unpaired, as the scores are not of this run's seeds."
     if by and not outcomes.design.pooled:
         assumed = assumed_range(part, by.metric, *(blocks[id][by.metric] for id in ranked))
         if assumed.source == "seen" and ranked:

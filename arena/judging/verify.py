@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from arena.checks.rehearse import PracticeGame
 from arena.checks.trials import luck_holds
+from arena.design.imported import hash_of
 from arena.design.model import Part
 from arena.design.runs import Run
 from arena.errors import InputError
@@ -73,6 +74,13 @@ class GameChecker:
                 yield Problem(
                     "seatings", name, f"lineup {lineup.id} is not of the registered policies"
                 )
+            if (side := part.policies[lineup.policies[0]]).scores_from:
+                if (
+                    hash_of(run.store.scores.get(side.fingerprint))
+                    != side.recipe.parameters["scores"]
+                ):
+                    yield Problem("imported_scores", side.title, "they have been altered")
+                continue
             if whole and barred.isdisjoint(lineup.policies):
                 present = run.store.games.positions(run.selection(lineup, len(used)))
                 for seed in np.delete(used.array(), present)[:MOST_PROBLEMS]:

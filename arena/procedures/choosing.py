@@ -111,6 +111,8 @@ def pilots(store: Store, resolver: Resolver, name: str | None) -> Iterator[Run]:
     others = []
     for row in rows:
         for run in reversed(procedure_of(Run.load(store, row), resolver).ranked()):
+            if run.design.score_sources:  # They cannot be played further.
+                continue
             if run.verdict() and run.design.paired:
                 yield run
             elif run.verdict():

@@ -14,6 +14,7 @@ from arena.store.queue import Estimate, Progress, QueueRow, Snapshot
 from arena.store.runs import RunRow
 from arena.store.store import Store
 
+_LISTED_COMMITS = 4
 State = Literal[
     "running",
     "queued",
@@ -25,6 +26,12 @@ State = Literal[
     "registered",
     "abandoned",
 ]
+
+
+class SideCommit(Struct, frozen=True):
+    side: str
+    commit: str
+    subject: str
 
 
 class RunLine(Struct, frozen=True, kw_only=True):
@@ -44,6 +51,7 @@ class RunLine(Struct, frozen=True, kw_only=True):
     error: str | None = None
     progress: Progress | None = None
     estimate: Estimate | None = None
+    commits: list[SideCommit] = []  # of its first few sides that are from git
 
 
 class _Figures(Struct):
@@ -82,6 +90,7 @@ def run_line(store: Store, row: RunRow) -> RunLine:
         evidence=evidence,
         failure_count=failures,
         parent=store.runs.get(row.parent).name if row.parent else None,
+        commits=[SideCommit(*each) for each in store.runs.commits(row.id, _LISTED_COMMITS)],
         state=_state(store, row, queued, bool(verdict)),
         owner=queued.owner if queued else None,
         priority=queued.priority if queued else None,

@@ -8,6 +8,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from arena.coordinator.proposal import Plan, Proposal, Steps
+from arena.design.loader import Loader
 from arena.design.model import Design
 from arena.design.request import Request
 from arena.design.runs import Run
@@ -32,7 +33,7 @@ class Procedure:
     is_one_table: ClassVar[bool] = True  # whether its last ranking says all that it found
     is_frozen: ClassVar[bool] = False  # whether registering it makes the copies that play
 
-    def resumed(self, design: Design, request: Request) -> Proposal:
+    def resumed(self, loader: Loader, design: Design, request: Request) -> Proposal:
         """What carries it on, with no new draft. `design` has its files where they are to play."""
         return Proposal(design, registered=self.run.row)
 
@@ -58,11 +59,11 @@ class Stepwise(Procedure):
         """`design` is the run's own, with its files where they now lie."""
         raise NotImplementedError
 
-    def steps_for(self, design: Design, request: Request) -> Steps:
+    def steps_for(self, loader: Loader, design: Design, request: Request) -> Steps:
         return self.steps(design)
 
-    def resumed(self, design: Design, request: Request) -> Proposal:
-        plan = Plan(self.run.row.kind, None, lambda _: self.steps_for(design, request))
+    def resumed(self, loader: Loader, design: Design, request: Request) -> Proposal:
+        plan = Plan(self.run.row.kind, None, lambda _: self.steps_for(loader, design, request))
         return Proposal(design, plan, registered=self.run.row)
 
     def verdict(self, method: int) -> VerdictRow:

@@ -39,9 +39,7 @@ def propose_tournament(drafter: Drafter, texts: Sequence[str]) -> Proposal:
         roster=roster_name(loader.store, roster) if roster else None,
         absent=drafter.absent,
     )
-    _check_sides(design)
-    with drafter.first.reading("anchor"):
-        _check_anchor(options.anchor, design)
+    check_tournament(drafter, design)
     if options.halving:
         drafter.refuse_reserved(design)
         with_meetings(design)  # Its rounds choose their own. This only checks that they can.
@@ -51,6 +49,12 @@ def propose_tournament(drafter: Drafter, texts: Sequence[str]) -> Proposal:
     last = last_tournament(loader.store, design.roster)
     design = with_meetings(design, last.design if last else None)
     return Proposal(design, practice_games=practice.games)
+
+
+def check_tournament(drafter: Drafter, design: Design) -> None:
+    _check_sides(design)
+    with drafter.first.reading("anchor"):
+        _check_anchor(drafter.first.options.anchor, design)
 
 
 def _check_sides(design: Design) -> None:

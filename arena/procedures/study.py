@@ -21,15 +21,14 @@ from arena.judging.judge import verdict_row
 from arena.judging.summary import identities_of, summary_of
 from arena.procedures.halving import rounds_of
 from arena.procedures.procedure import Stepwise
+from arena.procedures.selection import locked, objective_of
 from arena.procedures.study_checks import check_study
 from arena.procedures.study_draft import STUDY, Stage, StudyDraft, StudyTerms, draft_study
 from arena.procedures.study_file import StudyFile
 from arena.procedures.study_summary import (
     OPENS_THE_NEXT,
     StudySummary,
-    objective_of,
     summarise,
-    winner_of,
 )
 from arena.specs import frozen_files
 from arena.specs.recipe import digest
@@ -38,7 +37,7 @@ from arena.specs.recipe import digest
 class Study(Stepwise):
     is_frozen, is_one_table = True, False
 
-    def steps_for(self, design: Design, request: Request) -> Steps:
+    def steps_for(self, loader: Loader, design: Design, request: Request) -> Steps:
         return self.steps(_frozen(self.run))
 
     def steps(self, design: Design) -> Steps:
@@ -56,7 +55,7 @@ class Study(Stepwise):
             if any(summary_of(each).verdict not in OPENS_THE_NEXT for each in runs):
                 break
             if stage.select:
-                design = _locked(design, winner_of(design, stage, runs[-1], self.resolver))
+                design = locked(design, stage, runs[-1], self.resolver)[0]
         summary = self.summary()
         outcome = {
             "winner": summary.winner.fingerprint if summary.winner else None,
@@ -81,13 +80,6 @@ def _played_as(stage: Stage, design: Design) -> Design:
     return replace(
         design, paired=True, gates=stage.gates, objectives=stage.objectives, sprt=stage.sprt
     )
-
-
-def _locked(design: Design, winner: int) -> Design:
-    """Fresh seeds will not make fresh members, so a group's bounds allow for its being chosen."""
-    *menu, _ = design.first.members
-    chosen_from = len(menu) if len(menu[winner]) > 1 else 1
-    return replace(design.with_only([winner, len(menu)]), chosen_from=chosen_from)
 
 
 def propose_study(loader: Loader, draft: StudyDraft) -> Proposal:

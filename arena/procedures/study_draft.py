@@ -14,10 +14,11 @@ from arena.design.drafting import Cast, Drafter
 from arena.design.loader import Loader
 from arena.design.model import Design
 from arena.design.request import STUDY_FILE, Request
-from arena.design.rosters.file import read_roster
+from arena.design.rosters.file import Roster, read_roster
 from arena.design.sides import Side
 from arena.design.terms import registered_gates
 from arena.errors import InputError
+from arena.gates.expressions import Measure
 from arena.gates.gate import fingerprints_of
 from arena.gates.syntax import parse_objective
 from arena.judging.summary import identities_of
@@ -43,6 +44,7 @@ class Stage(Struct, frozen=True, kw_only=True):
     sprt: Sprt | None = None
     trust_work: bool = False
     halving: bool = False
+    per_member: bool = False  # whether each run of a group chooses its own step
 
     @property
     def purpose(self) -> Literal["select", "test", "measure"]:
@@ -83,6 +85,7 @@ def draft_study(loader: Loader, file: StudyFile, source: Path) -> StudyDraft:
         texts = file.menu()
         if roster and texts == [_EVERYONE]:
             texts = drafter.first.others_than([file.baseline])
+        texts = drafter.first.expanded(texts, whole=_chooses_a_step(file, roster))
         menus = drafter.sides(texts, "candidate")
         _check_distinct([each for each in menus[0] if not each.group])
     with at(source, "baseline"):
@@ -141,6 +144,29 @@ def draft_ladder(drafter: Drafter, request: Request) -> StudyDraft:
     )
 
 
+def _chooses_a_step(file: StudyFile, roster: Roster | None) -> bool:
+    """Whether a series that is named alone stands for all its steps. One in git never does."""
+    tables = [roster.file.sides.get(text) for text in file.menu()] if roster else []
+    is_in_git = any(each and each.git for each in tables)
+    return (
+        any(stage.select for stage in file.stages) and not is_in_git and file.menu() != [_EVERYONE]
+    )
+
+
+def _check_per_member(stage: StageFile, select: Measure | None, design: Design) -> None:
+    part = design.first
+    menu = [part.sides[places[0]] for places in part.members[:-1]]
+    if len({side.series for side in menu}) > 1 or not all(it.series and it.group for it in menu):
+        raise InputError(
+            "Each member chooses among its own steps, so the candidates must be the steps of one"
+            " group. Name a side whose members have {step}."
+        )
+    if select is None or select.recipe.name != "mean" or stage.halving:
+        raise InputError(
+            'A member has only its mean to go by. Write select = "mean", with no halving.'
+        )
+
+
 def _check_distinct(menu: list[Side]) -> None:
     firsts: dict[object, Side] = {}
     for side in menu:
@@ -176,6 +202,9 @@ def _stage(
         select = (
             None if file.select is None else parse_objective(file.select, resolver, design.metrics)
         )
+    with at(source, f"{key}.per_member"):
+        if file.per_member:
+            _check_per_member(file, select, design)
     stage = Stage(
         name=file.name or "",
         seeds=[part.seeds for part in design.parts],
@@ -186,5 +215,6 @@ def _stage(
         sprt=test.sprt,
         trust_work=design.trust_work,
         halving=file.halving,
+        per_member=file.per_member,
     )
     return replace(design, trust_work=False), stage

@@ -32,6 +32,7 @@ class GridFile(Struct, frozen=True):
 class StageFile(Options, frozen=True, kw_only=True):
     name: str | None = None
     select: str | None = None
+    per_member: bool = False
     effect: Positive | str | None = None
     spread: Positive | None = None
     power: Annotated[float, Meta(ge=0.5, lt=1)] = 0.8

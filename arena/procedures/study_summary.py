@@ -8,10 +8,6 @@ from msgspec.structs import asdict, replace
 
 from arena.design.model import Design
 from arena.design.runs import Run
-from arena.design.terms import check_objectives
-from arena.gates.expressions import Measure
-from arena.gates.gate import fingerprints_of
-from arena.gates.syntax import parse_objective
 from arena.judging.leaderboard import View, standings_of
 from arena.judging.rows import Standings
 from arena.judging.summary import (
@@ -23,7 +19,7 @@ from arena.judging.summary import (
     identities_of,
     summary_of,
 )
-from arena.procedures.halving import best_first, merits_of
+from arena.procedures.selection import locked
 from arena.procedures.study_draft import Stage, StudyTerms
 from arena.specs.resolve import Resolver
 
@@ -52,6 +48,7 @@ class Winner(Identity, frozen=True, kw_only=True):
 
     tuning_score: float
     held_out_score: float | None = None
+    members: dict[str, list[str]]  # by game, where each run chose its own: RUN@STEP
 
 
 class StudySummary(Struct, frozen=True, kw_only=True):
@@ -74,42 +71,17 @@ class StudySummary(Struct, frozen=True, kw_only=True):
     practice_games: int
 
 
-def objective_of(stage: Stage, design: Design, resolver: Resolver) -> Measure:
-    measure = parse_objective(stage.select or "", resolver, design.metrics)
-    check_objectives(fingerprints_of([measure]), stage.objectives)
-    return measure
-
-
-def on_the_menu(study: Design, run: Run, by: Measure) -> dict[int, float]:
-    """The merit of each candidate that a stage measured, by its place on the menu."""
-    played, values = identities_of(run.design), merits_of(run, by)
-    merits = {_key(played[place]): value for place, value in values.items()}
-    menu = enumerate(map(_key, identities_of(study)[:-1]))
-    return {side: merits[key] for side, key in menu if key in merits}
-
-
-def winner_of(study: Design, stage: Stage, run: Run, resolver: Resolver) -> int:
-    merits = on_the_menu(study, run, objective_of(stage, study, resolver))
-    return best_first(study, list(merits), merits, run)[0]
-
-
-def _key(side: Identity) -> object:
-    return side.name, side.fingerprint, side.odds
-
-
 def summarise(study: Run, resolver: Resolver) -> StudySummary:
     design, terms, steps = study.design, msgspec.convert(study.plan, StudyTerms), study.steps()
     *candidates, baseline = identities_of(design)
-    mean, stages, winner = parse_objective("mean(score)", resolver, design.metrics), [], None
+    stages, winner = [], None
     for stage in terms.stages:
         rounds = [each for each in steps.values() if stage.halving and each.design.round]
         runs = rounds or list(filter(None, [steps.get(stage.name)]))
         summary = _stage_summary(stage, runs, resolver)
         stages.append(_with_labels(summary, winner or candidates[0], baseline))
         if stage.select and summary.verdict == "complete":
-            chosen = winner_of(design, stage, runs[-1], resolver)
-            score = on_the_menu(design, runs[-1], mean)[chosen]
-            winner = Winner(**asdict(candidates[chosen]), tuning_score=score)
+            winner = _winner(candidates, stage, *locked(design, stage, runs[-1], resolver))
         elif winner and winner.held_out_score is None:
             winner = replace(winner, held_out_score=_score_of(winner, summary))
     tests = [it for it in stages if it.purpose == "test" and (it.match or it.comparison)]
@@ -133,6 +105,20 @@ def summarise(study: Run, resolver: Resolver) -> StudySummary:
         warnings=study.details.warnings,
         reused_games=sum(map(_reused, steps.values())),
         practice_games=study.practice_games(),
+    )
+
+
+def _winner(menu: list[Identity], stage: Stage, design: Design, score: float) -> Winner:
+    """It keeps the label that tells it from the whole menu."""
+    own = identities_of(design)[0]
+    alike = (
+        it
+        for it in menu
+        if (it.name, it.fingerprint, it.odds) == (own.name, own.fingerprint, own.odds)
+    )
+    members = {it.key: [it.sides[at].member or "" for at in it.members[0]] for it in design.parts}
+    return Winner(
+        **asdict(next(alike, own)), tuning_score=score, members=members if stage.per_member else {}
     )
 
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.coordinator.proposal import Proposal, Steps
+from arena.design.loader import Loader
 from arena.design.model import Design, Part
 from arena.design.request import Request
 from arena.design.runs import Run
@@ -93,7 +94,7 @@ class Tuning(Stepwise):
 
     is_listed = is_one_table = False
 
-    def steps_for(self, design: Design, request: Request) -> Steps:
+    def steps_for(self, loader: Loader, design: Design, request: Request) -> Steps:
         return self.steps(design, request.name)
 
     def steps(self, design: Design, name: str | None = None) -> Steps:

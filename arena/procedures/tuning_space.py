@@ -72,7 +72,12 @@ def variant_of(resolver: Resolver, start: Side, spec: str, played: Side | None =
     own = start.recipe
     if played and changed_files([start]):
         return replace(played, label=label_of(spec), name=None)
-    recipe = dataclasses.replace(resolver, base=Path(own.cwd)).resolve("policy", spec)
+    try:
+        recipe = dataclasses.replace(resolver, base=Path(own.cwd)).resolve("policy", spec)
+    except InputError:  # Its spec may name a file by a path that a copy does not have.
+        if played is None:
+            raise
+        return replace(played, label=label_of(spec), name=None)
     recipe = replace(recipe, files=own.files, sandbox=own.sandbox, log=own.log, quota=own.quota)
     if {it.sha256 for it in recipe.all_files()} != {it.sha256 for it in own.all_files()}:
         raise InputError(

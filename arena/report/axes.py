@@ -15,6 +15,7 @@ class Axis:
     high: float
     ticks: list[float]
     log: bool = False
+    names: tuple[str, ...] = ()  # of the ticks, in place of their values
 
     @classmethod
     def linear(cls, values: Iterable[float | None]) -> Axis:
@@ -46,7 +47,8 @@ class Axis:
 
     @property
     def labels(self) -> list[tuple[float, str]]:
-        return [(self.at(tick), short(tick, 6)) for tick in self.ticks]
+        names = self.names or [short(tick, 6) for tick in self.ticks]
+        return list(zip(map(self.at, self.ticks), names, strict=True))
 
 
 def short(value: float, figures: int = 3) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -11,15 +13,16 @@ from arena.design.runs import Run
 from arena.design.sides import Side
 from arena.judging.tally import less_luck
 from arena.play.games import ADJUSTED
-from arena.play.records import Record, SeatRecord
+from arena.play.records import Record, SeatRecord, pack
 
 _SEAT_KEYS = ("policy", "fingerprint", "side", "member", "score", "work", "seconds")
 _OPPONENT_KEYS = ("fingerprint", "side", "member", "work", "seconds")
+_LATER_KEYS = ("side", "member", "commit", "subject")
 _OWN_KEYS = {
     *_SEAT_KEYS,
     *(f"opponent_{key}" for key in _OPPONENT_KEYS),
     *("run", "seed", "moves", "end", "game", "opening", "opponent", "actions", "seats", "notes"),
-    "machine",
+    *("machine", "commit", "subject", "opponent_commit", "opponent_subject"),
 }
 
 
@@ -30,11 +33,23 @@ def game_rows(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
         used, machines = len(run.seeds_used()), run.store.games.machines()
         for lineup in run.lineups:
             seated, adjusted = run.seated(lineup), less_luck(run)
+            if seated[0].scores_from:
+                yield from _imported_rows(run, seated[0], blank)
             for position, game in run.store.games.records(run.selection(lineup, used)):
                 row = _row(run, seated, game, blank, adjusted)
                 row["machine"] = machines[game.machine].name if game.machine else None
                 if position >= lineup.repeated:
                     yield row
+
+
+def _imported_rows(run: Run, side: Side, blank: dict[str, None]) -> Iterator[dict[str, Any]]:
+    """They have the keys of a game, and nothing is known of most."""
+    own = run.store.scores.get(side.fingerprint)
+    unknown = dict.fromkeys(("moves", "seconds", "actions", "machine"))
+    for score, seed in itertools.zip_longest(own.scores, own.seeds or ()):
+        seat = SeatRecord(score, 0, 0.0)
+        game = Record(seed=0, moves=0, end="imported", seats=[seat], metrics="{}", actions=pack([]))
+        yield _row(run, [side], game, blank, operator.sub) | unknown | {"seed": seed}
 
 
 def _key_of(metric: str) -> str:
@@ -70,9 +85,9 @@ def _row(
         row |= {f"opponent_{key}": others[0][key] for key in ("fingerprint", "work", "seconds")}
     row |= blank | {_key_of(name): it for name, it in msgspec.json.decode(game.metrics).items()}
     row |= {"actions": game.decoded_actions(), "seats": seats}
-    row |= {"side": first["side"], "member": first["member"]}
+    row |= {key: first[key] for key in _LATER_KEYS}
     if len(others) == 1:
-        row |= {f"opponent_{key}": others[0][key] for key in ("side", "member")}
+        row |= {f"opponent_{key}": others[0][key] for key in _LATER_KEYS}
     if notes := game.decoded_notes():
         row["notes"] = notes + [None] * (sum(seat["turns"] for seat in seats) - len(notes))
     return row
@@ -85,6 +100,8 @@ def _seat(side: Side, seat: SeatRecord) -> dict[str, Any]:
         "member": side.member,
         "spec": side.label,
         "fingerprint": side.fingerprint,
+        "commit": side.commit.id if side.commit else None,
+        "subject": side.commit.subject if side.commit else None,
         "role": side.role,
         "odds": side.odds,
         "score": int(seat.score) if float(seat.score).is_integer() else seat.score,

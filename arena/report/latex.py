@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from arena.judging.rows import Estimate, Standings, Suite
+from arena.judging.rows import Estimate, Standing, Standings, Suite
 from arena.report.document import visible
 from arena.report.match import setting_text
 from arena.report.standings import rank_range, unplayed
-from arena.report.suites import AGGREGATE_NAMES
+from arena.report.suites import AGGREGATE_NAMES, by_text
 
 _ESCAPES = str.maketrans(
     {
@@ -40,7 +40,15 @@ def render(tables: Sequence[Standings]) -> str:
     for table in tables:
         runs = ", ".join(f"{run.run} ({run.evidence})" for run in table.runs)
         lines += ["", f"% {visible(setting_text(table.setting))}; {runs}"]
-        lines += _of_suite(table, table.suite) if table.suite else _of_ranking(table)
+        lines += (
+            f"% {visible(f'{it.label}: {it.commit} {it.subject}')}"
+            for it in table.policies
+            if it.commit
+        )
+        if table.history:
+            lines += _of_history(table)
+        else:
+            lines += _of_suite(table, table.suite) if table.suite else _of_ranking(table)
     return "\n".join(lines) + "\n"
 
 
@@ -49,7 +57,7 @@ def _of_ranking(table: Standings) -> Iterator[str]:
     rows = [
         [
             str(row.rank or "--"),
-            escape(row.label),
+            _name(row),
             _estimate(Estimate(row.value, row.lower, row.upper)),
             escape(rank_range(row)),
             str(row.games),
@@ -60,11 +68,30 @@ def _of_ranking(table: Standings) -> Iterator[str]:
     return _tabular("rlrrr", [[head], rows])
 
 
+def _of_history(table: Standings) -> Iterator[str]:
+    has_commits = any(row.commit for row in table.history)
+    head = ["Version", escape(by_text(table)), "Games", *["Subject"] * has_commits]
+    rows = [
+        [
+            _name(row),
+            _estimate(Estimate(row.value, row.lower, row.upper)),
+            str(row.games),
+            *[escape((row.subject or "")[:50])] * has_commits,
+        ]
+        for row in table.history
+    ]
+    return _tabular("lrr" + "l" * has_commits, [[head], rows])
+
+
+def _name(row: Standing) -> str:
+    return escape(row.label + " (imported)" * bool(row.imported))
+
+
 def _of_suite(table: Standings, suite: Suite) -> Iterator[str]:
     def row(name: str, estimates: Mapping[str, Estimate]) -> list[str]:
         return [escape(name), *(_estimate(estimates[each.id]) for each in table.ranked)]
 
-    head = ["", *(escape(each.label) for each in table.ranked)]
+    head = ["", *map(_name, table.ranked)]
     runs = ["Training runs", *(str(each.members) for each in table.ranked)]
     unit = " (normalised)" if suite.normalised else ""
     sections = [

@@ -18,6 +18,7 @@ from arena.judging.summary import (
 from arena.play.games import ADJUSTED
 from arena.procedures.study_summary import StudySummary
 from arena.report.document import Lead, counted, number
+from arena.report.history import history_text
 
 _BETTER = ("lower(delta.score) > 0", "lower(delta.adjusted_score) > 0")  # the default gates
 _USUALLY_BETTER = tuple(default_gate(each, of_groups=True) for each in ("score", ADJUSTED))
@@ -136,6 +137,8 @@ def _gates_text(verdict: str, gates: Sequence[GateResult]) -> str:
 
 
 def ranking_text(table: Standings) -> str:
+    if table.history:
+        return history_text(table)
     ranked = table.ranked
     if len(ranked) < 2:
         return f"Only {ranked[0].label} is ranked." if ranked else "No side is ranked."

@@ -53,7 +53,7 @@ class RunList(Struct, Printable, frozen=True):
                 each.cohort,
                 outcome_of(each),
                 str(each.failure_count),
-                each.title if len(each.title) <= 80 else f"{each.title[:77]}...",
+                _title(each, 80),
             ]
             for each in self.runs
         ]
@@ -81,7 +81,7 @@ class QueueList(Struct, Printable, frozen=True):
                 progress_text(each),
                 estimate_text(each),
                 llr_text(each),
-                each.title if len(each.title) <= 60 else f"{each.title[:57]}...",
+                _title(each, 60),
             ]
             for each in self.queue
         ]
@@ -94,6 +94,13 @@ class QueueList(Struct, Printable, frozen=True):
             yield Facts([(run, " ".join(error.split())) for run, error in errors])
         if not self.served:
             yield Line("No server is playing this queue. Start one: arena serve", "warning")
+
+
+def _title(line: RunLine, width: int) -> str:
+    """With the commits of a match's sides."""
+    title = line.title if len(line.title) <= width else f"{line.title[: width - 3]}..."
+    commits = [it.commit[:10] for it in line.commits if it.commit[:7] not in title]
+    return title + f" ({', '.join(commits)})" * (0 < len(commits) <= len(line.commits) <= 2)
 
 
 def outcome_of(line: RunLine) -> str:
@@ -148,6 +155,7 @@ class Unfinished(RunLine, Printable, frozen=True, kw_only=True):
         yield Facts(
             [
                 *facts,
+                *((it.side, f"{it.commit[:10]} {it.subject}") for it in self.commits),
                 *(("Gate", gate) for gate in self.registered_gates),
                 ("Games", f"{self.games:,} so far"),
             ]

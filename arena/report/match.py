@@ -92,13 +92,17 @@ def setting_text(setting: Setting) -> str:
 
 def legend_of(sides: Sequence[Identity | Standing]) -> list[tuple[str, str]]:
     """The whole spec of each side whose label does not give it."""
-    specs = {
-        side.label: side.spec + ("" if side.odds == 1 else f", with {side.odds:g} times the budget")
-        for side in sides
-    }
+    specs = {side.label: _whole_spec(side) for side in sides}
     return [
         (label, spec) for label, spec in specs.items() if label not in (spec, PurePath(spec).stem)
     ]
+
+
+def _whole_spec(side: Identity | Standing) -> str:
+    words = [side.spec] * (side.spec != side.label or not side.commit)
+    words += [f"with {side.odds:g} times the budget"] * (side.odds != 1)
+    words += [f"commit {side.commit[:10]}: {side.subject}"] if side.commit else []
+    return ", ".join(words)
 
 
 def legend_blocks(sides: Sequence[Identity | Standing]) -> Iterator[Block]:

@@ -64,15 +64,15 @@ def leaderboard_page(
 def _section(table: Standings, exhibits: Exhibits, site: Site) -> dict[str, object]:
     top, index = top_of(table), exhibits.index
     sides = {row.id: index.side_in(row) for row in table.policies} if site.home else {}
-    grids = suite_grids(table, table.suite) if table.suite else ()
+    grids = suite_grids(table, table.suite) if table.suite and not table.history else ()
     return {
         "table": table,
         "links": {id: site.side(index.run, side) for id, side in sides.items() if side},
         "plots": list(plots_of(top, exhibits)),
         "blocks": shown_blocks([*grids, *dropped_blocks(table)]),
         "method": method_text(table),
-        "cross": cross_grid(table, SHOWN_ROWS),
-        "matrix": _matrix(top),
+        "cross": None if table.history else cross_grid(table, SHOWN_ROWS),
+        "matrix": {} if table.history else _matrix(top),
         "replays": highlights_data(top.policies, exhibits, site),
     }
 

@@ -43,6 +43,8 @@ class Mark:
     y: float | None = None
     spans: list[tuple[float, float]] = field(default_factory=list)  # start and length
     text: str = ""
+    band: str = ""  # a path around its interval
+    points: list[tuple[float, float, str]] = field(default_factory=list)  # each with its tip
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,11 @@ class Plot:
 
 def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
     """Without exhibits, only those that the table's own figures give."""
-    if not (rows := _valued(table)):
+    if table.history:
+        from arena.report.curves import curves_of  # which is made of this module's marks
+
+        yield from curves_of(table)
+    if table.history or not (rows := _valued(table)):
         return
     estimates = {
         series: Interval(row.label, row.value or 0, row.lower, row.upper)

@@ -11,8 +11,10 @@ from msgspec import Struct
 
 from arena.judging.rows import Standings
 from arena.judging.summary import ComparisonSummary, MatchSummary, TournamentSummary
+from arena.procedures.bisection import BisectSummary
 from arena.procedures.study_summary import StudySummary
 from arena.procedures.tuning import TuningSummary
+from arena.report.bisection import bisection_blocks
 from arena.report.document import Block, Interval, Lead, Line, counted
 from arena.report.exhibits import SHOWN_TABLES, Exhibits, top_of
 from arena.report.leads import comparison_lead, invalid_lead, match_lead, ranking_text
@@ -97,8 +99,10 @@ class ComparisonResult(ComparisonSummary, Printable, frozen=True, kw_only=True):
         lead = comparison_lead(self, self.standings)
         if self.gates or not self.standings:
             return [lead, *comparison_blocks(self, self.standings)]
-        games = Line(f"{counted(self.games, 'game')}{games_text(self)}", "quiet")
-        return [lead, *standings_blocks(self.standings), games, *failure_blocks(self.failures)]
+        games = [Line(f"{counted(self.games, 'game')}{games_text(self)}", "quiet")] * bool(
+            self.games
+        )
+        return [lead, *standings_blocks(self.standings), *games, *failure_blocks(self.failures)]
 
     def _plots(self) -> Iterable[Plot]:
         return plots_of(self.standings, None) if self.standings else ()
@@ -137,6 +141,14 @@ class StudyResult(StudySummary, Printable, frozen=True, kw_only=True):
 class TuningResult(TuningSummary, Printable, frozen=True, kw_only=True):
     def _blocks(self) -> Iterable[Block]:
         return tuning_blocks(self)
+
+
+class BisectResult(BisectSummary, Printable, frozen=True, kw_only=True):
+    def _blocks(self) -> Iterable[Block]:
+        return bisection_blocks(self)
+
+    def _plots(self) -> Iterator[Plot]:
+        return _difference_plots(self.confirmation)
 
 
 class Leaderboard(Struct, Printable, frozen=True):

@@ -42,7 +42,7 @@ def run_page(
         "is_live": bool(line and line.state != "finished"),
         "more": shown_blocks(machine_blocks(machines_of(holders))),
     }
-    is_table = procedure.is_one_table and not (run.design.paired or run.design.pooled)
+    is_table = procedure.is_one_table and not run.design.paired
     if (
         is_table
         and shows_games
@@ -51,6 +51,7 @@ def run_page(
     ):
         board = replace(board, tables=without_logs(board.tables)) if site.is_public else board
         heading = f"Tournament of {len(run.part.members)}" if line else "Leaderboard"
+        heading = run.row.title if run.design.in_order else heading
         return leaderboard_page(board, heading, lambda _: site, **context)
     plots, replays = [*_tests(run, ranked), *plots_in(result)], None
     has_rows = len({side.key for side in run.part.sides}) > 1  # or else they share one

@@ -10,12 +10,14 @@ from arena.design.runs import Run
 from arena.judging.interim import interim_of
 from arena.judging.leaderboard import View, standings_of
 from arena.judging.summary import ComparisonSummary, MatchSummary, Setting, TournamentSummary
+from arena.procedures.bisection import BisectSummary
 from arena.procedures.kinds import procedure_of
 from arena.procedures.lines import run_line
 from arena.procedures.study_summary import StudySummary
 from arena.procedures.tuning import TuningSummary
 from arena.report.listings import Unfinished
 from arena.report.results import (
+    BisectResult,
     ComparisonResult,
     MatchResult,
     Printable,
@@ -31,6 +33,7 @@ _RESULTS: dict[type[Struct], type[Printable]] = {
     ComparisonSummary: ComparisonResult,
     StudySummary: StudyResult,
     TuningSummary: TuningResult,
+    BisectSummary: BisectResult,
 }
 
 

@@ -37,6 +37,7 @@ class RosterChoice:
     sides: list[str] = field(default_factory=list)
     options: Options = field(default_factory=Options)
     error: str | None = None
+    has_versions: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,6 +124,7 @@ def side_page(
     query, first = asdict(wanted), side.policies[0]
     parts = [holder.part for holder in index.holders]
     own = [("Spec", first.label), ("Fingerprint", first.fingerprint)]
+    own += [("Commit", f"{first.commit.id} {first.commit.subject}")] if first.commit else []
     members = ", ".join(dict.fromkeys(each.member or "" for each in side.policies))
     return render(
         "side.html",

@@ -21,6 +21,7 @@ from arena.report.document import (
     milliseconds,
     number,
 )
+from arena.report.history import change_cells, changes_of
 from arena.report.match import legend_blocks, measured_text, setting_text, work_text
 from arena.report.suites import about_text, suite_grids
 
@@ -53,21 +54,15 @@ def standings_blocks(
     yield Heading(setting_text(table.setting), level)
     if table.provisional:
         yield Line(provisional_text(table), "warning")
-    yield _ranking(table, roles)
+    yield history_grid(table) if table.history else _ranking(table, roles)
     yield from dropped_blocks(table)
     if table.absent:
         yield Heading("Could not be built or loaded", 3)
     for side in table.absent:
         yield Line(absent_text(side), "warning")
         yield Code("\n".join(side.error.splitlines()[:_SHOWN_ERROR_LINES]))
-    if legend:
-        yield from legend_blocks(table.policies)
-    if table.suite:
-        yield from suite_grids(table, table.suite)
-    if cross := cross_grid(table, _CROSS_TABLE_UP_TO):
-        yield cross
-    if table.head_to_head:
-        yield _head_to_head(table)
+    if not table.history:
+        yield from _comparisons(table, legend)
     if gates := [(run, gate) for run in table.runs for gate in run.gates]:
         rows = [
             [run.run, " vs ".join(run.labels), gate.gate, measured_text(gate), gate.verdict]
@@ -81,8 +76,43 @@ def standings_blocks(
         yield Line("The budget audit's timing check was skipped with --trust-work.", "warning")
 
 
+def _comparisons(table: Standings, legend: bool) -> Iterator[Block]:
+    if legend:
+        yield from legend_blocks(table.policies)
+    if table.suite:
+        yield from suite_grids(table, table.suite)
+    if cross := cross_grid(table, _CROSS_TABLE_UP_TO):
+        yield cross
+    if table.head_to_head:
+        yield _head_to_head(table)
+
+
+def history_grid(table: Standings) -> Grid:
+    changes = changes_of(table)
+    rows = [
+        [
+            row.label,
+            number(row.value),
+            interval(row.value, row.lower, row.upper),
+            *change_cells(changes.get(row.id)),
+            number(row.games),
+            number(row.members) if row.members > 1 else "",
+            row.subject or "",
+            "; ".join(notes_of(row)),
+        ]
+        for row in table.history
+    ]
+    columns = ["version", suites.by_text(table), "95% interval", "change", "", "games", "runs"]
+    return Grid([*columns, "subject", "notes"], rows, "lrrrlrrll", spare=("games",))
+
+
 def absent_text(side: Absent) -> str:
-    return side.name + " (its last working version plays)" * (side.status == "earlier version")
+    subject = f": {side.commit.subject}" if side.commit else ""
+    return (
+        side.name
+        + subject
+        + " (its last working version plays)" * (side.status == "earlier version")
+    )
 
 
 def unplayed(table: Standings) -> list[tuple[str, str]]:
@@ -214,6 +244,7 @@ def rank_range(row: Standing) -> str:
 def notes_of(row: Standing) -> list[str]:
     notes = {
         "reads hidden state": row.reads_hidden,
+        f"imported from {row.imported}": row.imported,
         "an earlier version": row.earlier_version,
         f"not ranked: {row.status}": row.status not in ("ranked", "reads_hidden"),
         f"{counted(row.missing, 'game')} missing": row.missing,
@@ -273,7 +304,7 @@ def flat_rows(tables: Sequence[Standings]) -> Iterator[dict[str, object]]:
         shared = {name: setting[name] for name in (*_SETTING_COLUMNS, "format", "field")}
         shared |= {"by": table.by}
         errors = {side.name: side.error for side in table.absent}
-        for row in table.policies:
+        for row in table.history or table.policies:
             own = {"verdicts": " ".join(row.verdicts), "error": errors.get(row.policy)}
             yield msgspec.structs.asdict(row) | shared | own
         for name, status in unplayed(table):

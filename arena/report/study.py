@@ -85,6 +85,7 @@ def _facts(study: StudySummary) -> Iterator[tuple[str, str]]:
     if winner := study.winner:
         tuning, held_out = number(winner.tuning_score), number(winner.held_out_score)
         yield "Selected", winner.label
+        yield from (("", f"{game}: {', '.join(own)}") for game, own in winner.members.items())
         yield "Mean score", f"{tuning} when tuning, which flatters it; {held_out} held out"
     yield "Registered", f"{study.registered}, as run {study.run}{games_text(study)}"
     yield "Hash", study.registration

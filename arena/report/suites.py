@@ -9,7 +9,14 @@ from arena.judging.rows import Estimate, Standing, Standings, Suite
 from arena.judging.summary import ComparisonSummary
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
 from arena.report.glossary import TERMS
-from arena.report.match import failure_blocks, games_text, gates_grid, setting_text, strictness
+from arena.report.match import (
+    failure_blocks,
+    games_text,
+    gates_grid,
+    legend_of,
+    setting_text,
+    strictness,
+)
 
 METHOD = (
     "Intervals are two-sided 95%, and cover the draw of members and of seeds, with one of each"
@@ -37,6 +44,7 @@ def comparison_blocks(
         facts = [
             *_difference(summary, table),
             *[("Normalised", normalised_text(table.suite))] * table.suite.normalised,
+            *legend_of([row for row in table.policies if row.commit]),
             ("About", about_text(table)),
             ("Evidence", f"{summary.evidence}: {summary.evidence_reason}"),
             *strictness(summary),
@@ -86,7 +94,7 @@ def about_text(table: Standings) -> str:
 
 
 def suite_grids(table: Standings, suite: Suite) -> Iterator[Grid]:
-    labels = {row.id: row.label for row in table.ranked}
+    labels = {row.id: row.label + " (imported)" * bool(row.imported) for row in table.ranked}
     align = "l" + "r" * len(labels)
 
     def row(name: str, estimates: Mapping[str, Estimate]) -> list[str]:
@@ -94,6 +102,8 @@ def suite_grids(table: Standings, suite: Suite) -> Iterator[Grid]:
 
     title = "normalised score (95%)" if suite.normalised else "score (95%)"
     rows = [row(AGGREGATE_NAMES[name], each) for name, each in suite.aggregates.items()]
+    if len(suite.games) == 1 and all(each.members == 1 for each in table.ranked):
+        rows = rows[:1]  # One mean is its own median.
     yield Grid([title, *labels.values()], rows, align)
     if suite.normalised:
         rows = [row(each.name, each.scores) for each in suite.games]

@@ -18,7 +18,7 @@ _PARTS = ("#33507a", "#e0a526", "#8fb4e0", "#8a5a44")
 _DASHES = ("none", "7 3", "2 3", "9 3 2 3")  # so that curves differ in print too
 _WIDTH, _ROW, _PLANE, _TOP, _LETTER = 420, 22, 230, 36, 7
 _LONGEST_LABEL = 40
-_STEP = re.compile(r"([MHVhz])([^MHVhz]*)")
+_STEP = re.compile(r"([MLHVhz])([^MLHVhz]*)")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class _Box:
     def path(self, path: str) -> str:
         def step(found: re.Match[str]) -> str:
             numbers = list(map(float, found[2].split()))
-            scales = {"M": (self.x, self.y), "H": (self.x,), "V": (self.y,)}
+            scales = {"M": (self.x, self.y), "L": (self.x, self.y), "H": (self.x,), "V": (self.y,)}
             placed = [
                 scale(it) for scale, it in zip(scales.get(found[1], ()), numbers, strict=False)
             ]
@@ -115,6 +115,9 @@ def _plane(plot: Plot, box: _Box, labels: list[str]) -> Iterator[str]:
     yield _text(16, box.y(50), plot.y_label, turned)
     for index, (mark, label) in enumerate(zip(plot.marks, labels, strict=True)):
         dashes = _DASHES[mark.series % len(_DASHES)] if plot.kind == "curves" else "none"
+        if mark.band:
+            yield f'<path d="{box.path(mark.band)}" fill="{_colour(mark)}" fill-opacity="0.15"/>'
+        yield from (_dot(box.x(x), box.y(100 - y), mark, 2.5) for x, y, _ in mark.points)
         if plot.kind == "scatter":
             points = re.findall(r"M([\d.]+) ([\d.]+)", box.path(mark.path))
             yield from (_dot(float(x), float(y), mark, 2) for x, y in points)

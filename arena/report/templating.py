@@ -18,7 +18,7 @@ _HELPERS = (
     *(match.cap_text, match.legend_of, match.measured_text, match.setting_parts, match.work_text),
     *(suites.by_text, standings.notes_of, standings.provisional_text, standings.rank_range),
     *(standings.raw_score_title, standings.score_text, standings.shows_raw_score),
-    *(standings.shows_results, standings.shows_worst),
+    *(standings.history_grid, standings.shows_results, standings.shows_worst),
 )
 
 

@@ -61,6 +61,8 @@ class QueuePlayer:
 
             self._cluster = standby.ClusterWithStandby(options.cluster, self._standby, _log)
         self._dispatcher = Dispatcher(self._cluster) if self._cluster else self._local.dispatcher
+        if self._cluster:
+            self._local.dispatcher.meanwhile = self._dispatcher.let_others_on
         self._may_resize = not (options.workers or options.cluster)
         self._coordinator: Coordinator | None = None
 

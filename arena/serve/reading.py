@@ -129,7 +129,8 @@ def rosters_in(loader: Loader, folder: str) -> list[RosterChoice]:
             own = roster.in_game(next(iter(games))) if games else roster
             listed = listed_sides(own, OwnFiles(loader.store.path, [path]))
             sides = list(dict.fromkeys(it.group or name for name, it in listed.items()))
-            found.append(RosterChoice(path.name, sides, roster.file))
+            has_versions = any(it.table.git or it.series for it in listed.values())
+            found.append(RosterChoice(path.name, sides, roster.file, has_versions=has_versions))
         except InputError as error:
             if path.is_file() and any(it in path.read_bytes() for it in (b"[sides", b"folder")):
                 found.append(RosterChoice(path.name, error=str(error)))

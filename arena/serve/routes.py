@@ -185,7 +185,10 @@ def _submission(fields: dict[str, str]) -> Submission:
         options["sprt"] = options["sprt"].strip("[] ").replace(",", " ").split()
     return Submission(
         command="match",
-        subjects=[fields["candidate"], fields["baseline"]],
+        subjects=[
+            "@".join(filter(None, (fields[it], fields.get(f"{it}_at"))))
+            for it in ("candidate", "baseline")
+        ],
         options=options | {"fresh": "fresh" in fields},
         priority=converted(fields, _Steering).priority,
         owner=fields.get("owner", ""),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import functools
 import time
 import traceback
@@ -16,7 +17,9 @@ from arena.design.loader import Loader
 from arena.design.rosters.arrivals import stamps
 from arena.design.rosters.file import read_roster
 from arena.design.rosters.own_files import OwnFiles
-from arena.design.rosters.plans import state_of
+from arena.design.rosters.plans import clone_and_revision, state_of
+from arena.design.rosters.repository import repository_at
+from arena.design.rosters.revisions import fetch_branches
 from arena.errors import InputError
 from arena.serve.intake import Busy, Intake
 from arena.serve.lanes import Lane
@@ -24,6 +27,7 @@ from arena.store.documents import from_json
 from arena.store.queue import QueueRow, Work
 
 _LOOK_SECONDS = 1.0
+_FETCH_SECONDS = 30.0
 _PAUSE_FOR_EACH_SECOND = 30
 
 
@@ -33,6 +37,7 @@ class Watcher:
     def __init__(self, db: str, lane: Lane, intake: Intake) -> None:
         self._db, self._lane, self._intake = Path(db), lane, intake
         self._seen: dict[str | None, object] = {}  # by roster
+        self._fetch_at: dict[Path, float] = {}  # by clone
 
     async def watch(self) -> NoReturn:
         while True:
@@ -47,8 +52,10 @@ class Watcher:
 
     async def _look(self, row: QueueRow, work: Work) -> float:
         """Returns the seconds that seeing its state took."""
-        order, started = from_json(work.request, Order), time.monotonic()
-        state = await asyncio.to_thread(self._state, row, order)
+        order, folder = from_json(work.request, Order), self._db.parent / work.folder
+        await asyncio.to_thread(self._fetch_now_and_then, order, folder)
+        started = time.monotonic()
+        state = await asyncio.to_thread(self._state, order, folder)
         seconds = time.monotonic() - started
         if self._seen.get(row.watches) == state:
             return seconds
@@ -56,8 +63,7 @@ class Watcher:
         options = order.submission.options | {"fresh": False}
         again = replace(order.submission, options=options, owner=row.owner, priority=row.priority)
         try:
-            folder = str(self._db.parent / work.folder)
-            if (await self._intake.submit(again, folder, replacing=row.id)).arriving:
+            if (await self._intake.submit(again, str(folder), replacing=row.id)).arriving:
                 del self._seen[row.watches]  # Closing a file changes nothing that can be seen.
         except Busy:
             del self._seen[row.watches]
@@ -65,8 +71,18 @@ class Watcher:
             await self._lane(functools.partial(_note_error, row, f"{error}\nWaiting for a change."))
         return seconds
 
-    def _state(self, row: QueueRow, order: Order) -> object:
-        path, output = self._db.parent / (row.watches or ""), order.request.output
+    def _fetch_now_and_then(self, order: Order, folder: Path) -> None:
+        """A remote that cannot be reached shows as an error when the roster is next submitted."""
+        with contextlib.suppress(InputError):
+            roster = read_roster(folder / (order.request.roster or ""))
+            for git in filter(None, (each.git for each in roster.file.sides.values())):
+                clone = clone_and_revision(roster, git)[0]
+                if time.monotonic() >= self._fetch_at.get(clone, 0):
+                    self._fetch_at[clone] = time.monotonic() + _FETCH_SECONDS
+                    fetch_branches(repository_at(clone))
+
+    def _state(self, order: Order, folder: Path) -> object:
+        path, output = folder / (order.request.roster or ""), order.request.board
         try:
             own = OwnFiles(self._db, [path, *([Path(output)] if output else [])])
             return state_of(read_roster(path), own)

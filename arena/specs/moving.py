@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Callable
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arena.errors import InputError
+from arena.specs import frozen_files
 from arena.specs.recipe import Recipe, with_paths
 
 _FROZEN_FOLDER = re.compile(r"/.*?\.frozen(?=/(?:[0-9a-f]{16}|objects)(?:/|$))")
@@ -19,8 +22,19 @@ def moved(recipe: Recipe, home: str, store: Path) -> Recipe:
     """`home` is where the store lay. Files that came along are preferred to those left behind."""
     homes = [Path(home), store.parent, *Path(home).parents[:_LEVELS]]
     options = [_after_move(recipe, _mover(each, store)) for each in homes]
-    found = next(filter(_is_there, options), options[0])
+    # A bundle has only copies, while the originals may still lie where they were, and have changed.
+    is_left_behind = Path(home) != store.parent and options[0].all_files() == recipe.all_files()
+    copy = _kept(recipe, store) if is_left_behind or not _is_there(options[0]) else None
+    found = copy or next(filter(_is_there, options), options[0])
     return replace(found, log=recipe.log and f"{store}.logs/{Path(recipe.log).name}")
+
+
+def _kept(recipe: Recipe, store: Path) -> Recipe | None:
+    folder = store.with_name(f"{store.name}.frozen")
+    with contextlib.suppress(InputError):
+        if recipe.all_files() and frozen_files.home_of(recipe, folder).is_dir():
+            return frozen_files.kept(recipe, folder)
+    return None
 
 
 def _after_move(recipe: Recipe, move: Callable[[str], str]) -> Recipe:

@@ -87,18 +87,28 @@ class GroupScores:
     """One metric. `results[game][side]` has axes for its members, their opponents and the seeds.
 
     A side's opponents are the members of the sides in `met[side]`, in order. Sides that played
-    apart met none, and have one column there.
+    apart met none, and have one column there. An `unpaired` side has seeds of its own.
     """
 
     def __init__(
-        self, results: Sequence[Sequence[Array]], met: Sequence[Sequence[int]] | None = None
+        self,
+        results: Sequence[Sequence[Array]],
+        met: Sequence[Sequence[int]] | None = None,
+        unpaired: Sequence[bool] = (),
     ) -> None:
         self._results = results
         self.met = met or [()] * len(results[0])
         self.members = [len(each) for each in results[0]]
-        self.seeds = [game[0].shape[-1] for game in results]
+        self.unpaired = list(unpaired) or [False] * len(self.members)
+        first = self.unpaired.index(False) if False in self.unpaired else 0
+        self.seeds = [game[first].shape[-1] for game in results]
         # Seeds are resampled in folds, by their place in the cohort, for all games together.
         self.folds = min(*self.seeds, _MOST_FOLDS)
+
+    def seeds_of(self, side: int) -> list[float]:
+        """In each game. An unpaired group has only its members' means, which count as exact."""
+        is_exact = self.unpaired[side] and self.members[side] > 1
+        return [math.inf if is_exact else game[side].shape[-1] for game in self._results]
 
     def draws(self, shared: Sequence[bool] = ()) -> list[Draw]:
         """A side whose members are `shared` by the games has one draw of them for all."""
@@ -162,12 +172,20 @@ class GroupScores:
 
     @cached_property
     def folded(self) -> list[list[tuple[Array, Array]]]:
-        def folded(results: Array) -> tuple[Array, Array]:
-            folds = np.array_split(results, self.folds, axis=1)
+        def folded(results: Array, unpaired: bool) -> tuple[Array, Array]:
+            count = min(results.shape[1], _MOST_FOLDS) if unpaired else self.folds
+            # Unpaired scores are in no order of their own, so each fold takes a random share.
+            order = (
+                np.random.RandomState(0).permutation(results.shape[1]) if unpaired else slice(None)
+            )
+            folds = np.array_split(results[:, order], count, axis=1)
             sizes = np.array([each.shape[1] for each in folds], float)
             return np.array([each.sum(axis=1) for each in folds]), sizes
 
-        return [list(map(folded, side)) for side in self.by_seed]
+        return [
+            [folded(it, own) for it in side]
+            for side, own in zip(self.by_seed, self.unpaired, strict=True)
+        ]
 
     def _other_opponents(self, side: int, game: int, other: int, drawn: Indices) -> Array:
         """What each member would gain against a resample of another side's members."""

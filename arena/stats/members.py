@@ -36,7 +36,7 @@ class Reweighing:
         """
         table, games = self._table(scores, side), len(limits)
         lapse = self._stretch * self._gamma(0, 1 / math.sqrt(games), (games,))
-        table += (lapse / (lapse + scores.seeds))[..., None] * (limits[:, None] - table)
+        table += (lapse / (lapse + scores.seeds_of(side)))[..., None] * (limits[:, None] - table)
         if scores.members[side] == 1:
             return table, np.ones(table.shape)
         draws = 1 if self._shared[side] else games
@@ -49,12 +49,12 @@ class Reweighing:
 
     def _table(self, scores: GroupScores, side: int) -> Array:
         """Each member's mean in each game, on reweighed seeds and against reweighed opponents."""
-        plain, seeds = scores.table(side), self._gamma(1, 1.0, (scores.folds,))
-        table = np.stack(
-            [seeds @ sums / (seeds @ counts)[:, None] for sums, counts in scores.folded[side]],
-            axis=1,
-        )
-        table = plain + self._stretch * (table - plain)
+        plain, means = scores.table(side), []
+        for game, (sums, counts) in enumerate(scores.folded[side]):
+            stream = self._streams[side] + 2 + game if scores.unpaired[side] else 1
+            seeds = self._gamma(stream, 1.0, (len(counts),))
+            means.append(seeds @ sums / (seeds @ counts)[:, None])
+        table = plain + self._stretch * (np.stack(means, axis=1) - plain)
         for other in (each for each in scores.met[side] if scores.members[each] > 1):
             weights = self._members(scores, other)
             change = weights / weights.sum(axis=-1, keepdims=True) - 1 / scores.members[other]

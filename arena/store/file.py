@@ -69,7 +69,7 @@ class StoreFile:
         exists = self.path.exists() and self.path.stat().st_size > 0
         self.db = _connect(self._address() if exists else ":memory:")
         try:
-            self._on_disk = (version := self._version()) == FORMAT
+            self._on_disk = self._version() == FORMAT
             if self._on_disk:
                 self._relax_syncing()
                 return
@@ -78,7 +78,7 @@ class StoreFile:
                     self.db = _connect("")  # a temporary file, which SQLite deletes
                     original.conn.backup(self.db.conn)
             with self._transaction("BEGIN"):
-                migrate(self.db, version)
+                migrate(self.db, self._version())  # A writer may have upgraded it meanwhile.
         except BaseException:
             self.db.close()
             raise

@@ -79,10 +79,11 @@ class Marks:
         """
         return dict(self._file.db.execute(query, (family, before or 2**62)))
 
-    def groups_beside(self, member: str, before: int | None) -> int:
-        """How many groups have been entrants or candidates in runs with this member as one."""
-        query = """
-            SELECT count(DISTINCT other.side) FROM run_sides AS one
+    def groups_beside(self, member: str, before: int | None, by_series: bool) -> int:
+        """How many groups, or series, have been entrants or candidates beside this member."""
+        name = "coalesce(other.series, other.side)" if by_series else "other.side"
+        query = f"""
+            SELECT count(DISTINCT {name}) FROM run_sides AS one
             CROSS JOIN run_sides AS other USING (run)
             WHERE one.fingerprint = ? AND run < ? AND one.role NOT IN ('baseline', 'field')
             AND other.role NOT IN ('baseline', 'field') AND other.member IS NOT NULL

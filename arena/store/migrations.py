@@ -207,7 +207,10 @@ _THIRD_TABLES = {
         spec TEXT NOT NULL,
         fingerprint TEXT NOT NULL,
         role TEXT NOT NULL,
-        odds REAL NOT NULL""",
+        odds REAL NOT NULL,
+        series TEXT,
+        commit_id TEXT,
+        subject TEXT""",
     ),
     # A row for each time that a run was asked for, after another one. `document` is the request.
     "requests": (
@@ -217,6 +220,11 @@ _THIRD_TABLES = {
         roster TEXT,
         document TEXT,
         created TEXT NOT NULL""",
+    ),
+    # Of each policy that is only scores from elsewhere. Both are JSON, and `seeds` may be null.
+    "imported_scores": (
+        "fingerprint",
+        "fingerprint TEXT NOT NULL, seeds TEXT NOT NULL, scores TEXT NOT NULL",
     ),
     # A row for each factor by which a machine has scaled its clocks.
     "machines": (

@@ -108,7 +108,7 @@ def index_runs(db: Database) -> None:
             }
         )
         sides = (_side_row(run, place, side) for place, side in enumerate(part["policies"]))
-        db.conn.executemany("INSERT INTO run_sides VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", sides)
+        db.conn.executemany(f"INSERT INTO run_sides VALUES ({'?, ' * 9}NULL, NULL, NULL)", sides)
         query = "SELECT slot, lineup, policy_0, policy_1, policies FROM run_lineups WHERE run = ?"
         seatings = []
         for slot, lineup, *first_two, policies in db.execute(query, (run,)).fetchall():

@@ -23,7 +23,7 @@ class QueueRow(Struct, frozen=True):
     state: QueueState
     priority: int
     owner: str
-    watches: str | None  # a roster, which is submitted again whenever it changes
+    watches: str | None  # what a later run of its roster replaces, if that roster is watched
     error: str | None
 
 

@@ -63,6 +63,9 @@ class SideRow(NamedTuple):
     fingerprint: str
     role: str
     odds: float
+    series: str | None
+    commit_id: str | None
+    subject: str | None
 
 
 class Lineup(Struct, frozen=True):
@@ -151,6 +154,20 @@ class Runs:
         """The runs that were asked for with this first policy, the newest first."""
         own = "id IN (SELECT run FROM run_sides WHERE fingerprint = ? AND place = 0)"
         return self._where(f"{own} AND format < {FORMAT} AND parent IS NULL", fingerprint)[::-1]
+
+    def unfinished(self, title: str) -> list[RunRow]:
+        return self._where("title = ? AND id NOT IN (SELECT run FROM verdicts)", title)
+
+    def finished(self, kind: str) -> list[RunRow]:
+        return self._where("kind = ? AND id IN (SELECT run FROM verdicts)", kind)
+
+    def commits(self, run: int, most: int) -> list[tuple[str, str, str]]:
+        """The first sides that are from git, each with its commit and that one's subject."""
+        query = (
+            "SELECT DISTINCT side, commit_id, subject FROM run_sides "
+            "WHERE run = ? AND commit_id IS NOT NULL ORDER BY place LIMIT ?"
+        )
+        return list(self._file.db.execute(query, (run, most)))
 
     def titled(self, kind: str, title: str) -> list[RunRow]:
         return self._where("kind = ? AND title = ?", kind, title)

@@ -14,6 +14,7 @@ from arena.store.inputs import Inputs
 from arena.store.marks import Marks
 from arena.store.queue import Queue
 from arena.store.runs import Runs
+from arena.store.scores import ImportedScores
 
 
 class FrozenRow(Struct, frozen=True):
@@ -39,6 +40,7 @@ class Store(StoreFile):
         self.games = Games(self)
         self.inputs = Inputs(self)
         self.queue = Queue(self)
+        self.scores = ImportedScores(self)
 
     def frozen(self) -> list[FrozenRow]:
         rows = self.db.query(

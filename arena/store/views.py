@@ -37,6 +37,7 @@ def _seats(fitted: bool) -> str:
         f"""
         SELECT run_summary.run, policy, fingerprint, seated.key AS seat, seed, moves, "end",
             slot AS seating, spec, role, odds, side, member, run_facts.game, run_summary.root,
+            commit_id, subject,
             position + seed - first AS position, repeated, {figures},
             coalesce(
                 (SELECT json_extract(points, {_OWN}) FROM luck WHERE {_SAME_GAME}),
@@ -72,7 +73,7 @@ _PLAIN = f"SELECT *, score - luck AS adjusted_score FROM ({_seats(fitted=False)}
 _RUN_GAMES = " UNION ALL ".join(
     f"""
     SELECT run, policy, fingerprint, seat, seed, score, moves, work, seconds, "end", metrics,
-        adjusted_score, seating, spec, role, odds, side, member, game, root
+        adjusted_score, seating, spec, role, odds, side, member, game, root, commit_id, subject
     FROM ({seats}) WHERE position >= repeated
     """
     for seats in (_PLAIN, _FITTED)

@@ -39,6 +39,12 @@ class Dispatcher:
         for task, result in self.executor.collect():
             self._receivers.pop(id(task))(result)
 
+    def let_others_on(self) -> None:
+        """For a caller that waits for something else than its tasks."""
+        if self._receivers:
+            self.wait()
+        self.meanwhile()
+
     def cancel(self, tasks: Collection[int]) -> None:
         """By their identities."""
         self.executor.cancel({each for each in tasks if self._receivers.pop(each, None)})

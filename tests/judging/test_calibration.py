@@ -16,3 +16,11 @@ def test_no_rate_is_past_its_limit(table):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.count("\n|") >= 3
+
+
+@pytest.mark.slow
+def test_bisect_names_the_right_commit_in_few_games_and_seldom_a_wrong_one():
+    command = [sys.executable, SCRIPT.with_name("bisection.py")]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.count(" Elo |") == 5

@@ -37,3 +37,17 @@ def test_imported_pairings_may_each_have_their_own_seeds():
         (name, "ranked", 60) for name in "abc"
     }
     assert "imported from x.pgn" in arena.leaderboard(format="html").text
+
+
+@pytest.mark.parametrize(("seats", "sides"), [(1, 2), (3, 2), (3, 3)])
+def test_games_of_any_number_of_seats_are_imported(tables, seats, sides):
+    game = f"auction(seats={seats}, free=True)" if seats > 1 else "dice"
+    played = arena.tournament(*SIDES[:sides], game=game, seeds=range(12), db="source.db")
+    if seats > sides:
+        played = arena.match(*SIDES[:2], game=game, seeds=range(12), head_to_head=True, db="two.db")
+    rows = list(exported("two.db" if seats > sides else "source.db"))
+    arena.import_games(rows, game=game, source="x.json")
+    boards = [arena.leaderboard(db=it) for it in ("two.db" if seats > sides else "source.db", None)]
+    values = [{it.label: it.value for it in board.tables[0].policies} for board in boards]
+    assert values[0] == pytest.approx(values[1]) and len(values[0]) == sides
+    assert arena.verify().passed and not played.failures

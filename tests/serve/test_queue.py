@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import subprocess
 import time
 from pathlib import Path
 
@@ -210,3 +211,34 @@ def test_a_tuning_and_a_ladder_are_queued_too(cli, serve, write):
         time.sleep(0.05)
     assert line["error"] is None and arena.show(run).spec == direct["spec"]
     assert not arena.match("best", "bid", game="dice").failures
+
+
+@pytest.mark.slow
+def test_the_queue_fetches_a_branch_and_follows_it(cli, serve, clone, write, until):
+    clone.bidding(0, 1)
+    subprocess.run(["git", "clone", "--quiet", "engine", "copy"], check=True)
+    write("r.toml", Path("r.toml").read_text().replace('"engine"', '"copy"'))
+    clone.git("checkout", "-b", "patch")
+    patch = clone.bidding(3)
+    clone.git("checkout", "main")
+    newest = clone.bidding(-1)
+    server = serve()
+    words = ("--roster", "r.toml", "--cohort", "probe:20")
+    shown = cli.json("submit", "--wait", "match", "engine@patch", "engine@main", *words)
+    assert [shown[it]["commit"] for it in ("candidate", "baseline")] == [patch, newest]
+    assert patch[:7] in server.ask("/").text
+
+    def followed():
+        [line] = server.ask("/api/queue").json()["queue"]
+        return arena.show(line["run"]).standings.history if line["state"] == "watching" else []
+
+    cli("submit", "history", "engine@..main", *words, "--watch")
+    assert until(followed)[-1].commit == newest
+    newest = clone.bidding(2)
+    assert until(lambda: followed()[3:], seconds=120)[0].commit == newest
+    page = server.ask(f"/runs/{arena.runs().runs[-1].run}").text
+    assert "History, with 95% intervals" in page
+    assert (
+        "Strength fell at"
+        in cli("submit", "--wait", "bisect", "engine@patch~2..main~1", *words[:2]).stdout
+    )

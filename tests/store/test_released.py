@@ -8,6 +8,7 @@ import itertools
 import json
 import runpy
 import sqlite3
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -294,3 +295,15 @@ def test_a_project_s_commands_find_their_runs_and_its_spent_seeds_stay_spent(pro
     with pytest.raises(arena.InputError, match="spent"):
         arena.match("hill", "bid", game="dice", seeds=seen)
     assert arena.verify().passed
+
+
+@pytest.mark.parametrize("name", STORES)
+def test_every_run_of_a_released_store_can_be_bundled(name):
+    restore(name)
+    for line in arena.runs().runs:
+        if not line.parent and line.verdict != "unfinished":
+            arena.bundle(line.run, output="claim.zip")
+            zipfile.ZipFile("claim.zip").extractall(line.run)
+            own = Path(line.run, "arena.db")
+            assert arena.verify(db=own).problems == []
+            assert list(arena.export(line.run, db=own)) == list(arena.export(line.run))

@@ -125,7 +125,7 @@ def read_roster(name: str | os.PathLike[str]) -> Roster:
         with at(path, key):
             for name in names:
                 checked_name(name)
-    if not (file.folder or file.sides):
+    if not (file.folder or file.sides or file.games):
         raise InputError(f'{path} names no sides. Add folder = "bots", or a [sides.NAME] table.')
     _check_suite(path, file)
     return Roster(path, file)

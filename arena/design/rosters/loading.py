@@ -8,7 +8,7 @@ import re
 import tempfile
 import threading
 from collections.abc import Collection, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from arena.design.rosters.file import Roster
 from arena.design.rosters.own_files import OwnFiles
 from arena.design.rosters.plans import Listed, Plan, SourcePlanner, listed_sides
 from arena.design.rosters.uploads import MAIN
+from arena.design.rosters.versions import Versions
 from arena.design.sides import Absent, Side
 from arena.errors import InputError
 from arena.events import Notice
@@ -35,6 +36,7 @@ from arena.workers.process import usable_cores
 
 _LARGE_SOURCE_BYTES = 100_000
 _SHOWN_STRAYS = 8
+_TURN_SECONDS = 0.01
 _LONGEST_ERROR = 2_000
 
 
@@ -79,7 +81,9 @@ class RosterLoader:
             hidden=list(map(str, [roster.base, store.path.parent, *entries])),
             quota=roster.quota(loader.workers.memory),
             is_own=self.is_own,
+            revisions=loader.revisions,
         )
+        self.versions = Versions(roster, loader.revisions)
 
     def listed(self) -> dict[str, Listed]:
         listed = listed_sides(self._roster, self.is_own, self._note_strays)
@@ -99,7 +103,10 @@ class RosterLoader:
         settled = {name: each for name, each in listed.items() if name not in arriving}
         with ThreadPoolExecutor(usable_cores()) as pool:
             try:
-                results = list(pool.map(self._prepare, settled, settled.values()))
+                futures = [pool.submit(self._prepare, *each) for each in settled.items()]
+                while wait(futures, _TURN_SECONDS).not_done:  # Other runs play on during a build.
+                    self._loader.workers.dispatcher.let_others_on()
+                results = [each.result() for each in futures]
             except BaseException:  # such as Ctrl-C, which should not wait for a build
                 self._stop.set()
                 raise
@@ -107,10 +114,7 @@ class RosterLoader:
         arriving |= {name for name, it in pairs if isinstance(it, StillArriving)}
         self._start({name: it for name, it in pairs if isinstance(it, _Prepared)}, listed)
         loaded = self._loaded(listed, arriving)
-        sides = {
-            name: replace(side, group=listed[name].group, entry=listed[name].entry)
-            for name, side in loaded.sides.items()
-        }
+        sides = {name: _as_listed(side, listed[name]) for name, side in loaded.sides.items()}
         absent = [_as_published(each, listed[each.name]) for each in loaded.absent]
         return dataclasses.replace(loaded, sides=sides, absent=absent)
 
@@ -129,7 +133,7 @@ class RosterLoader:
         plan = None
         try:
             with tempfile.TemporaryDirectory(prefix="arena-") as workspace:
-                plan = self.planner.plan(listed, Path(workspace))
+                plan = self.planner.plan(name, listed, Path(workspace))
                 if (version := _version(plan)) and version == self._tried.get(name, [None])[0]:
                     return None
                 log, frozen = str(self._start_log(name, plan)), self._loader.store.frozen_folder
@@ -173,7 +177,9 @@ class RosterLoader:
                 self._keep(name, plan, entry)
             else:
                 copied = plan.copy is not None and plan.whole
-                self._keep(name, plan, replace(Side.of(entry, "entrant", name), copied=copied))
+                commit, depth = plan.located or (None, None)
+                side = Side.of(entry, "entrant", name)
+                self._keep(name, plan, replace(side, copied=copied, commit=commit, step=depth))
 
     def _recipes(
         self, prepared: Mapping[str, _Prepared], listed: Mapping[str, Listed]
@@ -216,7 +222,8 @@ class RosterLoader:
             copy = re.escape(MAIN + entry.suffix.lower())  # the name that a lone file plays under
             text = re.sub(rf"(?<![\w-]){copy}\b", lambda _: entry.name, text)
         version = plan.copy.key if plan and plan.copy else digest(text)[:16]
-        absent = Absent(name, text[:_LONGEST_ERROR], version=version)
+        commit = plan.located.commit if plan and plan.located else None
+        absent = Absent(name, text[:_LONGEST_ERROR], version=version, commit=commit)
         self._tried[name] = plan and _version(plan), absent
 
     def _log_of(self, name: str) -> Path:
@@ -245,7 +252,13 @@ class RosterLoader:
 
 def _version(plan: Plan) -> object:
     """None for a side that plays in place, whose files only resolving it can show."""
-    return (plan.copy.key, plan.spec) if plan.copy else None
+    return (plan.copy.key, plan.spec, plan.located) if plan.copy else None
+
+
+def _as_listed(side: Side, listed: Listed) -> Side:
+    series = listed.series or ((listed.group or side.name) if side.commit else None)
+    step = side.step if listed.step is None else listed.step
+    return replace(side, group=listed.group, entry=listed.entry, series=series, step=step)
 
 
 def _as_published(absent: Absent, listed: Listed) -> Absent:

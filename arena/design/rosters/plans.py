@@ -19,7 +19,9 @@ from arena.design.rosters.copies import Copy, from_files
 from arena.design.rosters.file import Roster, SideTable
 from arena.design.rosters.folder import Upload, entries_in
 from arena.design.rosters.git import from_git
-from arena.design.rosters.members import members_of
+from arena.design.rosters.members import has_steps, members_of, steps_of
+from arena.design.rosters.repository import repository_at
+from arena.design.rosters.revisions import Located, Revisions
 from arena.design.rosters.uploads import Tree, Unwrapper
 from arena.design.sides import squeezed
 from arena.errors import InputError
@@ -39,6 +41,9 @@ class Listed:
     upload: Upload | None = None  # its source, unless that is in git or it plays in place
     is_entry: bool = False  # of the folder
     group: str | None = None  # if it is a member
+    series: str | None = None  # the side of which it is a version
+    step: int | None = None
+    revision: str | None = None  # if it was named with one, in place of its table's
 
     @property
     def entry(self) -> str | None:
@@ -60,6 +65,7 @@ class Plan:
     label: str | None = None
     copy: Copy | None = None
     whole: bool = True  # whether all of the copy is this side's, and so is in its fingerprint
+    located: Located | None = None  # in git
 
 
 def listed_sides(
@@ -90,13 +96,31 @@ def listed_sides(
                 listed[shown.get(entry, name)] = _from_table(
                     roster, table, entries.pop(entry, None)
                 )
-            for member, own in members_of(roster, table).items():
-                listed[f"{name}/{member}"] = dataclasses.replace(
-                    _from_table(roster, own, None), group=name
-                )
+            elif has_steps(table):
+                step, members = steps_of(roster, table).popitem()
+                listed |= as_members(roster, name, members, series=name, step=step)
+            else:
+                listed |= as_members(roster, name, members_of(roster, table))
     rest = entries.items()
     return listed | {
         shown[name]: Listed(table=shared, upload=it, is_entry=True) for name, it in rest
+    }
+
+
+def as_members(
+    roster: Roster,
+    name: str,
+    members: Mapping[str, SideTable],
+    series: str | None = None,
+    step: int | None = None,
+) -> dict[str, Listed]:
+    """The checkpoints of a single run are no group."""
+    group = name if len(members) > 1 else None
+    return {
+        f"{name}/{member}" if group else name: dataclasses.replace(
+            _from_table(roster, table, None), group=group, series=series, step=step
+        )
+        for member, table in members.items()
     }
 
 
@@ -130,7 +154,10 @@ def _versions_outside(roster: Roster, leave_out: IsOwn) -> list[object]:
     for table in roster.file.sides.values():
         with contextlib.suppress(InputError):
             if table.git:
-                versions.append(from_git(*_revision(roster, table.git)).version)
+                clone = clone_and_revision(roster, table.git)[0]  # Any branch may be followed.
+                versions.append([from_git(clone, "HEAD").version, repository_at(clone).refs()])
+            elif has_steps(table):
+                versions.append(steps_of(roster, table))
             elif table.source:
                 versions.append(stamps([roster.located(table.source)], leave_out))
             else:
@@ -139,7 +166,7 @@ def _versions_outside(roster: Roster, leave_out: IsOwn) -> list[object]:
     return versions
 
 
-def _revision(roster: Roster, git: str) -> tuple[Path, str]:
+def clone_and_revision(roster: Roster, git: str) -> tuple[Path, str]:
     """A folder's name and a revision may each have an @ of their own."""
     cuts = [at for at, character in enumerate(git) if character == "@"]
     options = [(roster.located(git[:at]), git[at + 1 :]) for at in reversed(cuts)]
@@ -169,6 +196,7 @@ class SourcePlanner:
     hidden: list[str]  # from a sandbox
     quota: Quota
     is_own: IsOwn
+    revisions: Revisions
 
     def sandbox_of(self, listed: Listed) -> list[str] | None:
         asked = self.roster.file.sandbox
@@ -177,16 +205,18 @@ class SourcePlanner:
     def quota_of(self, listed: Listed) -> Quota | None:
         return self.quota if listed.is_entry else None
 
-    def plan(self, listed: Listed, workspace: Path) -> Plan:
+    def plan(self, name: str, listed: Listed, workspace: Path) -> Plan:
         """Its copy must be made before `workspace` is removed."""
         table, sandbox = listed.table, self.sandbox_of(listed)
         if listed.upload is not None:
             return self._of_upload(listed, listed.upload, workspace)
         assert table.policy
         if table.git:
-            repository, revision = _revision(self.roster, table.git)
-            copy = Copy(from_git(repository, revision), table.build, sandbox)
-            return Plan(spec=table.policy, label=f"{repository.name}@{revision}", copy=copy)
+            clone, revision = clone_and_revision(self.roster, table.git)
+            found = self.revisions.find(listed.group or name, clone, listed.revision or revision)
+            copy = Copy(from_git(clone, found.commit.id), table.build, sandbox)
+            label = f"{clone.name}@{listed.revision or revision}"
+            return Plan(spec=table.policy, label=label, copy=copy, located=found)
         if table.build:
             entries = self.roster.file.folder and self.roster.located(self.roster.file.folder)
             beside = files_under(
