@@ -149,9 +149,11 @@ class Entrants:
             for key in filter(None, (name, listed.group)):
                 known.setdefault(squeezed(key), []).append(name)
         keys = {text: squeezed(spec_text(text)) for text in texts} if known else {}
-        names = {text: known[key] for text, key in keys.items() if key in known}
-        for text in keys.keys() - names.keys():
-            if members := self.roster_loader.versions.listed(text):
+        names = {}
+        for text, key in keys.items():
+            if key in known:
+                names[text] = known[key]
+            elif members := self.roster_loader.versions.listed(text):
                 self._versions |= members
                 names[text] = list(members)
         return names

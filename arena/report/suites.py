@@ -85,8 +85,11 @@ def _mishaps(row: Standing) -> str:
 
 
 def about_text(table: Standings) -> str:
-    groups = [f"{row.members} runs of {row.label}" for row in table.policies if row.members > 1]
-    single = ", ".join(row.label for row in table.policies if row.members == 1)
+    rows = {
+        (row.series or row.label) if table.history else row.label: row for row in table.policies
+    }
+    groups = [f"{row.members} runs of {name}" for name, row in rows.items() if row.members > 1]
+    single = ", ".join(name for name, row in rows.items() if row.members == 1)
     if not groups:
         return "these policies, and not the methods that made them"
     methods = f"methods: the unit of evidence is the training run ({', '.join(groups)})"

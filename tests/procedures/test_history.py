@@ -133,7 +133,7 @@ def test_checkpoints_give_curves_in_every_format_and_never_count_as_runs(checkpo
     assert {"ppo", "a2c", "step"} <= {text.strip() for text in figure.itertext()}
     table = list(csv.DictReader(cli("leaderboard", "--format", "csv").stdout.splitlines()))
     assert [it["step"] for it in table] == ["10", "20", "30"] * 2
-    assert "ppo@30" in cli("leaderboard", "--format", "latex").stdout
+    assert "ppo@30" in cli("leaderboard", "--format", "tex").stdout
     last = arena.match("ppo", "a2c@10", roster="r.toml", cohort="probe:8")
     assert "3 runs of ppo" in " ".join(str(last).split())
     write("r.toml", Path("r.toml").read_text().replace("{step}", "*"))

@@ -82,7 +82,7 @@ def test_aggregates_equal_an_independent_calculation(write):
             }
         )
     assert {it.imported for it in standings.policies} == {"s.csv"}
-    assert arena.verify().passed and "imported" in arena.leaderboard(format="latex").text
+    assert arena.verify().passed and "imported" in arena.leaderboard(format="tex").text
 
 
 def test_scores_on_a_run_s_seeds_are_paired_and_none_confirm(write):
