@@ -6,7 +6,7 @@ The names here, and those of `arena.drop7` and `arena.testing`, are the whole pu
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from arena.errors import IllegalAction, InputError
+from arena.errors import IllegalAction, InputError, Unavailable
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.contracts import (
     Episode,
@@ -108,6 +108,7 @@ __all__ = [
     "Tile",
     "TournamentResult",
     "TuningResult",
+    "Unavailable",
     "bisect",
     "bundle",
     "check",

@@ -25,6 +25,17 @@ class IllegalAction(ValueError):
         self.seat = seat
 
 
+class Unavailable(Exception):
+    """Raised by a policy whose service is down. The move is asked again later, and is no fault.
+
+    `retry_after` is the least seconds to wait. With `math.inf`, the run stops at once.
+    """
+
+    def __init__(self, reason: object = "", retry_after: float | None = None) -> None:
+        super().__init__(reason)
+        self.retry_after = None if retry_after is None else float(retry_after)
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, after a run had been registered. Its arguments are flags that resuming needs."""
 

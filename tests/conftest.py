@@ -262,7 +262,7 @@ class Clone:
     """A real repository, with one commit for each call."""
 
     def __init__(self, folder):
-        self.folder, self.commits = Path(folder), []
+        self.folder, self.commits = Path(folder).absolute(), []
         self.folder.mkdir()
         self.git("init", "-b", "main")
 

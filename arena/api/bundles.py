@@ -17,6 +17,7 @@ from arena.design.model import Design
 from arena.design.runs import Run
 from arena.errors import InputError
 from arena.events import Caution
+from arena.plugin.credentials import holds_credential, is_credential_file
 from arena.report.files import refuse_foreign_suffix
 from arena.report.publishing import require_folder
 from arena.report.run_result import result_of
@@ -29,6 +30,7 @@ from arena.store.extract import extract
 from arena.store.store import Store
 from arena.textfile import PathLike, write_text
 
+_LARGEST_TEXT = 2**20
 _README = """\
 # Arena run {run}
 
@@ -125,14 +127,25 @@ def _copy(
             for it in (here.path, under(homes[0], file.path))
             if File(it, file.sha256).unchanged()
         )
-        if source := next(options, None):
-            _place(source, place_of(file.path, here.path))
+        name = Path(*Path(file.path).parts[-4:])
+        if (source := next(options, None)) is None:
+            yield f"{name}, which has changed or gone since the run."
+        elif _is_private(source):
+            yield f"{name}, which holds a credential."
         else:
-            yield f"{Path(file.path).name}, which has changed or gone since the run."
+            _place(source, place_of(file.path, here.path))
     for row in (it for it in store.inputs.files_of(registered.fingerprint) if it.kind == "file"):
         was, now_at = (path_in(each, row.name) for each in (registered, located))
-        if version_of(now_at) == row.version and not is_a_copy and not os.path.isabs(row.name):  # noqa: PTH117
+        is_beside = not (is_a_copy or Path(row.name).is_absolute())
+        if is_beside and version_of(now_at) == row.version and not _is_private(now_at):
             _place(now_at, place_of(was, now_at))
+
+
+def _is_private(path: str) -> bool:
+    """A large file is weights, whose bytes could look like anything."""
+    file = Path(path)
+    is_small = file.stat().st_size < _LARGEST_TEXT
+    return is_credential_file(file.name) or (is_small and holds_credential(file.read_bytes()))
 
 
 def _place(source: str, target: Path) -> None:

@@ -22,7 +22,7 @@ from arena.design.rosters.file import Roster
 from arena.design.rosters.revisions import Revisions
 from arena.design.runs import Run
 from arena.errors import InputError, Interrupted
-from arena.events import Notice
+from arena.events import Caution, Notice
 from arena.judging.leaderboard import View
 from arena.procedures.bisection import propose_bisection
 from arena.procedures.history import propose_history
@@ -52,6 +52,8 @@ def play(flags: Request, subjects: Sequence[object], local: LocalWorkers | None 
 
             Watcher(loader, coordinator, flags, roster).watch()
         outputs, proposal = Outputs(loader, request), propose(loader, flags, request, roster)
+        for branch in sorted(loader.revisions.behind):
+            loader.emit(Caution(f"{branch} is behind its remote's. To play that, pull it first."))
         job = coordinator.start(loader, request, proposal)
         try:
             run = coordinator.finish(job, outputs.now_and_then)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from arena.api.commands import play
 from arena.api.keywords import takes_options
 from arena.api.opening import open_coordinator
 from arena.design.request import Request
+from arena.errors import InputError
 from arena.procedures.study import propose_study
 from arena.procedures.study_draft import draft_study
 from arena.procedures.study_file import read_study
@@ -66,9 +68,17 @@ def history(*series: Any, **options: Any) -> Any:
     for each in series:
         has_steps = isinstance(each, tuple) and len(each) == 2 and isinstance(each[1], Mapping)
         sides += (
-            [(f"{each[0]}@{step}", it) for step, it in each[1].items()] if has_steps else [each]
+            [(f"{each[0]}@{_whole(step)}", it) for step, it in each[1].items()]
+            if has_steps
+            else [each]
         )
     return play(Request.of("history", **options), sides)
+
+
+def _whole(step: Any) -> int:
+    if not (isinstance(step, Real) and float(step) >= 0 and float(step).is_integer()):
+        raise InputError(f"A step is a whole number from 0, not {step!r}.")
+    return int(float(step))
 
 
 @takes_options("bisect")

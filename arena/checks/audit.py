@@ -85,7 +85,9 @@ class Audit(Struct, kw_only=True):
 
     def _probe(self, components: ComponentCache, asked: int) -> _Probe:
         live, limits = components.game(self.game), Limits(1, work=asked, work_slack=self.slack)
-        player = player_of(components.get(self.policy, 0), limits, self.game, live)
+        player = player_of(
+            components.get(self.policy, 0), limits, self.game, live, components.waiter
+        )
         seed, pulse = self.game.practice_seed, components.pulse
         with contextlib.closing(live.start(seed)) as episode:
             seat = episode.to_act()[0]
@@ -96,7 +98,7 @@ class Audit(Struct, kw_only=True):
             started = time.perf_counter()
             player.act(observation, player.budget)
             seconds = time.perf_counter() - started
-        player.charge(seconds)
+        player.count_turn(seconds)
         return _Probe(player.budget.spent, seconds)
 
 

@@ -71,7 +71,7 @@ def check(
     ]
     names = [(task.subject.name, task.name) for task in tasks]
     results: list[Finding | Fault] = loader.workers.run(tasks)
-    if kind == "policy" and game_entry.has_moves:
+    if kind == "policy" and game_entry.has_moves and not entry.traits.waits:
         names.append((entry.recipe.name, "budget audit"))
         results.append(_audit(loader, entry, game_entry))
     lines = [

@@ -86,7 +86,9 @@ class _Bench:
             return [self._play_one(seed, player, partners) for seed in seeds]
 
     def _player(self, built: Built) -> Player:
-        return player_of(built, self.check.limits, self.check.game, self.game)
+        return player_of(
+            built, self.check.limits, self.check.game, self.game, self.components.waiter
+        )
 
     def _play_one(self, seed: int, player: Player, partners: list[Player]) -> Record:
         seat = (seed - self.seeds[0]) % self.game.seats
@@ -137,12 +139,14 @@ def _watch_observations(player: Player, seen: list[Any]) -> None:
     player.act = watched
 
 
-_NOT_DETERMINISTIC = Finding("skipped", "it declares deterministic = False")
+_NOT_DETERMINISTIC = Finding("skipped", "it is async, or declares deterministic = False")
 
 
 def _legal(bench: _Bench) -> str:
-    records = bench.play(bench.seeds)
-    return f"{sum(record.moves for record in records)} moves in {len(records)} games"
+    is_unpaid = bench.check.subject.kind != "policy" or bench.deterministic()
+    records = bench.play(bench.seeds if is_unpaid else bench.seeds[:1])
+    games = f"{len(records)} games" if records[1:] else "one game"
+    return f"{sum(record.moves for record in records)} moves in {games}"
 
 
 def _repeatable_play(bench: _Bench) -> str | Finding:

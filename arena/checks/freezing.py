@@ -65,7 +65,7 @@ def with_late_files(loader: Loader, entry: AnyEntry, game: GameEntry | None = No
     practice = Practice(loader.workers, loader.emit)
 
     def read_by(recipe: Recipe) -> list[str]:
-        task = practice.series(game, [Seated(recipe, limits)] * game.seats)
+        task = practice.alone(game, Seated(recipe, limits), entry.traits, None)
         [result] = practice.play([replace(task, in_new_instances=True)])
         return result.unlisted if isinstance(result, Rehearsed) else []
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from arena.checks.rehearse import Rehearse, Rehearsed
 from arena.events import Listener
 from arena.hosts.faults import Fault
 from arena.play.seating import Seated
-from arena.specs.entries import GameEntry
+from arena.plugin.budget import add_charges
+from arena.specs.entries import GameEntry, Traits
 from arena.workers.dispatch import Workers
 
 
@@ -31,6 +34,8 @@ class Practice:
 
     def __init__(self, workers: Workers, emit: Listener) -> None:
         self.workers, self.emit, self.games = workers, emit, 0
+        self.paid: dict[str, float] = {}
+        self.sampled: set[str] = set()  # the policies that are not deterministic, and have played
 
     def series(
         self,
@@ -50,9 +55,17 @@ class Practice:
             patience=self.workers.patience(seated[0].limits),
         )
 
+    def alone(self, game: GameEntry, seated: Seated, traits: Traits, games: int | None) -> Rehearse:
+        """A policy in every seat. One whose games may cost money plays one game, or one move."""
+        if traits.waits:
+            seated = replace(seated, limits=replace(seated.limits, max_moves=1))
+        return self.series(game, [seated] * game.seats, games=games if traits.deterministic else 1)
+
     def play(self, tasks: Sequence[Rehearse]) -> list[Rehearsed | Fault]:
         limits = (each.limits for task in tasks for each in task.seated)
         longest = max(limits, key=lambda it: self.workers.watchdog(it).timeout, default=None)
         results: list[Rehearsed | Fault] = self.workers.run(tasks, longest)
         self.games += sum(1 if isinstance(it, Fault) else len(it.games) for it in results)
+        for each in results:
+            add_charges(self.paid, {} if isinstance(each, Fault) else each.paid)
         return results

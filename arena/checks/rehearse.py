@@ -17,6 +17,7 @@ from arena.play.records import Limits, Record, what_happened
 from arena.play.referee import Referee
 from arena.play.replay import episode_apart, replay_problem
 from arena.play.seating import Seated, Seats
+from arena.plugin.budget import add_charges
 from arena.specs.entries import GameEntry
 
 FEWEST_GAMES = 2
@@ -44,6 +45,7 @@ class Rehearsed(Struct):
     replays: bool = True  # whether the moves give the same results again, if that was asked
     unlisted: list[str] = []  # local files that seat 0's policy read, beyond its fingerprint
     inputs: set[tuple[str, str]] = set()  # the name and version of such files, of any seat
+    paid: dict[str, float] = {}
 
 
 class Rehearse(Struct, kw_only=True):
@@ -62,6 +64,7 @@ class Rehearse(Struct, kw_only=True):
     new_game_each_time: bool = False
     check_replays: bool = False
     in_step: bool = False  # if the policy chooses in batches: all the games together
+    stand_ins: tuple[int, ...] = ()  # the seats that play at random, in place of their policies
 
     @property
     def needs_new_process(self) -> bool:
@@ -93,6 +96,7 @@ class Rehearse(Struct, kw_only=True):
                 break
             else:
                 if number and seats.are_used_up:
+                    add_charges(done.paid, seats.paid())
                     seats = self._seats(components)
                     timer = _GameTimer(seats.referee, self.seconds_a_game)
                 if self.new_game_each_time:
@@ -108,12 +112,17 @@ class Rehearse(Struct, kw_only=True):
         if self.check_replays and self.game.has_moves:
             records, rules = (each.record for each in done.games), seats.referee.game
             done.replays = not any(replay_problem(rules, it, Limits(it.moves)) for it in records)
+        add_charges(done.paid, seats.paid())
         done.unlisted = components.watch.unlisted(self.seated[0].recipe)
         done.inputs = {(each.name, each.version) for each in seats.used()[0]}
         return done
 
     def _seats(self, components: ComponentCache) -> Seats:
-        seats = Seats(components, self.game, self.seated)
+        seated = [
+            Seated(components.stand_in, Limits(it.limits.max_moves)) if at in self.stand_ins else it
+            for at, it in enumerate(self.seated)
+        ]
+        seats = Seats(components, self.game, seated)
         for player in seats.referee.players if self.patience else ():
             player.interrupt_after(self.patience or 0.0)
         return seats

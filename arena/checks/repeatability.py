@@ -251,7 +251,7 @@ class _Inquiry:
         self._practice.emit(
             Caution(
                 f"{who} does not play the same game twice on one seed, so these games cannot be"
-                f" repeated and are never reused. Draw randomness from {source}, or declare"
+                f" repeated or checked. Draw randomness from {source}, or declare"
                 " deterministic = False."
             )
         )

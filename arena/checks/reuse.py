@@ -17,6 +17,7 @@ from arena.design.sides import Side
 from arena.errors import InputError
 from arena.events import Notice
 from arena.hosts.faults import Fault
+from arena.plugin.credentials import is_credential_name
 from arena.seeds.ranges import spell
 from arena.specs.entries import Entry, GameEntry
 from arena.specs.syntax import write
@@ -57,8 +58,9 @@ class ReuseCheck:
             inputs = self.store.inputs.of_lineup(lineup.id)
             _refuse_changed_files(entries, inputs, _FRESH)
             labels = {each.fingerprint: each.label for each in entries}
-            variables |= {it: labels[it.fingerprint] for it in inputs if it.kind == "variable"}
-            upgrade = self._upgrade(inputs)
+            variables |= {it: labels[it.fingerprint] for it in filter(_is_setting, inputs)}
+            # What a service answers does not depend on the libraries that ask it.
+            upgrade = None if self.part.waits_in(lineup.policies) else self._upgrade(inputs)
             suspects = [each.label for each in entries if upgrade or not self._is_vouched(each)]
             if lineup.shared:
                 if min(map(checked.__getitem__, suspects), default=_LINEUPS_EACH) < _LINEUPS_EACH:
@@ -149,6 +151,10 @@ def refuse_thawed(store: Store, part: Part) -> None:
     for each in part.policies:
         if each.recipe.cwd.startswith(f"{store.frozen_folder}/"):
             _refuse_changed_files([each], store.inputs.files_of(each.fingerprint), "")
+
+
+def _is_setting(row: InputRow) -> bool:
+    return row.kind == "variable" and not is_credential_name(row.name)
 
 
 def _refuse_changed_files(

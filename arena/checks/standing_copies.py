@@ -13,6 +13,7 @@ from arena.design.loader import Loader
 from arena.design.model import Design, Part
 from arena.design.sides import Side
 from arena.events import Caution, busy
+from arena.hosts.faults import Fault
 from arena.play.records import Limits
 from arena.play.seating import Seated
 from arena.specs import frozen_files
@@ -68,16 +69,22 @@ class _Copier:
         work = own.work or (_PRACTICE_WORK if own.timed or side.traits.needs_budget else None)
         limits = Limits(own.max_moves, work=work, work_slack=own.work_slack)
 
-        def play(game: GameEntry, recipe: Recipe, like: Rehearsed | None) -> Rehearsed | None:
-            seated = [Seated(replace(recipe, log=None), limits)] * game.seats
-            task = self._practice.series(game, seated, games=1)
-            expected = like.games if like else []
-            [result] = self._practice.play(
-                [replace(task, expected=expected, in_new_instances=True)]
-            )
-            is_whole = isinstance(result, Rehearsed) and not (result.unlisted or result.difference)
-            return result if isinstance(result, Rehearsed) and is_whole else None
+        def play(
+            game: GameEntry, recipe: Recipe, like: Rehearsed | Fault | None
+        ) -> Rehearsed | Fault:
+            seated = Seated(replace(recipe, log=None), limits)
+            task = self._practice.alone(game, seated, side.traits, games=1)
+            expected = like.games if isinstance(like, Rehearsed) else []
+            task = replace(task, expected=expected, in_new_instances=True)
+            return self._practice.play([task])[0]
 
-        original = play(game, side.recipe, None)
+        if side.traits.waits and side.recipe.revised and not side.recipe.has_target:
+            return True  # It reads only the files in its spec, and a move costs money.
         can_repeat = side.traits.deterministic and game.deterministic
-        return bool(original and play(copied_game, copy, original if can_repeat else None))
+        original = play(game, side.recipe, None) if can_repeat else None
+        copied = play(copied_game, copy, original)
+        if isinstance(copied, Fault):  # A fault that the original has too is the run's to record.
+            original = original or play(game, side.recipe, None)
+            return isinstance(original, Fault) and original.kind == copied.kind
+        unlisted = isinstance(original, Rehearsed) and original.unlisted
+        return not (unlisted or copied.unlisted or copied.difference)

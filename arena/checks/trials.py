@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from arena.checks.practice import Practice
-from arena.checks.rehearse import Rehearsed
+from arena.checks.rehearse import Rehearse, Rehearsed
+from arena.design.formats import Seating
 from arena.design.model import Part
 from arena.errors import InputError
 from arena.gates.gate import Gate
 from arena.hosts.faults import Fault
 from arena.play.games import CORE_METRICS
-from arena.play.records import Luck, Record
+from arena.play.records import Limits, Luck, Record
+from arena.plugin.budget import add_charges
 from arena.workers.dispatch import Workers
 
 UNSEEN_FILES = (
@@ -22,6 +24,7 @@ UNSEEN_FILES = (
     "draw from the seat given to reset(), or declare deterministic = False."
 )
 _MOVES_FOR_LUCK = 3
+_OUTAGE_BEFORE_A_RUN = 20.0  # seconds: a service that is down so long may be a wrong address
 
 
 def check_twins(practice: Practice, part: Part) -> None:
@@ -109,9 +112,9 @@ def is_general_sum(practice: Practice, part: Part) -> bool:
     if game.constant_sum is not None:
         return not game.constant_sum
     seatings = [(one, *[other] * (game.seats - 1)) for one in {0, last} for other in {0, last}]
-    tasks = (practice.series(game, part.seated(each)) for each in seatings)
-    results = practice.play([replace(each, seconds_a_game=None) for each in tasks])
-    records = (it.record for each in results if isinstance(each, Rehearsed) for it in each.games)
+    tasks = (task for each in seatings for task in _unpaid(practice, part, each))
+    records = _records(practice.play([replace(it, seconds_a_game=None) for it in tasks]))
+    records = records or _one_game(practice, part)
     scores = [each.scores for each in records if each.end != "time"]
     if game.scoring == "outcome":  # where several seats may share a win, or a loss
         return any(set(each) in ({0}, {1}) for each in scores)
@@ -125,8 +128,51 @@ def is_general_sum(practice: Practice, part: Part) -> bool:
 def _one_game(practice: Practice, part: Part) -> list[Record]:
     """None if it has a fault, which the run itself will record."""
     seating = next(iter(part.format.seatings), (0,) * part.game.seats)
-    [result] = practice.play([practice.series(part.game, part.seated(seating), games=1)])
-    return [each.record for each in result.games] if isinstance(result, Rehearsed) else []
+    records = _records(practice.play(_unpaid(practice, part, seating, games=1)))
+    sampling = {
+        it.fingerprint for at in seating if not (it := part.policies[at]).traits.deterministic
+    }
+    if records or not sampling or sampling & practice.sampled:
+        return records
+    practice.sampled |= sampling  # No stand-in can play this game.
+    return _records(practice.play([practice.series(part.game, part.seated(seating), games=1)]))
+
+
+def _unpaid(
+    practice: Practice, part: Part, seating: Seating, games: int | None = None
+) -> list[Rehearse]:
+    """Random play stands in for a policy that is not deterministic, whose games may cost money."""
+    task = practice.series(part.game, part.seated(seating), games=games)
+    seats = [at for at, it in enumerate(seating) if not part.policies[it].traits.deterministic]
+    return [replace(task, stand_ins=tuple(seats))] if part.game.has_moves or not seats else []
+
+
+def _records(results: Sequence[Rehearsed | Fault]) -> list[Record]:
+    return [it.record for each in results if isinstance(each, Rehearsed) for it in each.games]
+
+
+def try_services(practice: Practice, part: Part, is_known: Callable[[str], bool]) -> None:
+    """Each new async policy makes one move, so that a wrong key or address spends no seeds."""
+    sides = {it.fingerprint: at for at, it in enumerate(part.policies) if it.traits.waits}
+    places = [at for key, at in sides.items() if not (is_known(key) or key in practice.sampled)]
+    short = replace(part, limits=Limits(1, work=part.limits.work))
+    tasks = [
+        replace(
+            short.play_task((at,) * part.game.seats, [part.game.practice_seed]),
+            longest_outage=_OUTAGE_BEFORE_A_RUN,
+        )
+        for at in places
+    ]
+    for at, result in zip(places, practice.workers.run(tasks), strict=True):
+        practice.games += 1
+        practice.sampled.add(part.policies[at].fingerprint)
+        add_charges(practice.paid, {} if isinstance(result, Fault) else result.paid)
+        fault = result if isinstance(result, Fault) else result.fault
+        stops = ("unavailable",) if part.limits.retries else ("unavailable", "crash")
+        if fault and fault.kind in stops and fault.seat is not None:
+            lines = [it for it in fault.detail.splitlines() if it.startswith('  File "')]
+            text = f"{part.policies[at].title} {fault.message.rstrip('.')}."
+            raise InputError("\n".join([text, *lines[-1:], "No seed has been spent."]))
 
 
 def _measure(workers: Workers, part: Part, records: Sequence[Record]) -> list[Luck | Fault]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
-from typing import Any, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin
 
 import click
 
@@ -19,6 +20,10 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function
         return function
 
     return apply
+
+
+if TYPE_CHECKING:
+    from arena.serve.client import RemoteQueue
 
 
 class Numbers(click.ParamType[tuple[Any, ...]]):
@@ -56,9 +61,18 @@ json = click.option(
 server = click.option(
     "--server",
     metavar="URL",
-    help="Use this server's queue, with the token in $ARENA_TOKEN. [default: $ARENA_SERVER]",
+    help="Use this server, with the token in $ARENA_TOKEN. [default: $ARENA_SERVER]",
 )
 output = click.option("-o", "--output", metavar="PATH", help="Write to this file.")
+
+
+def remote(address: str | None, db: str | None) -> RemoteQueue | None:
+    """The server that a command is to read, if any. Its client is slow to load."""
+    if not (address or os.environ.get("ARENA_SERVER")):
+        return None
+    from arena.serve.client import server_to_read
+
+    return server_to_read(address, db)
 
 
 def _option(declared: Declared) -> Callable[[Any], Any]:

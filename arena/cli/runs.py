@@ -7,9 +7,11 @@ from arena.cli.output import Output
 @click.command("runs")
 @click.option("--generations", is_flag=True, help="Also list the runs within each tuning run.")
 @options.db
+@options.server
 @options.json
-def command(generations: bool, db: str | None, as_json: bool) -> None:
+def command(generations: bool, db: str | None, server: str | None, as_json: bool) -> None:
     """List the runs in the store."""
     from arena.api.records import runs
 
-    Output().report(runs(generations=generations, db=db), as_json)
+    remote = options.remote(server, db)
+    Output().report(remote.runs() if remote else runs(generations=generations, db=db), as_json)

@@ -14,9 +14,15 @@ from arena.cli.output import Output
 )
 @options.output
 @options.db
+@options.server
 @options.json
 def command(
-    run: str | None, format: str | None, output: str | None, db: str | None, as_json: bool
+    run: str | None,
+    format: str | None,
+    output: str | None,
+    db: str | None,
+    server: str | None,
+    as_json: bool,
 ) -> None:
     """Print the report of a run, or write it as a page.
 
@@ -26,8 +32,13 @@ def command(
     from arena.report.single_run import format_of, report_text
 
     chosen, stdout = format_of(output, format), Output()
-    result = arena.show(run, db=db)
     is_plain = as_json or (output is None and format in (None, "table"))
+    if remote := options.remote(server, db):
+        if output or not is_plain:
+            raise arena.InputError(f"A server has its own page: {remote.page_of(run or 'latest')}")
+        stdout.write([remote.report(run or "latest", as_json)])
+        return
+    result = arena.show(run, db=db)
     if output is not None or not is_plain:
         with open_loader(db) as loader:
             text = report_text(loader, result, chosen)

@@ -51,7 +51,7 @@ def _submit(name: str, direct: click.Command, arguments: dict[str, Any]) -> int:
     from arena.api.submissions import Submission
     from arena.report.document import visible
     from arena.report.files import to_json
-    from arena.serve.client import queue_at, wait_for
+    from arena.serve.client import RemoteQueue, queue_at, wait_for
 
     stdout, queue = Output(), queue_at(arguments["server"], arguments.pop("db"))
     typed = (arguments[it.name or ""] for it in direct.params if isinstance(it, click.Argument))
@@ -71,6 +71,8 @@ def _submit(name: str, direct: click.Command, arguments: dict[str, Any]) -> int:
     for note in submitted.notes:
         click.echo("\n".join(map(visible, note.splitlines())), err=True)
     run, as_json = submitted.run, arguments["as_json"]
+    if isinstance(queue, RemoteQueue):
+        click.echo(f"Its page: {queue.page_of(run)}", err=True)
     if not arguments["wait"]:
         stdout.write([to_json({"run": run}) if as_json else f"{run}\n"])
         return 0

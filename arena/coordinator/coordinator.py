@@ -69,8 +69,8 @@ class Coordinator:
         """Takes every run a little further, and waits a moment for games."""
         self._step()
         self._estimate()
-        if any(job.schedule and job.schedule.flying for job in self._jobs):
-            self._dispatcher.wait()
+        if flying := [job.schedule for job in self._jobs if job.schedule and job.schedule.flying]:
+            min(flying, key=lambda each: each.has_own_worker).wait()
             self._fill()  # before the games are stored, so that no worker waits on the disk
 
     def finish(self, job: Job, now_and_then: Callable[[Run], None] = lambda run: None) -> Run:
@@ -147,7 +147,7 @@ class Coordinator:
                 " --reference-speed."
             )
             loader.emit(Caution(text))
-        if not isinstance(pool, LocalPool):
+        if part.waits or not isinstance(pool, LocalPool):
             return
         self._resize(threads)
         if timed and pool.slots * threads > cores:

@@ -157,7 +157,9 @@ class Job:
         policies = [replace(known, recipe=side.recipe) for side, known in pairs]
         game = replace(part.game, deterministic=run.part.game.deterministic)
         part, registrar = replace(part, policies=policies, game=game), self._registrar
-        playing = Playing(self.loader, registrar.workers, registrar.libraries, run, part)
+        playing = Playing(
+            self.loader, registrar.workers, registrar.libraries, self.request, run, part
+        )
         playing.prepare()
         return playing
 

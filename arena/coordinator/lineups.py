@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from arena.design.formats import Seating
 from arena.design.model import Design
 from arena.design.runs import Run
 from arena.seeds.ranges import Seeds
@@ -23,6 +24,7 @@ class LineupChoice:
     seeds: Seeds
     since: int  # the first run whose lineups may be reused
     earlier: Sequence[Run]  # the roster's last tournament, or the rounds before this one
+    are_seeds_reusable: bool
 
     def reused(self) -> list[Lineup | None]:
         """For each seating, the stored lineup whose games count for it.
@@ -45,7 +47,8 @@ class LineupChoice:
             elif (lineup := inheritable.pop((key, names[seating]), None)) is None:
                 other = inheritable.get((key, ()))
                 lineup = other if other and other.id not in taken else None
-                taken.add(other.id if other else 0)
+                lineup = lineup or self._fullest(key, seating, taken)
+                taken.add(lineup.id if lineup else 0)
             found = (
                 max(leaks.get(part.policies[at].fingerprint, 0) for at in seating) if leaks else 0
             )
@@ -71,6 +74,18 @@ class LineupChoice:
                 shared[key] = lineup
             rows.append((lineup, seating, repeated.get(lineup, 0)))
         runs.add_seatings(run, rows)
+
+    def _fullest(self, key: str, seating: Seating, taken: set[int]) -> Lineup | None:
+        """Where only a policy's own chance varies, any stored game is as good as a new one."""
+        part, store = self.design.first, self.store
+        if part.limits.timed or not (self.are_seeds_reusable and part.game.deterministic):
+            return None
+        alike = store.runs.lineups_like(key, seating, self.since)
+        free = [it for it in alike if not (it.shared or it.is_older or it.id in taken)]
+        # The newest wins a tie, so that the games of a fresh attempt take the place of the old.
+        return max(
+            free, key=lambda it: (store.games.count_on(it, self.seeds.spans), it.id), default=None
+        )
 
     def _inheritable(self, keys: set[str]) -> dict[Heir, Lineup]:
         """The lineups of the earlier tournaments that this one follows or extends."""

@@ -16,30 +16,44 @@ from arena.checks.audit import Audit, Audited
 from arena.checks.practice import Practice
 from arena.checks.repeatability import late_leaks
 from arena.coordinator.failures import Failures
+from arena.coordinator.lane_schedule import LaneSchedule
 from arena.coordinator.schedule import Backlog, Batch, Schedule
 from arena.coordinator.sequence import InCohortOrder, PendingWrites, as_they_come
+from arena.coordinator.spending import limit_reached, spend_limits
 from arena.design.loader import Loader
 from arena.design.model import Part
+from arena.design.request import Request
 from arena.design.runs import Run
-from arena.events import Caution, GamesStored, PlayEnded, PlayStarted, busy
+from arena.errors import InputError
+from arena.events import Caution, GamesStored, PlayEnded, PlayStarted, WorkerOutput, busy
 from arena.hosts.faults import Fault
 from arena.play.playing import Play
-from arena.play.records import Machine
+from arena.play.records import Decision, Machine
 from arena.play.seating import plays_in_step
 from arena.specs.unlisted import Libraries
 from arena.store.inputs import InputRow
 from arena.store.runs import Lineup
 from arena.workers.dispatch import Workers
+from arena.workers.lane_pool import LanePool
 
 _TURNS = 32
+_USUAL_IN_FLIGHT = 16
 
 
 class Playing:
     """`part` is the run's own, with its files where they now lie."""
 
     def __init__(
-        self, loader: Loader, workers: Workers, libraries: Libraries, run: Run, part: Part
+        self,
+        loader: Loader,
+        workers: Workers,
+        libraries: Libraries,
+        request: Request,
+        run: Run,
+        part: Part,
     ) -> None:
+        self._in_flight, self._spend_limits = request.concurrency, spend_limits(request)
+        self._outage: str | None = None  # why the run must stop
         self._store, self._emit, self._ledger = loader.store, loader.emit, loader.ledger(part.game)
         self._workers, self._libraries = workers, libraries
         self._run, self._part, self._limits = run, part, part.limits
@@ -83,23 +97,57 @@ class Playing:
         """Yields its schedule whenever it has to wait for games."""
         row, seeds = self._run.row, self._run.seeds.array()
         games, left = len(backlogs) * len(seeds), sum(len(each.ahead) for each in backlogs)
-        watchdog = self._workers.watchdog(self._part.longest_limits)
-        admit = self._sequence.admit if self._sequence else as_they_come
         with contextlib.ExitStack() as stack:
             self._emit(PlayStarted(title=row.step or row.kind, games=games, stored=games - left))
             stack.callback(self._emit, PlayEnded())
-            schedule = Schedule(self._workers.dispatcher, watchdog, seeds, backlogs)
-            stack.callback(schedule.close)
+            stack.callback((schedule := self._schedule(backlogs)).close)
             while not (schedule.is_done or self._is_over()):
+                if stop := self._outage or limit_reached(self._spend_limits, self._run):
+                    schedule.is_held = True
+                    if schedule.is_quiet:
+                        raise InputError(stop)
+                schedule.tend()
                 yield schedule
-                batches = schedule.take_finished()
-                self._note_inputs(batches)
-                self._note_machines(batches)
-                pending = admit([self._settle(schedule, each) for each in batches])
-                self._store_now(pending)
-                for lineup in self._lineups.values() if pending.faults else ():
-                    if self._failures.stops(lineup):
-                        schedule.drop(lineup.id)
+                self._store_games(schedule, self._take_from(schedule))
+            # The replies that are on their way have been paid for, and a later run may use them.
+            schedule.is_held = True
+            while schedule.has_own_worker and not schedule.is_quiet:
+                schedule.tend()
+                yield schedule
+                self._take_from(schedule)
+
+    def _schedule(self, backlogs: list[Backlog]) -> Schedule:
+        watchdog, seeds = self._workers.watchdog(self._part.longest_limits), self._run.seeds.array()
+        if not self._part.waits:
+            return Schedule(self._workers.dispatcher, watchdog, seeds, backlogs)
+        lanes = self._in_flight or _USUAL_IN_FLIGHT
+        pool = LanePool(lanes, watchdog, lambda text: self._emit(WorkerOutput(text)))
+        return LaneSchedule(pool, watchdog, seeds, backlogs)
+
+    def _take_from(self, schedule: Schedule) -> list[Batch]:
+        """Its finished batches, once all that has been decided and paid is stored."""
+        batches, unsaved, id = schedule.take_finished(), schedule.take_unsaved(), self._run.row.id
+        paid = [each for each in (unsaved.paid, *(it.paid for it in batches)) if each]
+        if paid or unsaved.decisions:
+            with self._store.writing():
+                for task, decision in unsaved.decisions:
+                    self._store.decisions.add(id, task.lineup or 0, task.seeds[0], decision)
+                for each in paid:
+                    self._store.spending.add(id, each)
+        return batches
+
+    def _store_games(self, schedule: Schedule, batches: list[Batch]) -> None:
+        if not batches:
+            return
+        self._note_inputs(batches)
+        self._note_machines(batches)
+        admit = self._sequence.admit if self._sequence else as_they_come
+        with self._store.writing():  # No other run can store one of these games meanwhile.
+            pending = admit([self._settle(schedule, each) for each in batches])
+            self._store_now(pending)
+        for lineup in self._lineups.values() if pending.faults else ():
+            if self._failures.stops(lineup):
+                schedule.drop(lineup.id)
 
     def _mark_seeds(self) -> None:
         if self._sequence:
@@ -139,7 +187,7 @@ class Playing:
         # One at a time, since they measure time.
         results = [
             None
-            if each.scores_from
+            if each.scores_from or each.traits.waits
             else self._workers.run(
                 [Audit(game=game, policy=each.recipe, trust_work=trusted, slack=slack)]
             )[0]
@@ -190,7 +238,7 @@ class Playing:
         # An earlier run may have played these games without measuring their luck.
         games = [self._store.games.get(lineup, seed) for seed in seeds] if luck else []
         stored = {game.seed: game for game in games if game}
-        lost = self._forfeits[lineup.id]
+        lost, is_journalled = self._forfeits[lineup.id], self._part.waits_in(lineup.policies)
         return replace(
             task,
             key=lineup.key,
@@ -199,21 +247,40 @@ class Playing:
             stored=stored,
             forfeits={seed: lost[seed] for seed in lost.keys() & seeds},
             patience=self._workers.patience(self._limits),
-            programs_kept=self._programs[lineup.id],
+            programs_kept=0 if self._part.waits else self._programs[lineup.id],
+            lineup=lineup.id if is_journalled else None,
+            decisions=self._decisions(lineup, seeds[0]) if is_journalled else [],
         )
+
+    def _decisions(self, lineup: Lineup, seed: int) -> list[Decision]:
+        """None if the game would not go the same way again."""
+        if not self._part.game.deterministic or seed in self._forfeits[lineup.id]:
+            return []
+        return self._store.decisions.resumed(self._run.row.id, lineup.id, seed)
 
     def _settle(self, schedule: Schedule, batch: Batch) -> Batch:
         """A game with a fault is played again, or forfeited, or else its fault stands."""
         fault, lost = batch.fault, self._forfeits[batch.lineup]
         if fault is None or fault.kind == "changed" or fault.seat in lost.get(fault.seed or 0, ()):
             return batch
+        lineup = self._lineups[batch.lineup]
+        side = None if fault.seat is None else self._part.policies[lineup.policies[fault.seat]]
+        if fault.kind == "unavailable":
+            self._outage = self._outage or (
+                f"{side.title if side else 'The game'} {fault.message.rstrip('.')}.\nThat is not"
+                " scored, and nothing is lost: to carry on, repeat the command."
+            )
+            schedule.again(batch.lineup, batch.fault_position)
+            return dataclasses.replace(batch, fault=None)
         # A signal may be the machine's doing, so such a game always has a second chance.
         chances = max(self._limits.retries, fault.kind == "killed")
         again = self._failures.times_retried(batch.lineup, fault.seed) < chances
-        if not again and (self._limits.forfeit is None or fault.seat is None):
+        again &= not (
+            side and (fault.kind == "illegal" or (fault.kind == "budget" and side.traits.waits))
+        )
+        if not (again or (side and self._limits.forfeits(fault.kind, side.traits.waits))):
             return batch
         with self._store.writing():
-            lineup = self._lineups[batch.lineup]
             self._failures.add_in_game(lineup, fault, "retried" if again else "forfeited")
             for later in () if again else batch.later_faults:
                 self._failures.add_in_game(lineup, later, "forfeited")
@@ -232,6 +299,8 @@ class Playing:
         with self._store.writing():
             for lineup, records in pending.games.items():
                 self._store.games.add(self._run.selection(self._lineups[lineup]), records)
+                if self._part.waits:
+                    self._store.decisions.remove(lineup, (each.seed for each in records))
             self._mark_seeds()
             self._played.update(pending.games)
             for lineup, fault in pending.faults:

@@ -17,9 +17,11 @@ from arena.checks.trials import (
     refuse_shared_metrics,
     try_luck_model,
     try_reference_speed,
+    try_services,
 )
 from arena.coordinator.lineups import LineupChoice
 from arena.coordinator.proposal import Proposal
+from arena.coordinator.spending import check_spend_limits, spend_limits
 from arena.design.loader import Loader
 from arena.design.model import Design, Part
 from arena.design.request import Request
@@ -61,6 +63,8 @@ class Registrar:
     def _find_or_add(self, proposal: Proposal, parent: Run | None) -> Run:
         store, practice = self.loader.store, Practice(self.workers, self.loader.emit)
         practice.games = proposal.practice_games
+        if parent is None:
+            check_spend_limits(spend_limits(self.request), proposal.design)
         for part in proposal.design.parts:
             check_twins(practice, part)
             refuse_thawed(store, part)
@@ -86,7 +90,14 @@ class Registrar:
                 proposal, parent, parent, details | {"practice_games": practice.games}
             )
             self._record_request(run, proposal.design.roster)
-            return run
+            store.spending.add(run.row.id, practice.paid)
+        if run.design.paired and run.details.chosen_from > 1 and parent is None:
+            text = (
+                f"This candidate has played beside {run.details.chosen_from - 1:,} more on this"
+                " evidence, so its test is stricter. Fresh seeds, or new members, avoid that."
+            )
+            self.loader.emit(Notice(text))
+        return run
 
     def _note_moved_sides(self, design: Design) -> None:
         """Repeating a command resumes its run, unless a branch has moved meanwhile."""
@@ -181,6 +192,7 @@ class Registrar:
             ]
             part = replace(part, policies=policies)
             if parent is None:
+                try_services(practice, part, self.loader.store.runs.has_played)
                 try_luck_model(practice, part)
             try_reference_speed(practice, part)
             refuse_shared_metrics(practice, part, gates)
@@ -223,8 +235,14 @@ class Registrar:
         earlier = last.holders() if last and last.row.id != (procedure and procedure.row.id) else []
         if procedure and design.round:
             earlier = [*earlier, *(each for each in procedure.holders() if each.design.round)]
+        reserved = self.loader.ledger(design.first.game).with_role(*RESERVED)
         return LineupChoice(
-            store=self.loader.store, design=design, seeds=seeds, since=since, earlier=earlier
+            store=self.loader.store,
+            design=design,
+            seeds=seeds,
+            since=since,
+            earlier=earlier,
+            are_seeds_reusable=not (seeds & reserved or design.imported),
         )
 
     def _add(

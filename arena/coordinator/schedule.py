@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +17,7 @@ from arena.play.playing import Play, Played
 from arena.play.records import Machine, Record
 from arena.seeds.ranges import MAX_SEEDS
 from arena.workers.dispatch import Dispatcher
+from arena.workers.lane_pool import Unsaved
 from arena.workers.pool import Unplayable, Watchdog
 
 _LARGEST_BATCH = 2_000
@@ -80,10 +81,13 @@ class Batch:
     inputs: Sequence[Input] = ()
     libraries: Sequence[str] = ()
     machine: Machine | None = None
+    paid: Mapping[str, float] = field(default_factory=dict)
 
 
 class Schedule:
     """A game with a fault is not played again unless `again` asks."""
+
+    has_own_worker = False
 
     def __init__(
         self,
@@ -97,6 +101,7 @@ class Schedule:
         self._backlogs = {backlog.lineup: backlog for backlog in backlogs}
         self._finished: list[Batch] = []
         self._error: Unplayable | None = None
+        self.is_held = False  # if so, it begins nothing more
         self.flying: set[int] = set()  # the identities of its tasks that are under way
         # A heap of (turn, group, first position, lineup). A backlog gets a new entry whenever its
         # first position changes, and the outdated entries are skipped as they come up.
@@ -106,11 +111,28 @@ class Schedule:
 
     @property
     def is_done(self) -> bool:
-        return not (self.flying or self._finished or self._error or self.has_more)
+        return not (self.flying or self._finished or self._error or self._has_batch())
 
     @property
     def has_more(self) -> bool:
-        """Whether there is a batch to submit."""
+        """Whether it wants one of the shared workers."""
+        return not (self.is_held or self.has_own_worker) and self._has_batch()
+
+    @property
+    def is_quiet(self) -> bool:
+        """Whether nothing that has been paid for is still to come."""
+        return not (self.flying or self._finished)
+
+    def tend(self) -> None:
+        """Called whenever all that it has given is stored."""
+
+    def wait(self) -> None:
+        self._dispatcher.wait()
+
+    def take_unsaved(self) -> Unsaved:
+        return Unsaved()
+
+    def _has_batch(self) -> bool:
         while self._queue and self._backlogs[self._queue[0][3]].first() != self._queue[0][2]:
             heapq.heappop(self._queue)
         return bool(self._queue)
@@ -199,5 +221,6 @@ class Schedule:
             inputs=played.inputs,
             libraries=played.libraries,
             machine=played.machine,
+            paid=played.paid,
         )
         self._finished.append(batch)

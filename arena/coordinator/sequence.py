@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from arena.coordinator.schedule import Batch
 from arena.design.runs import Run
 from arena.hosts.faults import Fault
@@ -38,6 +40,9 @@ class InCohortOrder:
 
     def __init__(self, run: Run) -> None:
         self.tally = Tally(run, run.part.format.meetings, run.sprt)
+        self._games = run.store.games
+        # Another run may store a different version of one of these games first.
+        self._open = {it.id: it for it in run.lineups if not (it.shared or run.part.limits.timed)}
         self._lineups = {slot: run.lineups[slot].id for slot in self.tally.slots}
         # A trace stands for a game that is stored already.
         self._waiting: dict[tuple[int, int], Trace | Record | Fault] = {
@@ -67,6 +72,9 @@ class InCohortOrder:
                     pending.faults.append((lineup, fault))
                     return False
                 case Record() as record:
+                    if lineup in self._open:
+                        stored = self._games.get(self._open[lineup], record.seed)
+                        record = replace(stored, luck=record.luck) if stored else record
                     block[slot] = Trace.of(record)
                 case Trace() as trace:
                     block[slot] = trace

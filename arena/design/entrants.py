@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arena.design import series
-from arena.design.imported import ImportedSides
+from arena.design.imported import ImportedSides, check_scores
 from arena.design.loader import Loader
 from arena.design.model import Participants
 from arena.design.naming import MAX_POLICIES, name_and_spec, spec_text
@@ -42,6 +43,8 @@ from arena.specs.entries import GameEntry, name_of_game
 from arena.specs.syntax import one_or_many
 from arena.specs.toml_file import at
 from arena.store.store import Store
+
+_VERSION = re.compile(r"[\w-]+@[\w./~^-]+(?<!\.py)")
 
 
 def roster_name(store: Store, roster: Roster) -> str:
@@ -162,9 +165,10 @@ class Entrants:
         if not names:
             return Loaded({}, [], [])
         listed = (self.roster_loader.listed() | self._versions).items()
-        loaded = self.roster_loader.load(
-            {key: it for key, it in listed if key in names or it.group in names}
-        )
+        wanted = {key: it for key, it in listed if key in names or it.group in names}
+        if refused := next((each for each in wanted.values() if each.refusal), None):
+            raise InputError(f"{refused.series}: {refused.refusal}")
+        loaded = self.roster_loader.load(wanted)
         if not (self.roster and self.roster.file.keep_last_working):
             return loaded
         store, game = self._loader.store, self._named_game
@@ -210,6 +214,7 @@ class Entrants:
         with self.reading("score_range"):
             score_range = _score_range(options.score_range)
         found = Participants(game=game, policies=policies, field=field, score_range=score_range)
+        check_scores(self._loader.store, found)
         with self.reading("luck" if options.luck_model is None else "luck_model") as loader:
             return _with_luck(loader, found, options)
 
@@ -219,6 +224,9 @@ class Entrants:
             named = [name_and_spec(resolver, text) for text in texts]
             entries = loader.entries([spec for _, spec in named])
         except InputError as error:
+            if versions := [it for it in texts if not self.roster and _VERSION.fullmatch(it)]:
+                text = f"{versions[0]} would be a version of a roster's side. Give --roster FILE."
+                raise InputError(text) from None
             names = [*self.others_than([]), *self._imported.names]
             hints = (suggest(text, names) for text in texts if names and text.isidentifier())
             if hint := next((each for each in hints if each.startswith("Did")), None):

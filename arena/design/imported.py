@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -48,7 +49,7 @@ def unplayable(kind: Kind, **parameters: Any) -> Recipe:
 
 
 def imported_side(name: str, role: Role, **content: str) -> Side:
-    recipe = unplayable("policy", name=name, **content)
+    recipe = unplayable("policy", **content)
     entry = Entry(
         label=name, spec=name, fingerprint=recipe.fingerprint, recipe=recipe, traits=_TRAITS
     )
@@ -72,6 +73,19 @@ def design_of_scores(store: Store, cast: Sequence[Participants]) -> Design:
     sources = dict.fromkeys(side.scores_from or "" for side in cast[0].sides)
     content = digest([side.fingerprint for each in cast for side in each.sides])
     return Design(parts=parts, pooled=True, imported=Imported(", ".join(sources), content))
+
+
+def check_scores(store: Store, game: Participants) -> None:
+    """A bound rests on the range, so a score outside it is a mistake in one or the other."""
+    low, high = game.known_range or (-math.inf, math.inf)
+    for side in (each for each in game.policies if each.scores_from):
+        if outside := [
+            it for it in store.scores.get(side.fingerprint).scores if not low <= it <= high
+        ]:
+            raise InputError(
+                f"{side.title} has the score {outside[0]:g} in {side.scores_from}, but scores in"
+                f" {game.key} run from {low:g} to {high:g}. Correct the file, or the range."
+            )
 
 
 class ImportedSides:
@@ -143,9 +157,10 @@ class ImportedSides:
             if part.game.label == ANY_GAME or squeezed(part.game.label) in wanted:
                 return part
         raise InputError(
-            f"{name} has imported scores in {', '.join(it.game.label for it in design.parts)}, and"
-            f" none in {game_names[0] if game_names else 'this game'}. In the file, call a game by"
-            " its key in the suite, or as --game does."
+            f"The latest import of {name}, {design.score_sources[0]}, has scores in"
+            f" {', '.join(it.game.label for it in design.parts)}, and none in"
+            f" {game_names[0] if game_names else 'this game'}. Put all its games in one file, and"
+            " call each by its key in the suite, or as --game does."
         )
 
 

@@ -91,7 +91,22 @@ class Participants(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def metrics(self) -> list[str]:
-        return [*CORE_METRICS, *self.game.metrics, *([ADJUSTED] if self.luck_model else [])]
+        own = [*CORE_METRICS, *self.game.metrics, *([ADJUSTED] if self.luck_model else [])]
+        return list(dict.fromkeys([*own, *self.charges]))
+
+    @cached_property
+    def charges(self) -> list[str]:
+        """The metrics that its policies may charge. A game's own metric keeps its name."""
+        names = (name for side in self.policies for name in side.traits.charges)
+        taken = {*CORE_METRICS, ADJUSTED, *self.game.metrics}
+        return [name for name in dict.fromkeys(names) if name not in taken]
+
+    @cached_property
+    def waits(self) -> bool:
+        return any(each.traits.waits for each in self.policies)
+
+    def waits_in(self, seating: Seating) -> bool:
+        return any(self.policies[index].traits.waits for index in seating)
 
     @property
     def main_metric(self) -> str:

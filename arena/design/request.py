@@ -37,6 +37,7 @@ SUBJECTS: dict[str, tuple[str, ...] | None] = {
     _HISTORY: None,
     _BISECT: ("range",),
 }
+_MOST_IN_FLIGHT = 4_096
 _ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?|ucx)://)?[\w.:\[\]-]+:\d{1,5}/?")
 # An option that gives one of these replaces all the others beneath it.
 _RIVALS = (("cohort", "seeds"), ("work", "time", "clock"), ("workers", "cluster"))
@@ -194,11 +195,14 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
             _LIMIT,
             None,
             "forfeit gives a seat at fault the worst score, and plays on. [default: invalid; for a"
-            " contest's entries, forfeit]",
+            " contest's entries, and an async policy's bad answers, forfeit]",
             choices=("invalid", "forfeit"),
         ),
     ] = None
-    retries: Annotated[int | None, Option(_LIMIT, "N", "First play a failed game again.")] = None
+    retries: Annotated[
+        int | None,
+        Option(_LIMIT, "N", "First play a failed game again, unless a move was illegal."),
+    ] = None
     odds: Annotated[
         dict[str, float] | Texts,
         Option(
@@ -231,9 +235,21 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
         Option(
             (*_PLAYING, "check", "replay"),
             "SECONDS",
-            "Call a move hung after this long. [default: 60, plus its budget]",
+            "Call a move hung after this long. [default: 60, plus its budget; for a service, 600]",
         ),
     ] = None
+    concurrency: Annotated[
+        int | None,
+        Option(_PLAYING, "N", "Games in flight, where a policy is async. [default: 16]"),
+    ] = None
+    spend_limit: Annotated[
+        dict[str, float] | Texts,
+        Option(
+            _PLAYING,
+            "NAME=AMOUNT",
+            "Stop once the run has charged so much, as in cost=5. It can be resumed. Repeatable.",
+        ),
+    ] = ()
     memory: Annotated[
         int | None,
         Option(
@@ -404,10 +420,12 @@ class Request(Options, frozen=True, kw_only=True):
         return cls(command=command, **values)
 
     def __post_init__(self) -> None:
-        for name in ("workers", "timeout", "memory", "progress"):
+        for name in ("workers", "timeout", "memory", "progress", "concurrency"):
             value = getattr(self, name)
             if value is not None and not (math.isfinite(value) and value > 0):
                 raise InputError(f"{name} must be above 0, not {value}.")
+        if not 0 <= (self.concurrency or 0) <= _MOST_IN_FLIGHT or (self.concurrency or 0) % 1:
+            raise InputError(f"concurrency is a whole number, up to {_MOST_IN_FLIGHT:,}.")
         if self.cluster is not None and not _ADDRESS.fullmatch(self.cluster):
             raise InputError(f"Malformed cluster address {self.cluster!r}. Write tcp://HOST:PORT.")
         if self.cluster is not None and (self.workers is not None or self.affinity):

@@ -119,6 +119,9 @@ class Run:
         """With those of its steps."""
         return sum(each.details.practice_games or 0 for each in (self, *self.children()))
 
+    def spent(self) -> dict[str, float]:
+        return self.store.spending.of(self.row.id)
+
     def verdict(self) -> VerdictRow | None:
         return self.store.runs.verdict(self.row.id)
 

@@ -15,6 +15,13 @@ from arena.textfile import read_text
 
 MOST_ROWS = 1_000_000
 _NEEDED, _OPTIONAL = ("side", "score"), ("game", "member", "step", "seed")
+# Words in a heading that suggest that it is meant as one of those.
+_MEANT = {
+    "step": r"(?:time)?step|frame|checkpoint|ckpt|iter(?:ation)?|epoch|update",
+    "member": r"member|run|trial|replicate|rep|train(?:ing)? seed",
+    "game": r"game|task|env(?:ironment)?",
+    "seed": r"(?<!train )(?<!training )seed",
+}
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
 _SUMS = ("total", "sum", "mean", "average", "grand total", "subtotal")
@@ -33,8 +40,10 @@ class ScoreRow(NamedTuple):
     score: float
 
 
-def read_scores(path: Path) -> list[ScoreRow]:
-    return _ScoreFile(path).rows()
+def read_scores(path: Path) -> tuple[list[ScoreRow], list[str]]:
+    """With the headings of the columns that it ignores."""
+    file = _ScoreFile(path)
+    return file.rows(), [it for it in file.names if it and it not in (*_NEEDED, *_OPTIONAL)]
 
 
 class _ScoreFile:
@@ -42,7 +51,7 @@ class _ScoreFile:
         self._path, self._lines = path, read_text(path).split("\n")
         if len(self._lines) > 2 * MOST_ROWS:
             raise self._too_long()
-        self._header, self._separator, self._names = self._find_header()
+        self._header, self._separator, self.names = self._find_header()
 
     def rows(self) -> list[ScoreRow]:
         cells = list(self._cells())
@@ -73,14 +82,15 @@ class _ScoreFile:
 
     def _refuse_near_misses(self, line: int, names: list[str]) -> None:
         """Were such a column ignored, its rows would be pooled as one policy's games."""
-        meant = {"run": "member", "task": "game", "env": "game", "environment": "game"}
-        meant |= {"timestep": "step", **{each: each for each in _OPTIONAL}}
-        for name in names:
-            if (own := meant.get(name.removesuffix("s"))) and own not in names:
-                raise self._error(line, f"a column is called {name}. Call it {own}, or remove it")
+        for name in (each for each in names if each not in (*_NEEDED, *_OPTIONAL)):
+            words = re.sub(r"[\W_]+", " ", name)
+            for own, pattern in _MEANT.items():
+                if own not in names and re.search(rf"\b(?:{pattern})s?\b", words):
+                    text = f"a column is called {name}. Call it {own}, or remove it"
+                    raise self._error(line, text)
 
     def _cells(self) -> Iterator[tuple[int, dict[str, str]]]:
-        text, width = "\n".join(self._lines[self._header :]), len(self._names)
+        text, width = "\n".join(self._lines[self._header :]), len(self.names)
         rows = csv.reader(
             io.StringIO(text), delimiter=self._separator, skipinitialspace=True, strict=False
         )
@@ -88,7 +98,7 @@ class _ScoreFile:
         try:
             for row in rows:
                 cells, line, start = list(map(_tidy, row)), start, self._header + rows.line_num + 1
-                is_header = [each.lower() for each in cells[:width]] == self._names
+                is_header = [each.lower() for each in cells[:width]] == self.names
                 if (
                     not any(cells)
                     or is_header
@@ -98,7 +108,7 @@ class _ScoreFile:
                 if any(cells[width:]):
                     problem = f"there are more cells than the header's {width}"
                     raise self._error(line, f"{problem}. Put a number that has a comma in quotes")
-                yield line, dict(zip(self._names, cells + [""] * width, strict=False))
+                yield line, dict(zip(self.names, cells + [""] * width, strict=False))
         except csv.Error as error:
             raise self._error(start, f"{error}. Check its quotes") from None
 

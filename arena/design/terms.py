@@ -35,6 +35,9 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
     # One entry's crash must not cost another its games, or its place in the ranking.
     is_contest = participants.known_range and any(it.recipe.quota for it in participants.policies)
     forfeits = asked.on_fault == "forfeit" or bool(asked.on_fault is None and is_contest)
+    # A model's bad answers are part of its strength, and its games are too dear to void.
+    answers = bool(asked.on_fault is None and participants.waits and participants.known_range)
+    only_answers, forfeits = answers and not forfeits, forfeits or answers
     late = _worst_score(participants) if clock else None
     game = participants.game
     own_worst = (game.score_range or [None])[0]
@@ -47,6 +50,7 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
         clock_margin_ms=float(asked.clock_margin) if asked.clock_margin else None,
         work_slack=None if asked.work_slack is None else float(asked.work_slack),
         forfeit=_worst_score(participants) if forfeits else None,
+        bad_answers_only=only_answers,
         retries=int(asked.retries or 0),
         late_score=None if late == own_worst else late,
         stand_in=game.seats > 2 and game.has_moves and bool(clock or forfeits),

@@ -11,6 +11,7 @@ from mypy_extensions import i64, mypyc_attr, u64
 from arena import InputError
 from arena.drop7.lowlevel import bits
 from arena.drop7.lowlevel.bits import Board
+from arena.drop7.words import BOARD, RULES
 
 _LEGAL: Final[list[tuple[int, ...]]] = [
     tuple([column for column in range(7) if mask >> column & 1]) for mask in range(128)
@@ -139,6 +140,13 @@ class Position:
     def __str__(self) -> str:
         lines = [" ".join(row.translate(_GLYPHS)) for row in rows_of(self)]
         return "\n".join([*lines, f"next {self.next}, rise in {self.rise}"])
+
+    def describe(self) -> str:
+        rows = (" ".join(row.translate(_GLYPHS)) for row in rows_of(self))
+        return BOARD.format(rows="\n".join(rows), disc=self.next, drops=self.rise)
+
+    def describe_rules(self) -> str:
+        return RULES
 
 
 def rows_of(position: Position) -> list[str]:

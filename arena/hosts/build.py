@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 import functools
+import inspect
 import shlex
 import typing
 from collections.abc import Callable, Iterable
@@ -27,11 +28,12 @@ from arena.plugin.output_log import OutputLog
 from arena.plugin.program import Command
 from arena.plugin.registry import Factory, Kind, Registry, factories_of, read_hooks
 from arena.specs.entries import Traits
-from arena.specs.parameters import parameters_of
+from arena.specs.parameters import options, parameters_of
 from arena.specs.recipe import Argv, Files, Items, Recipe, Table, Value, with_paths
 from arena.specs.syntax import one_or_many
 from arena.specs.target import Pickle, Target
 
+_USUAL_CHARGES = ("cost", "tokens")
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "game": ("start",),
     "policy": ("act", "act_batch"),
@@ -100,8 +102,24 @@ class Built:
 
     def close(self) -> None:
         while self.parts:
-            if close := read_members(PartMembers, self.parts.pop()[1]).close:
-                self._isolation.around(close)()
+            close = read_members(PartMembers, self.parts.pop()[1]).close
+            if close and inspect.iscoroutine(closing := self.around(close)()):
+                from arena.hosts.waiting import finish_briefly
+
+                finish_briefly(closing)
+
+    def around(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """The same, run with this component's modules, folder and log."""
+        return self._isolation.around(function)
+
+    @cached_property
+    def is_async(self) -> bool:
+        """Whether its `act` here gives something to await."""
+        own = self.parts[-1][1]
+        for name in ("reset", "game_ended", "move_recalled", "act_batch"):
+            if inspect.iscoroutinefunction(getattr(own, name, None)):
+                raise InputError(f"its {name} is async, and only act and close may be. Change it.")
+        return inspect.iscoroutinefunction(getattr(own, "act", None))
 
     def held(self) -> contextlib.AbstractContextManager[None]:
         return self._isolation.held()
@@ -125,15 +143,22 @@ class Built:
             for recipe, part in self.parts
             if recipe.kind != "objective"
         ]
+        # A contest's entry has its own process and limits, so it is waited for there.
+        waits = self.is_async and self.recipe.quota is None
+        charges = self.policy.charged_metrics
+        if charges is None:
+            charges = _USUAL_CHARGES if waits or self.recipe.runs_unvouched_code else ()
         return Traits(
+            waits=waits,
+            charges=list(charges),
             games=sorted({part.game for part in parts if part.game}),
-            deterministic=all(part.deterministic for part in parts),
+            deterministic=all(part.deterministic for part in parts) and not waits,
             metered=self.policy.metered,
             needs_budget=self.policy.needs_budget,
             checks_game=any(part.check_game for part in parts),
             threads=self.policy.threads,
             tunables=dict(self.policy.tunables),
-            batch_size=self.policy.batch_size if self.policy.act_batch else None,
+            batch_size=self.policy.batch_size if self.policy.act_batch and not waits else None,
             reads_hidden=any(part.reads_hidden for part in parts),
             trained_on=[span for part in parts for span in _spans(part.trained_on or ())],
             training_known=all(part.trained_on is not None for part in parts),
@@ -178,7 +203,7 @@ class Built:
         match value:
             case Recipe():
                 return self._build(value)
-            case Files() if annotation is Target:
+            case Files() if Target in options(annotation):
                 self._scopes.append(Scope(value))
                 return Target(value, functools.partial(load_target, value, self._scopes[-1]))
             case Files() if annotation is Pickle:

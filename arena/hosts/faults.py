@@ -7,13 +7,24 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arena.errors import InputError
-from arena.hosts.pulse import BEAT, GAME, MOVE, SEED
+from arena.errors import IllegalAction, InputError, Unavailable
+from arena.hosts.pulse import BEAT, GAME, LANE, MOVE, SEED
+from arena.plugin.credentials import scrubbed
 from arena.plugin.tracebacks import users_traceback
 
 # `unfit` is of a component that lacks its kind's method, and is found before any run is registered.
+# `unavailable` stops a run, and is never stored.
 FaultKind = Literal[
-    "crash", "killed", "hang", "memory", "limit", "illegal", "budget", "changed", "unfit"
+    "crash",
+    "killed",
+    "hang",
+    "memory",
+    "limit",
+    "illegal",
+    "budget",
+    "changed",
+    "unfit",
+    "unavailable",
 ]
 _IN_SCRATCH = re.compile(r"""/[^\s"']*/arena-scratch-\w+/files/(\./)?""")
 
@@ -27,6 +38,7 @@ class Fault(Struct, frozen=True, kw_only=True):
     seed: int | None = None
     move: int = 0  # counted from 1; 0 is before the first
     detail: str = ""  # a traceback, or the tail of stderr
+    lane: int = 0
 
 
 class RuleBroken(Exception):
@@ -49,6 +61,8 @@ class OutOfTime(BaseException):
 def fault_of(pulse: memoryview, error: BaseException) -> Fault:
     if isinstance(error, RuleBroken):
         return fault_at(pulse, error.kind, str(error), error.detail)
+    if isinstance(error, Unavailable):
+        return fault_at(pulse, "unavailable", f"is unavailable: {error}")
     if isinstance(error, InputError):  # It names its cause and the fix already.
         return fault_at(pulse, "crash", f"stopped: {error}")
     kind: FaultKind = "memory" if isinstance(error, MemoryError) else "crash"
@@ -59,11 +73,19 @@ def fault_at(pulse: memoryview, kind: FaultKind, message: str, detail: str = "")
     move, actor = divmod(pulse[BEAT], MOVE)
     return Fault(
         kind=kind,
-        message=_storable(message[:2000]),
+        message=_storable(message)[:2000],
         seat=None if actor == GAME else actor,
         seed=None if pulse[SEED] < 0 else pulse[SEED],
         move=move,
-        detail=_storable(detail[-8000:]),
+        detail=_storable(detail)[-8000:],
+        lane=pulse[LANE],
+    )
+
+
+def no_action(error: IllegalAction) -> RuleBroken:
+    """For a policy that says so itself."""
+    return RuleBroken(
+        "illegal", f"gave no legal action: {error}", "".join(users_traceback(error).format())
     )
 
 
@@ -72,5 +94,5 @@ def raised(error: BaseException) -> str:
 
 
 def _storable(text: str) -> str:
-    """Without the folder of a scratch copy, which will soon be gone."""
-    return _IN_SCRATCH.sub("", text).encode(errors="backslashreplace").decode()
+    """Without the folder of a scratch copy, which will soon be gone, or a credential."""
+    return scrubbed(_IN_SCRATCH.sub("", text)).encode(errors="backslashreplace").decode()

@@ -16,11 +16,13 @@ from msgspec import Struct
 from arena.hosts.faults import RuleBroken
 from arena.hosts.pulse import BEAT, MOVE
 from arena.hosts.variables import watch_variables
+from arena.plugin.credentials import holds_credential, is_credential_file
 from arena.specs.recipe import OWN_PACKAGES, Recipe
 from arena.specs.sources import is_file, is_library, is_system_file
 from arena.specs.unlisted import name_in, stamp_of, version_of
 
 _CODE = (".py", ".so")
+_LARGEST_KEY_FILE = 4096
 
 
 class Input(Struct, frozen=True, array_like=True):
@@ -37,7 +39,7 @@ class InputWatch:
 
     def __init__(self, pulse: memoryview) -> None:
         self._pulse = pulse
-        self._actors: dict[int, tuple[str, ...]] = {}
+        self.actors: dict[int, tuple[str, ...]] = {}  # each game in flight swaps in its own
         self._read: dict[tuple[str, ...], set[str]] = defaultdict(set)  # by component
         self._modules: set[str] = set()  # which load once, for every component that needs them
         self._written: set[str] = set()
@@ -59,7 +61,7 @@ class InputWatch:
             self._variables, self._hooked = watch_variables(self._is_local), True
 
     def assign(self, actor: int, recipe: Recipe) -> None:
-        self._actors[actor] = recipe.located
+        self.actors[actor] = recipe.located
 
     def assign_running(self, recipe: Recipe) -> None:
         self.assign(self._pulse[BEAT] % MOVE, recipe)
@@ -107,7 +109,7 @@ class InputWatch:
                 return
             if writes:
                 self._written.add(path)
-            elif owner := self._actors.get(self._pulse[BEAT] % MOVE):
+            elif owner := self.actors.get(self._pulse[BEAT] % MOVE):
                 path = source_from_cache(path) if "/__pycache__/" in path else path
                 self._read[owner].add(path)
                 self._modules.update([path] if path.endswith(_CODE) else ())
@@ -115,19 +117,30 @@ class InputWatch:
     def _is_local(self, path: str) -> bool:
         if path not in self._verdicts:
             vouched = any(map(Path(path).is_relative_to, _homes(self._packages)))
-            self._verdicts[path] = not (vouched or is_library(path) or is_system_file(path))
+            self._verdicts[path] = not (
+                vouched or is_library(path) or is_system_file(path) or _holds_a_key(path)
+            )
         return self._verdicts[path] and is_file(Path(path))
 
     def _version(self, path: str) -> str:
         stamp = stamp_of(path)
         known_stamp, known = self._versions.get(path, (None, None))
         if known is None or known_stamp != stamp:
-            actors, self._actors = self._actors, {}  # Hashing it is nobody's read.
+            actors, self.actors = self.actors, {}  # Hashing it is nobody's read.
             self._versions[path] = stamp, version_of(path)
-            self._actors = actors
+            self.actors = actors
         if known not in (None, self._versions[path][1]):
             raise RuleBroken("changed", f"read {path}, which changed during the run")
         return self._versions[path][1]
+
+
+def _holds_a_key(path: str) -> bool:
+    """Such a file may be rotated, and must never be copied."""
+    file = Path(path)
+    with contextlib.suppress(OSError):
+        if file.suffix not in _CODE and file.stat().st_size < _LARGEST_KEY_FILE:
+            return is_credential_file(file.name) or holds_credential(file.read_bytes())
+    return False
 
 
 def _place_of(module: str) -> str | None:

@@ -14,7 +14,10 @@ TICK: Final = 5  # when the guard last woke, in microseconds
 PAUSES: Final = 6  # how often it has woken late, because the processes had been stopped
 GUARD: Final = 7  # the guard's process
 MEMORY_MB: Final = 8  # the task's `--memory`; or 0
-PULSE_BYTES: Final = 8 * 9
+WAIT_MS: Final = 9  # the task's `--timeout`, for a policy's service; or 0
+WAITS: Final = 10  # rises while the worker waits for such a service, and so has not hung
+LANE: Final = 11  # whose game is running, where many are in flight
+PULSE_BYTES: Final = 8 * 12
 
 MAX_SEATS: Final = 100
 GAME: Final = MAX_SEATS

@@ -88,12 +88,26 @@ class AnyPolicy:
                 f"its second parameter, `{second}`, is given an arena.Budget. Call it `budget` if"
                 " that is meant, or else remove it: a policy gets only the observation.",
             ]
+        if _is_async(act):
+            self.act = functools.partial(_awaited, self.act)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._bot, name)
 
     def __dir__(self) -> list[str]:
         return dir(self._bot)
+
+
+def _is_async(function: Any) -> bool:
+    """Also if it is an object that is called, or if a decorator has wrapped it."""
+    inner = getattr(function, "func", function)
+    options = inner, inspect.unwrap(inner), type(inner).__call__
+    return any(map(inspect.iscoroutinefunction, options))
+
+
+async def _awaited(act: Callable[[Any, Budget], Any], observation: Any, budget: Budget) -> Any:
+    answer = act(observation, budget)
+    return await answer if inspect.isawaitable(answer) else answer
 
 
 def _act_batch_of(bot: Any) -> Callable[..., Any] | None:

@@ -15,10 +15,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 from msgspec import Struct, convert, to_builtins
 from msgspec.structs import replace
 
-from arena.hosts.faults import CannotCross, RuleBroken, fault_of
+from arena.errors import IllegalAction, Unavailable
+from arena.hosts.faults import CannotCross, FaultKind, RuleBroken, fault_of, no_action
 from arena.hosts.inputs import Input, InputWatch
 from arena.hosts.plain import as_offered
+from arena.hosts.waiter import Waiter
 from arena.plugin.budget import Budget, Seat
+from arena.plugin.credentials import scrubbed
 from arena.plugin.notes import NoteTaker
 from arena.specs.entries import Traits
 from arena.specs.recipe import Recipe
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 ANSWER, FAULT, UNSENDABLE = range(3)
 # Rules that change during a game are a live view of it, which a copy would not follow.
 _MOVES_WITH_RULES_CHECKED = 200
+_OWN_UP = ("memory", "illegal")
 
 
 class Link(Protocol):
@@ -97,13 +101,26 @@ class RemotePolicy:
             self._checks_left -= 1
             if self._pack(self._rules) != self._rules_as_sent:
                 raise CannotCross
-        status, value = self._ask(self._pack((method, observation, budget.limits())))
+        # A move that is asked again goes on from its notes.
+        status, value = self._ask(self._pack((method, observation, budget.limits(), budget.notes)))
         if status != ANSWER:
             raise RuleBroken(*value) if status == FAULT else CannotCross
-        action, spent, budget.notes = value
+        action, spent, budget.notes, charges, mishap = value
         if spent is not None:
             budget.spend(spent)
+        if charges is not None:
+            budget.charge(**charges)
+        if mishap is not None:
+            raise self._error_of(*convert(mishap, tuple[FaultKind, str, str, float | None]))
         return action if self._trusted or type(action) is int else as_offered(action, observation)
+
+    def _error_of(
+        self, kind: FaultKind, message: str, detail: str, wait: float | None
+    ) -> Exception:
+        if kind == "unavailable":
+            return Unavailable(message, wait)
+        # Other kinds would void games or earn a retry, so a sandbox may not claim them.
+        return RuleBroken(kind if self._trusted or kind in _OWN_UP else "crash", message, detail)
 
     def _call(self, *request: object) -> Any:
         status, value = self._ask(self._pack(request))
@@ -119,6 +136,7 @@ class Guest:
         self._pulse, self._encode, self._watch = pulse, encode, InputWatch(pulse)
         self._built: Built | None = None
         self._budget, self._is_entry = Budget(), False
+        self._waiter: Waiter | None = None
 
     def answer(self, request: bytes) -> bytes:
         try:
@@ -131,7 +149,8 @@ class Guest:
             if isinstance(error, CannotCross) and not self._is_entry:
                 return self._encode((UNSENDABLE, None))
             fault = fault_of(self._pulse, error)
-            return self._encode((FAULT, (fault.kind, fault.message, fault.detail)))
+            kind = "crash" if self._is_entry and fault.kind == "unavailable" else fault.kind
+            return self._encode((FAULT, (kind, fault.message, fault.detail)))
 
     def close(self) -> None:
         if self._built:
@@ -146,6 +165,7 @@ class Guest:
             self._watch.assign_running(recipe)
         self._built = built = Built(recipe, is_alone=True)
         self._is_entry = recipe.quota is not None
+        self._waiter = Waiter(self._pulse) if built.is_async else None
         self._policy, self._recipe, traits = built.component, recipe, built.traits
         declared = _Declared(
             deterministic=traits.deterministic,
@@ -167,15 +187,26 @@ class Guest:
     def traits(self) -> Traits | None:
         return self._built.traits if self._built else None
 
-    def act(self, observation: Any, limits: Any, method: str = "act") -> object:
-        budget = self._budget
+    def act(self, observation: Any, limits: Any, notes: Any, method: str = "act") -> object:
+        """What it has noted and charged comes back even if it fails."""
+        budget, action, mishap = self._budget, None, None
         budget.renew(limits)
-        action = getattr(self._policy, method)(observation, budget)
-        notes = budget.notes
-        return action, budget.spent, notes if notes is None else NoteTaker().take(notes)
+        budget.notes = notes
+        try:
+            action = getattr(self._policy, method)(observation, budget)
+            if self._waiter and method == "act":
+                action = self._waiter.answer(action, lambda step: step)
+        except Unavailable as error:
+            action, mishap = None, ("unavailable", scrubbed(str(error)), "", error.retry_after)
+        except (Exception, SystemExit) as error:
+            own = no_action(error) if isinstance(error, IllegalAction) else error
+            fault = fault_of(self._pulse, own)
+            action, mishap = None, (fault.kind, fault.message, fault.detail, None)
+        notes = None if budget.notes is None else NoteTaker().take(budget.notes)
+        return action, budget.spent, notes, budget.charges, mishap
 
-    def act_batch(self, batch: Any, limits: Any) -> object:
-        return self.act(batch, limits, "act_batch")
+    def act_batch(self, batch: Any, limits: Any, notes: Any) -> object:
+        return self.act(batch, limits, notes, "act_batch")
 
     def game_ended(self, end: str, scores: tuple[float, ...]) -> None:
         self._policy.game_ended(end, scores)

@@ -8,11 +8,13 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from arena.plugin.credentials import is_credential_name
+
 _GO_BETWEENS = ("os", "collections.abc")
 
 
 def variable_version(name: str, value: str | None) -> str:
-    """A hash, since the value may be a credential."""
+    """A hash, since the value may be private."""
     return (
         "unset"
         if value is None
@@ -23,7 +25,8 @@ def variable_version(name: str, value: str | None) -> str:
 def watch_variables(is_local: Callable[[str], bool]) -> dict[tuple[str, str], str]:
     """Returns a dict that gains, by file and name, the version of each that a local file reads.
 
-    Python has no audit event for that. A copy of the whole environment counts as no read.
+    Python has no audit event for that. A copy of the whole environment counts as no read, and nor
+    does a credential, which may be rotated.
     """
     read: dict[tuple[str, str], str] = {}
     listed, own = set[str](), set[str]()
@@ -37,7 +40,9 @@ def watch_variables(is_local: Callable[[str], bool]) -> dict[tuple[str, str], st
             # `is_local` itself reads variables, through the standard library.
             is_standard = frame.f_globals.get("__name__") in sys.stdlib_module_names
             file = frame.f_code.co_filename
-            is_new = not (is_standard or (file, name) in read or name in own)
+            is_new = not (
+                is_standard or (file, name) in read or name in own or is_credential_name(name)
+            )
             if name in listed:
                 listed.discard(name)
             elif is_new and is_local(file):

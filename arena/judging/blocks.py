@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -18,8 +19,10 @@ from arena.play.games import ADJUSTED
 from arena.stats.luck_fit import fitted
 from arena.store.games import Figures
 
+_charges_of = attrgetter("charges")
 Mask = NDArray[np.bool_]
 Columns = dict[str, NDArray[Any]]
+_CHARGE = "charge."  # before its name, among columns
 _RESULTS = {"wins": 1.0, "draws": 0.5, "losses": 0.0}  # in a game of outcomes
 _RATES = {"forfeits": "forfeit", "time_losses": "lost_on_time"}
 # What is kept of a seat's record, as what a missing game has there. Small types save memory.
@@ -42,9 +45,16 @@ class Blocks:
 
     @classmethod
     def joined(cls, parts: Sequence[Blocks]) -> Blocks:
-        """With only the figures that every part has."""
+        """With the figures that every part has, and the charges that any has."""
 
         def join(tables: list[Columns]) -> Columns:
+            charges = {name: None for each in tables for name in each if name.startswith(_CHARGE)}
+            blanks = (dict.fromkeys(charges, np.zeros(len(it["score"]))) for it in parts)
+            tables = (
+                [blank | each for blank, each in zip(blanks, tables, strict=True)]
+                if charges
+                else tables
+            )
             names = (name for name in tables[0] if all(name in each for each in tables))
             return {name: np.concatenate([each[name] for each in tables]) for name in names}
 
@@ -81,7 +91,14 @@ class Blocks:
             "metered": metered,
             "work_per_move": self.per_move("work") if metered else None,
             "ms_per_move": 1000 * self.per_move("seconds") if len(self["score"]) else None,
+            "charges": self.charges(),
         }
+
+    def charges(self) -> dict[str, float]:
+        """Each as the mean of a seat in a game."""
+        own = {key: it for key, it in self.totals.items() if key.startswith(_CHARGE)}
+        seats = max(self.count("seats"), 1) if own else 1
+        return {key.removeprefix(_CHARGE): float(it.sum()) / seats for key, it in own.items()}
 
     def per_move(self, total: str) -> float:
         return float(np.nansum(self.totals[total]) / max(self.count("turns"), 1))
@@ -110,7 +127,7 @@ def imported_blocks(run: Run, side: Side, used: int) -> tuple[Blocks, bool]:
     unknown = dict.fromkeys(("work", "seconds", "moves"), np.full(len(scores), np.nan))
     none = dict.fromkeys((*_SEAT_FIELDS, "metered", "capped"), np.zeros(len(scores)))
     return Blocks(
-        {"score": scores} | unknown, none | {"games": np.ones(len(scores))}
+        {"score": scores} | unknown, none | dict.fromkeys(("games", "seats"), np.ones(len(scores)))
     ), not is_paired
 
 
@@ -146,6 +163,9 @@ def _fill_in(figures: SeatingFigures, chunk: Figures, metrics: Sequence[str]) ->
             values = list(map(attrgetter(name), records))
             if values.count(None) < len(values):  # which is far quicker than converting each None
                 columns[name][at] = np.array(values, columns[name].dtype)
+        for name in dict.fromkeys(itertools.chain(*filter(None, map(_charges_of, records)))):
+            column = columns.setdefault(_CHARGE + name, np.zeros(len(columns["score"])))
+            column[at] = [each.charges.get(name, 0.0) for each in records]
         for name in metrics:
             pairs = zip(records, shared, strict=True)
             columns[f"game.{name}"][at] = [it.metrics.get(name, game[name]) for it, game in pairs]
@@ -158,10 +178,8 @@ def _blocks(
     metrics: Sequence[str],
 ) -> Blocks:
     figures = [_of_seat(run, games[slot], seat, metrics) for slot, seat in seats]
-    means, totals = (
-        {name: _sum([each[part][name] for each in figures]) for name in figures[0][part]}
-        for part in (0, 1)
-    )
+    means, totals = (_sums([each[part] for each in figures]) for part in (0, 1))
+    totals["seats"] = _sum([np.isfinite(each["score"]) for each, _ in figures])
     # A game counts once, however many of its seats the side holds.
     whole_games = [games[slot].shared for slot in dict.fromkeys(slot for slot, _ in seats)]
     totals["capped"] = _sum([each["capped"] for each in whole_games])
@@ -182,7 +200,10 @@ def _of_seat(
     metrics["moves"] = games.shared["moves"]
     metrics |= {name: own[field] * 1.0 for name, field in _RATES.items() if name in asked}
     metrics |= {name: own[f"game.{name}"] for name in asked if f"game.{name}" in own}
+    for name in (each for each in asked if each in run.part.charges):
+        metrics[name] = own.get(_CHARGE + name, 0.0) + 0 * own["score"]  # NaN with no game
     totals = {name: own[name] for name in _SEAT_FIELDS if name != "score"}
+    totals |= {name: column for name, column in own.items() if name.startswith(_CHARGE)}
     totals["metered"] = np.isfinite(own["work"]) & (own["turns"] > 0)
     if run.part.game.scoring == "outcome":
         totals |= {name: own["score"] == score for name, score in _RESULTS.items()}
@@ -191,6 +212,11 @@ def _of_seat(
         metrics[ADJUSTED] = fitted(score, luck) if run.part.luck_fit else score - luck
         totals["luck_seconds"] = games.shared["luck_seconds"]
     return metrics, totals
+
+
+def _sums(tables: list[Columns]) -> Columns:
+    names = dict.fromkeys(itertools.chain(*tables))
+    return {name: _sum([each[name] for each in tables if name in each]) for name in names}
 
 
 def _sum(columns: list[NDArray[Any]]) -> NDArray[Any]:

@@ -16,7 +16,7 @@ from arena.errors import InputError
 from arena.gates.expressions import Measure, finite
 from arena.judging.members import ByMembers
 from arena.judging.outcomes import Outcomes
-from arena.judging.planner import Pilot, check_power, next_error_rate
+from arena.judging.planner import Pilot, charges_a_block, check_power, next_error_rate
 from arena.stats.groups import pooled
 from arena.stats.members import HALF_UNSEEN
 from arena.stats.resampling import Array
@@ -41,6 +41,7 @@ class GroupSizing(Struct, frozen=True, kw_only=True):
     effect: float | None
     members_needed: int | None  # to see `effect` on as many seeds; None if no number would do
     seeds_needed: int | None  # the same, with as many members
+    charges: dict[str, float]  # of a match of the pilot's size
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,9 @@ def size_groups(
     return GroupSizing(
         pilot=name,
         power=power,
+        charges={
+            name: it * len(outcomes.seeds) for name, it in charges_a_block(outcomes, pair).items()
+        },
         error_rate=tail,
         members=fewest,
         seeds=seeds,

@@ -110,6 +110,7 @@ class _Judge:
             "registered": run.row.created,
             "reused_games": run.count_games(used, reused=True),
             "practice_games": run.details.practice_games,
+            "spent": run.spent(),
             "attempt": run.details.attempt,
             "chosen_from": run.chosen_from,
         }
@@ -135,7 +136,9 @@ class _Judge:
         """Under `forfeit`, a side that fails a check is left out, and the rest are ranked."""
         design = self._design
         ranks_the_rest = not design.paired and (self._method > 2 or not design.pooled)
-        barred = failure.seed is None and failure.policy and design.first.limits.forfeit is not None
+        barred = (
+            failure.seed is None and failure.policy and design.first.limits.on_fault == "forfeit"
+        )
         return failure.stands and not (barred and ranks_the_rest)
 
     def _outcomes(self) -> Outcomes | None:

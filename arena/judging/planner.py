@@ -13,11 +13,12 @@ from msgspec import Struct
 from arena.design.model import Part, lineup_key
 from arena.design.runs import Run
 from arena.errors import InputError
-from arena.judging.blocks import figures_of
+from arena.judging.blocks import Blocks, figures_of
 from arena.judging.outcomes import Outcomes
 from arena.judging.scoring import Points, Scoring, scoring_of
 from arena.judging.seeds import BySeeds
 from arena.judging.summary import block_noun
+from arena.plugin.budget import add_charges
 from arena.stats.bounds import Sample
 from arena.stats.bounds import spread as spread_of
 from arena.stats.level import share_of_attempt
@@ -48,6 +49,8 @@ class Sizing(Struct, frozen=True):
     warnings: list[str]
     block_games: int
     error_rate: float  # of the test that it plans for
+    charges: dict[str, float]  # that `pairs` would cost, at the pilot's rate
+    cohort_charges: dict[str, float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +66,7 @@ class Pilot:
     width: float | None = None  # of the range of a score
     sample: Sample | None = None  # of differences, whose shape the plan keeps
     error_rate: float = 0.05
+    charges: dict[str, float] = field(default_factory=dict)  # of a block
 
     @property
     def differences(self) -> Differences:
@@ -96,6 +100,7 @@ class Pilot:
             width=samples.limits("delta", part.main_metric)[1],
             sample=one - other if has_spread else None,
             error_rate=next_error_rate(run),
+            charges=charges_a_block(outcomes, pair),
         )
 
     def amount(self, effect: float | str) -> float:
@@ -128,6 +133,24 @@ def next_error_rate(pilot: Run) -> float:
         pilot.chosen_from if design.paired else len(design.first.members) + len(design.dropped)
     )
     return 0.05 * share_of_attempt(attempt) / (1 if design.about == "policies" else entered)
+
+
+def charges_a_block(outcomes: Outcomes, pair: Sequence[str]) -> dict[str, float]:
+    """On one seed of a match between these sides, in every game, with what any field charges."""
+    part, total = outcomes.design.first, dict[str, float]()
+    if part.sides_meet:  # Each has as many seats as there are in half of the games.
+        sizes = math.prod(len(outcomes.sides[id]) for id in pair) * len(outcomes.design.parts)
+        for id in pair:
+            seats = part.block_games * part.game.seats / 2 * sizes
+            add_charges(total, outcomes.by_side()[id].charges(), seats)
+        return total
+    own = (each for each in outcomes.meetings if not each.places.keys().isdisjoint(pair))
+    slots = {(each.run, slot, len(each.played)) for each in own for slot in each.meeting.slots}
+    for run, slot, used in slots:
+        for seat in figures_of(run, slot, used).seats:
+            games = np.isfinite(seat["score"])
+            add_charges(total, Blocks({}, seat | {"seats": games}).charges())
+    return total
 
 
 def _seconds_a_game(run: Run, used: int) -> float:
@@ -186,6 +209,8 @@ def size(
         error_rate=tail,
         warnings=warnings,
         block_games=pilot.block_games,
+        charges={name: it * needed for name, it in pilot.charges.items() if needed},
+        cohort_charges={name: it * cohort for name, it in pilot.charges.items()},
     )
 
 

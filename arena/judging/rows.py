@@ -95,6 +95,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     commit: str | None = None
     subject: str | None = None
     imported: str | None = None  # the file that its scores came from
+    charges: dict[str, float] = {}  # each a mean a game
 
 
 class HeadToHead(Struct, frozen=True, kw_only=True, gc=False):

@@ -79,7 +79,7 @@ class Setting(Struct, frozen=True, kw_only=True):
             time_ms=limits.time_ms,
             clock=limits.clock,
             clock_moves=limits.clock_moves,
-            on_fault="invalid" if limits.forfeit is None else "forfeit",
+            on_fault=limits.on_fault,
             retries=limits.retries,
             luck_fit=part.luck_fit,
             has_moves=part.game.has_moves,
@@ -168,6 +168,7 @@ class SideResult(Identity, frozen=True, kw_only=True):
     mean_adjusted_score: float | None = None
     sd_adjusted_score: float | None = None
     luck_ms_per_move: float | None = None  # what adjusting the scores took
+    charges: dict[str, float] = {}  # each a mean a game
 
 
 class Delta(Struct, frozen=True, kw_only=True):
@@ -208,6 +209,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     registered: str
     reused_games: int | None = None  # that earlier runs had played; None if it was not recorded
     practice_games: int | None = None  # that were played before it, and not stored
+    spent: dict[str, float] = {}  # all its own charges, those of unfinished and practice games too
     # Each of these above 1 makes its bounds and its test stricter.
     attempt: int = 1  # to confirm these sides, in this game and at this budget
     chosen_from: int = 1  # the sides from which the candidate was chosen on these seeds

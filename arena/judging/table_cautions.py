@@ -26,6 +26,10 @@ def table_cautions(
     yield from dict.fromkeys(text for each in holders for text in unlisted_files(each))
     for row in rows:
         yield from unused_work(run, outcomes.sides[row.id][0], row.label, row.work_per_move)
+    steps = {row.label: row.step for row in rows if row.label == row.series and not row.commit}
+    if len(set(steps.values())) > 1:
+        own = ", ".join(f"{label}@{step}" for label, step in steps.items())
+        yield f"The last checkpoints are of unlike steps: {own}. For equal training, name a step."
     if apart := {id for each in outcomes.meetings if each.unpaired for id in each.places}:
         names = dict.fromkeys(row.series or row.label for row in rows if row.id in apart)
         yield f"{', '.join(names)}: compared unpaired, as the scores are not of this run's seeds."

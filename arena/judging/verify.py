@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,12 +25,14 @@ from arena.play.records import Record
 from arena.play.replay import replay_problem
 from arena.seeds.ranges import Seeds, spell
 from arena.specs.entries import changed_files
+from arena.specs.recipe import File
 from arena.store.runs import Lineup, VerdictRow
 from arena.workers.dispatch import Workers
 
 MOST_PROBLEMS = 1_000
 # Wording and advice, which may change between releases.
 _ADVISORY = (
+    "spent",
     "warnings",
     "budget",
     "seeds",
@@ -51,6 +54,7 @@ class GameChecker:
 
     def __init__(self, workers: Workers, live_games: LiveGames, sample: int) -> None:
         self._workers, self._live_games, self._sample = workers, live_games, sample
+        self._hashed: set[File] = set()
         self._seen: dict[int, Seeds] = {}  # by lineup
         self.games = self.played_again = 0
         self.skipped: list[str] = []  # what could not be checked here, and why
@@ -69,6 +73,7 @@ class GameChecker:
             yield Problem("seatings", name, "they are not the seatings of its format")
         whole = verdict and verdict.verdict != "invalid" and not imported
         barred = {each.policy for each in run.failures() if each.stands}
+        yield from self._copies(run, part)
         for lineup in run.lineups:
             if lineup.key != part.key_of(lineup.policies):
                 yield Problem(
@@ -89,6 +94,19 @@ class GameChecker:
             if used - self._seen.get(lineup.id, Seeds()):
                 yield from self._lineup(run, part, lineup, used)
                 self._seen[lineup.id] = used | self._seen.get(lineup.id, Seeds())
+
+    def _copies(self, run: Run, part: Part) -> Iterator[Problem]:
+        """The files that are kept beside the store. One may be deleted, but must not change."""
+        for entry in [part.game.recipe, *(each.recipe for each in part.components)]:
+            for file in set(entry.all_files()) - self._hashed:
+                self._hashed.add(file)
+                path = Path(file.path)
+                is_kept = path.is_relative_to(run.store.frozen_folder) and path.exists()
+                if is_kept and not file.unchanged():
+                    name = str(path.relative_to(run.store.path.parent))
+                    yield Problem(
+                        "file", name, f"it is not the file that run {run.row.name} played"
+                    )
 
     def _lineup(self, run: Run, part: Part, lineup: Lineup, used: Seeds) -> Iterator[Problem]:
         game, seen = self._rules(run, part), self._seen.get(lineup.id, Seeds())

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from pathlib import Path
+from typing import Any
 
 from arena.hosts.build import Built
 from arena.hosts.faults import RuleBroken
@@ -13,6 +15,7 @@ from arena.hosts.links import ProcessLink
 from arena.hosts.pulse import BEAT, GAME, SEED
 from arena.hosts.scratch import Scratch
 from arena.hosts.tenants import Tenant, Warden
+from arena.hosts.waiter import Waiter
 from arena.play.episode import LiveGame
 from arena.play.games import live_game
 from arena.plugin.registry import Registry
@@ -36,12 +39,20 @@ class ComponentCache:
     ) -> None:
         self.pulse, self._guard, self._separates = pulse, guard, separates
         self.watch, self.warden = InputWatch(pulse), Warden(pulse)
+        self.waiter = Waiter(pulse)
+        self.lanes: Any = None  # where the process keeps many games in flight
         self.cannot_cross: set[str] = set()  # games that must share a process with their policies
         self.speeds: dict[object, tuple[float, float]] = {}  # each with when it was measured
         self.tenants_kept = 2  # however much they hold
         self._kept: dict[object, Built] = {}  # the least recently used first
         self._stamps: dict[File, tuple[int, ...]] = {}
         self._kept_here = _KEPT_HERE
+
+    def for_lane(self, waiter: Waiter) -> ComponentCache:
+        """For one game in flight, which has its own instances of everything, in this process."""
+        own = copy.copy(self)
+        own.waiter, own._kept, own._separates = waiter, {}, False
+        return own
 
     def get(self, recipe: Recipe, actor: int, copy: int = 0) -> Built:
         """The component, built once. Each `copy` is a separate instance."""

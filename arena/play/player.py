@@ -8,9 +8,14 @@ from typing import Any, Final
 from arena.hosts.faults import RuleBroken
 from arena.play.episode import LiveEpisode
 from arena.play.records import Limits
-from arena.plugin.budget import Budget, Seat, stream_of
+from arena.plugin.budget import Budget, Seat, add_charges, stream_of
 from arena.plugin.members import PolicyMembers
-from arena.plugin.notes import NOTE_BYTES_A_GAME, NOTE_BYTES_A_MOVE, NoteTaker
+from arena.plugin.notes import (
+    NOTE_BYTES_A_GAME,
+    NOTE_BYTES_A_MOVE,
+    NOTE_BYTES_A_WAITING_MOVE,
+    NoteTaker,
+)
 
 # A search tests its limit only now and then. One that always finishes some minimum, as Stockfish
 # does its first ply, may declare more slack, up to the most.
@@ -33,7 +38,17 @@ class Player:
         self.reads_hidden = reads_hidden
         self.batcher: Any = None  # if it chooses in batches
         self.tenant: Any = None  # if it has processes or files of its own
+        self.waiter: Any = None
+        self.is_entry = False  # of a contest, which cannot put off its move
+        self.fingerprint = ""
+        self.waits = False  # if so, its waiter times its moves, and cuts them off after `allowed`
+        self.allowed = 0.0
+        self.repeats = False  # whether it would choose the same actions again
+        self.move_recalled: Any = members.move_recalled
         self.note_taker = NoteTaker()
+        self.notes_taken: Any = None  # of its present move
+        self.charges: Any = None  # in this game, if any
+        self.paid: dict[str, float] = {}  # in all its games
         self.rows = 1
         self.row = 0
         self.work_asked = limits.work
@@ -61,13 +76,16 @@ class Player:
         """The same policy and budget, with totals of its own."""
         other = Player(self.act, self._members, limits, self.reads_hidden)
         other.batcher, other.rows, other.budget = self.batcher, self.rows, self.budget
-        other.tenant = self.tenant
+        other.tenant, other.paid = self.tenant, self.paid
         return other
 
     def interrupt_after(self, timeout: float) -> None:
         """Or sooner, once its time budget is broken beyond doubt."""
         longest = 2 * self.time_limit + TIME_GRACE
-        self.patience = min(timeout, longest) if self.time_limit >= 0.0 else timeout
+        if self.time_limit >= 0.0:
+            self.patience = min(timeout, longest)
+        elif not self.waits:
+            self.patience = timeout
 
     def sit(self, episode: LiveEpisode, seed: int, seat: int) -> None:
         self.turns, self.work, self.seconds, self.clock = 0, -1, 0.0, self.full_clock
@@ -90,7 +108,7 @@ class Player:
     def next_budget(self, following: Player) -> Budget:
         budget = self.budget
         budget.work, budget.time_ms = self.work_asked, self.time_asked
-        budget.spent, budget.notes = None, None
+        budget.spent, budget.notes, budget.charges, self.notes_taken = None, None, None, None
         if self.full_clock > 0.0:
             budget.clock_ms = self.clock * 1000
             budget.opponent_clock_ms = None if following is self else following.clock * 1000
@@ -98,11 +116,23 @@ class Player:
             budget.moves_to_go = self.period - self.turns % self.period if self.period else None
         return budget
 
-    def charge(self, seconds: float) -> None:
+    def collect_charges(self) -> None:
+        """A batch's are shared among its games, each of which collects them."""
+        budget = self.budget
+        if budget.charges is not None:
+            share = 1.0 / len(budget.active_rows) if self.batcher is not None else 1.0
+            self.charges = self.charges or {}
+            add_charges(self.charges, budget.charges, share)
+            add_charges(self.paid, budget.charges, share)
+            if len(budget.active_rows) < 2:
+                budget.charges = None
+
+    def count_turn(self, seconds: float) -> None:
         """Add a turn to the totals, and hold it to the budget."""
         self.turns += 1
         self.seconds += seconds
-        self.note_taker.room += NOTE_BYTES_A_MOVE
+        self.note_taker.room += NOTE_BYTES_A_WAITING_MOVE if self.waits else NOTE_BYTES_A_MOVE
+        self.collect_charges()
         spent = self.budget.spent
         if spent is not None:
             self.work = max(self.work, 0) + spent

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from typing import Any
 
@@ -15,9 +16,10 @@ from arena.hosts.pulse import GAME, PAUSES
 from arena.play.component_cache import ComponentCache
 from arena.play.luck import LuckMeter, MeasureLuck
 from arena.play.machines import MeasureSpeed, this_machine
-from arena.play.records import NO_CAP, Machine, Record
+from arena.play.records import NO_CAP, Decision, Machine, Record
 from arena.play.referee import Referee
 from arena.play.seating import Seated, Seats
+from arena.plugin.notes import NoteTaker
 from arena.specs.entries import GameEntry
 
 _PAUSES_EXCUSED = 3
@@ -35,6 +37,7 @@ class Played(Struct):
     inputs: list[Input] = []
     libraries: list[str] = []
     machine: Machine | None = None
+    paid: dict[str, float] = {}  # all that was charged, in unfinished games too
 
     def __reduce__(self) -> tuple[Any, ...]:
         # MessagePack carries thousands of records between processes far faster than pickle does.
@@ -58,6 +61,9 @@ class Play(Struct, kw_only=True):
     stored: dict[int, Record] = {}  # by seed: games that lack only their luck
     # By seed, and then seat: the faults to forfeit games for, whose moves went with a worker.
     forfeits: dict[int, dict[int, str]] = {}
+    lineup: int | None = None  # its id, if its one game's moves are stored as they come
+    decisions: list[Decision] = []  # those that are stored already
+    longest_outage: float = math.inf
 
     def run(self, components: ComponentCache) -> Played:
         components.tenants_kept = max(components.tenants_kept, self.programs_kept)
@@ -90,6 +96,9 @@ class Play(Struct, kw_only=True):
         seats = Seats(components, self.game, self.seated)
         referee, played, started = seats.referee, Played([], 0.0), time.perf_counter()
         referee.absent = self.forfeits.get(self.seeds[0], {}) if self.seeds else {}
+        components.waiter.outages.longest = self.longest_outage
+        if self.lineup is not None:
+            referee.journal = components.waiter
         for player in referee.players if self.patience else ():
             player.interrupt_after(self.patience or 0.0)
         try:
@@ -103,10 +112,10 @@ class Play(Struct, kw_only=True):
         except CannotCross:
             raise
         except (Exception, SystemExit) as error:
-            played.fault = fault_of(components.pulse, error)
+            played.fault = _with_notes(fault_of(components.pulse, error), referee)
             played.later_faults = referee.later_faults
             played.forfeited = referee.forfeited and self._kept(referee.forfeited, meter)
-        played.seconds = time.perf_counter() - started
+        played.seconds, played.paid = time.perf_counter() - started, seats.paid()
         self._recover(seats, played)
         if self.luck:
             components.check_files(self.luck.model, GAME)
@@ -117,7 +126,11 @@ class Play(Struct, kw_only=True):
         referee = seats.referee
         for seed in self.seeds:
             if (record := self.stored.get(seed)) is None:
-                record = _despite_pauses(referee, seed) if timed else referee.play(seed)
+                record = (
+                    _despite_pauses(referee, seed)
+                    if timed and not referee.journal
+                    else referee.play(seed)
+                )
             records.append(self._kept(record, meter))
             # Finished games should not wait on slow ones: an interrupt would lose them.
             if seats.are_used_up or time.perf_counter() > stop:
@@ -143,6 +156,15 @@ class Play(Struct, kw_only=True):
         out_of_memory = fault is not None and fault.kind == "memory"
         restarted = [seat != GAME and seats.restart(seat, out_of_memory) for seat in upset]
         played.spoils_worker = not all(restarted)
+
+
+def _with_notes(fault: Fault, referee: Referee) -> Fault:
+    """Those of the move at fault, unless a forfeited game keeps them."""
+    seat, is_in_move = fault.seat, fault.move > len(referee.moves) and not referee.forfeited
+    if seat is None or not is_in_move or (notes := referee.players[seat].budget.notes) is None:
+        return fault
+    lines = (f"{name}: {value}\n" for name, value in NoteTaker().take(notes).items())
+    return replace(fault, detail=f"{fault.detail}Its notes:\n{''.join(lines)}")
 
 
 def _despite_pauses(referee: Referee, seed: int) -> Record:

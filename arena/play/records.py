@@ -10,6 +10,8 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 NO_CAP = 1_000_000  # as max_moves: a game that gets this far has a fault, and no score
+BAD_ANSWERS = ("illegal", "budget")  # kinds of fault
+FORFEITED = "forfeited_by_seat"  # a key in the notes of a move that was never played
 MOST_CLOCK_SCALE = 10  # by which a machine may differ from the reference speed, either way
 
 
@@ -28,6 +30,7 @@ class Limits(Struct, frozen=True, omit_defaults=True):
     late_score: float | None = None  # of a seat whose clock runs out, if not the game's lowest
     stand_in: bool = False  # whether random play finishes the game for a seat that is out of it
     reference_speed: float | None = None  # in work a second, by which machines scale the time
+    bad_answers_only: bool = False  # whether other faults stand, although there is a `forfeit`
 
     @property
     def timed(self) -> bool:
@@ -49,6 +52,17 @@ class Limits(Struct, frozen=True, omit_defaults=True):
             parts.append(f"{self.time_ms:g} ms a move")
         scaled = f" at {self.reference_speed:,.0f} work a second" if self.reference_speed else ""
         return (" and ".join(parts) or "no budget") + scaled
+
+    @property
+    def on_fault(self) -> str:
+        if self.forfeit is None:
+            return "invalid"
+        return "bad answers forfeit" if self.bad_answers_only else "forfeit"
+
+    def forfeits(self, kind: str, waits: bool) -> bool:
+        """The crash of a policy that `waits` cannot be told from an outage, so it is no score."""
+        any_fault = not (waits or self.bad_answers_only or kind == "unavailable")
+        return self.forfeit is not None and (any_fault or kind in BAD_ANSWERS)
 
     def with_odds(self, odds: float) -> Limits:
         if odds == 1:
@@ -80,6 +94,7 @@ class SeatRecord(Struct, array_like=True, gc=False):
     lost_on_time: bool = False
     forfeit: str | None = None  # the kind of fault by which it lost
     metrics: dict[str, float] = {}  # those that have a value for each seat
+    charges: dict[str, float] = {}
 
 
 class Luck(Struct, array_like=True, gc=False):
@@ -132,6 +147,19 @@ class Record(Struct, array_like=True, kw_only=True, gc=False):
     @property
     def scores(self) -> list[float]:
         return [seat.score for seat in self.seats]
+
+
+class Decision(Struct, array_like=True, kw_only=True, gc=False):
+    """One seat's turn in a game that is still in flight, kept so that it is paid for only once."""
+
+    number: int
+    seat: int  # a stand-in's is -1 less that
+    action: bytes | None = None  # MessagePack; None with no answer yet
+    fault: tuple[str, str] | None = None  # the kind and the message of a bad answer
+    seconds: float = 0.0
+    work: int | None = None
+    notes: dict[str, Any] | None = None
+    charges: dict[str, float] | None = None
 
 
 def checksum(content: object) -> bytes:

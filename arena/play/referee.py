@@ -9,12 +9,13 @@ from typing import Any, Final
 
 from msgspec import json
 
-from arena.errors import IllegalAction
-from arena.hosts.faults import CannotCross, Fault, OutOfTime, RuleBroken, fault_of
+from arena.errors import IllegalAction, Unavailable
+from arena.hosts.faults import CannotCross, Fault, OutOfTime, RuleBroken, fault_of, no_action
 from arena.hosts.pulse import BEAT, DEADLINE, GAME, MOVE, SEED
 from arena.play.episode import LiveEpisode, LiveGame
 from arena.play.player import TIME_GRACE, Player
-from arena.play.records import Limits, Record, SeatRecord, pack
+from arena.play.records import FORFEITED, Limits, Record, SeatRecord, pack
+from arena.plugin.notes import NOTE_BYTES_A_WAITING_MOVE
 
 NOBODY: Final = -1
 _LATE: Final = "time"
@@ -33,6 +34,8 @@ class Referee:
         self.pulse = pulse
         self.keeps_work = players[0].work_asked is not None
         self.stand_in: Any = None  # makes a player for a seat that is out, if the game goes on
+        self.journal: Any = None  # decides each turn, if moves are stored as they come
+        self.took = 0.0  # the seconds of the last answer
         self.absent: dict[int, str] = {}  # seats that forfeit from the start, by their faults' kind
         self.upset: list[int] = []  # seats whose policies are in no state to play again
         self.forfeited: Record | None = None  # the last game, as it counts if its fault forfeits
@@ -66,7 +69,7 @@ class Referee:
             if beat % MOVE in self._out and not self._told:  # A stand-in cannot play this game.
                 self.pulse[BEAT] = GAME
                 return self._record()
-            if self.limits.forfeit is not None and beat % MOVE != GAME:
+            if self._forfeits(error):
                 self.forfeited = self._after_fault(error)
                 self.pulse[BEAT] = beat
             if error is raised:
@@ -83,7 +86,7 @@ class Referee:
         self._acting, self._out, self._stopped = self.players, {}, False
         self.forfeited, self.later_faults, self._refused_seats = None, [], []
         for player in self.players:
-            player.turns, player.work, player.seconds = 0, -1, 0.0
+            player.turns, player.work, player.seconds, player.charges = 0, -1, 0.0, None
         self.episode = self.game.start(seed)
 
     def seat_players(self) -> None:
@@ -108,7 +111,7 @@ class Referee:
     def take(self, seat: int, action: Any, seconds: float) -> None:
         """A seat's answer. The move is played when the last of its seats has given one."""
         player, episode, beat = self._acting[seat], self.episode, MOVE * (len(self.moves) + 1)
-        player.charge(seconds)
+        player.count_turn(seconds)
         if player.full_clock > 0.0 and not player.run_clock(seconds):
             self._put_out(seat, _LATE)
             return
@@ -120,8 +123,7 @@ class Referee:
             raise _illegal(action, error) from None
         budget = player.budget
         if budget.notes is not None:
-            notes = player.note_taker.take(budget.notes)
-            self._notes.append((self._decisions, seconds, budget.spent, notes))
+            self._take_notes(player, seconds)
         self.pulse[BEAT] = beat + GAME
         if self.keeps_work:
             self._work_used.append(budget.spent)
@@ -151,6 +153,42 @@ class Referee:
                 self.pulse[BEAT] = beat + GAME
         return record
 
+    def think(self, seat: int, observation: Any) -> Any:
+        """A seat's answer, which it is asked for until its service is there. Sets `took`."""
+        player, tries = self._acting[seat], 0
+        while True:
+            started: float = perf_counter()
+            try:
+                if player.full_clock > 0.0 or player.patience > 0.0:
+                    action = self._act_by_deadline(seat, observation, started)
+                else:
+                    action = player.act(observation, player.budget)
+            except IllegalAction as error:
+                raise no_action(error) from None
+            except Unavailable as error:
+                if player.is_entry:
+                    raise RuleBroken("crash", f"raised Unavailable: {error}") from None
+                pause = player.waiter.outages.pause_after(error, player.fingerprint, tries, started)
+            else:
+                finished: float = perf_counter()
+                self.took = player.waiter.took if player.waits else finished - started
+                if tries or player.waits:
+                    player.waiter.outages.end(player.fingerprint)
+                return action
+            tries += 1
+            player.waiter.sleep(pause)
+
+    def _take_notes(self, player: Player, seconds: float) -> None:
+        player.notes_taken = notes = player.note_taker.take(player.budget.notes)
+        self._notes.append((self._decisions, seconds, player.budget.spent, notes))
+
+    def _forfeits(self, error: BaseException) -> bool:
+        """Whether the seat that the pulse blames loses the game for this."""
+        seat: int = self.pulse[BEAT] % MOVE
+        if seat == GAME or isinstance(error, Unavailable):
+            return False
+        return self.limits.forfeits(_kind_of(error), self.players[seat].waits)
+
     def _carry_on(self) -> Record:
         self.seat_players()
         while (seat := self.next_seat()) != NOBODY:
@@ -172,13 +210,13 @@ class Referee:
         """The game as it counts. The pulse says whose the fault is."""
         while True:
             seat: int = self.pulse[BEAT] % MOVE
-            if seat == GAME:
+            if not (seat in self._out or self._forfeits(error)):
                 raise error
             self._stopped = self._stopped or seat in self._out  # Its stand-in cannot play.
             for each in [seat, *self._refused_seats]:
                 if each not in self._out:
                     self.upset.append(each)
-                    self._put_out(each, error.kind if isinstance(error, RuleBroken) else "crash")
+                    self._put_out(each, _kind_of(error))
             self.pulse[BEAT] = MOVE * len(self.moves) + GAME
             if self._stopped:
                 return self._record()
@@ -193,7 +231,15 @@ class Referee:
 
     def _put_out(self, seat: int, kind: str) -> None:
         self._out[seat] = kind
-        tenant = self.players[seat].tenant
+        player = self.players[seat]
+        if self.pulse[BEAT] // MOVE > len(self.moves):  # It was choosing a move.
+            player.collect_charges()
+            if player.budget.notes is not None:
+                if player.notes_taken is None:
+                    player.note_taker.room += NOTE_BYTES_A_WAITING_MOVE * player.waits
+                    self._take_notes(player, 0.0)
+                player.notes_taken[FORFEITED] = seat
+        tenant = player.tenant
         if tenant is not None and seat in self.upset and self.stand_in is not None:
             tenant.kill()
         if self.stand_in is None:
@@ -207,28 +253,29 @@ class Referee:
         player = self._acting[seat]
         observation = self.episode.observe(seat)
         self.episode.require_choice(seat)
-        budget = player.next_budget(self.players[(seat + 1) % len(self.players)])
+        player.next_budget(self.players[(seat + 1) % len(self.players)])
         self.pulse[BEAT] = MOVE * (len(self.moves) + 1) + seat
-        started: float = perf_counter()
-        if player.full_clock > 0.0 or player.patience > 0.0:
-            action = self._act_by_deadline(seat, observation, started)
+        if self.journal is None:
+            action = self.think(seat, observation)
         else:
-            action = player.act(observation, budget)
-        finished: float = perf_counter()
-        self.take(seat, action, finished - started)
+            action = self.journal.decide(self, player, seat, observation)
+        self.take(seat, action, self.took)
 
     def _act_by_deadline(self, seat: int, observation: Any, started: float) -> Any:
         """The guard interrupts a seat that has lost already, so that nobody waits for its move."""
         player = self.players[seat]
         on_the_clock = player.full_clock > 0.0
         allowed = player.clock + player.margin + TIME_GRACE if on_the_clock else player.patience
-        self.pulse[DEADLINE] = int((started + allowed) * 1e6)
+        player.allowed = allowed
+        if not player.waits:
+            self.pulse[DEADLINE] = int((started + allowed) * 1e6)
         try:
             return player.act(observation, player.budget)
         except OutOfTime:
             self.upset.append(seat)
             if not on_the_clock:
-                raise RuleBroken("hang", f"gave no answer within {allowed:g} s") from None
+                text = f"gave no answer within {allowed:g} s"
+                raise RuleBroken("budget" if player.waits else "hang", text) from None
             return None
         finally:
             self.pulse[DEADLINE] = 0
@@ -274,6 +321,7 @@ class Referee:
                 seat in late,
                 out[seat] if seat in at_fault else None,
                 {name: values[seat] for name, values in by_seat.items()},
+                player.charges or {},
             )
             for seat, player in enumerate(self.players)
         ]
@@ -288,6 +336,10 @@ class Referee:
             opening=self.episode.opening(),
             notes=pack(self._notes) if self._notes else None,
         )
+
+
+def _kind_of(error: BaseException) -> str:
+    return error.kind if isinstance(error, RuleBroken) else "crash"
 
 
 def _illegal(action: object, error: IllegalAction) -> RuleBroken:

@@ -17,12 +17,14 @@ from arena.hosts.generators import OwnGenerators, seeding
 from arena.hosts.inputs import Input
 from arena.hosts.isolation import Isolated
 from arena.hosts.pulse import BEAT, GAME
+from arena.hosts.waiter import Around, Waiter
 from arena.play.batches import Batcher, Row, play_in_step
 from arena.play.component_cache import ComponentCache, shares_process_with_game
 from arena.play.episode import LiveGame
 from arena.play.player import Player
 from arena.play.records import Limits, Record
 from arena.play.referee import Referee
+from arena.plugin.budget import add_charges
 from arena.plugin.members import PolicyMembers
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
@@ -36,21 +38,32 @@ class Seated(Struct, frozen=True):
     anew: bool = False  # built again for each game, because it keeps state
 
 
-def player_of(built: Built, limits: Limits, game: GameEntry, live: LiveGame) -> Player:
+def player_of(
+    built: Built, limits: Limits, game: GameEntry, live: LiveGame, waiter: Waiter
+) -> Player:
     """A revision vouches for play that needs no global generator."""
-    act, members = getattr(built.component, "act", None), built.policy
+    act: Any = getattr(built.component, "act", None)
+    around: Around = built.around
+    members, is_async = built.policy, built.is_async
     if built.shares_unvouched_code:
         if not isinstance(built.component, Isolated):  # which seeds them itself
             members = replace(members, reset=seeding(members.reset))
         game_draws = game.global_generators and not game.recipe.bundled
-        if game_draws or not shares_process_with_game(game):
-            members, act = _wrapped(members, act, OwnGenerators().around)
+        if game_draws or is_async or not shares_process_with_game(game):
+            own = OwnGenerators()
+            members, act = _wrapped(members, act, own.around)
+            around = lambda step: own.around(built.around(step))  # noqa: E731
     if (tenant := built.tenant) and tenant.quota and limits.timed and not tenant.quota.ponder:
         tenant.takes_turns = game.has_moves  # Only its referee knows whose turn it is.
         members, act = _wrapped(members, act, tenant.in_turn)
     player = Player(act, members, limits, built.traits.reads_hidden)
-    player.tenant = tenant
-    if callable(members.act_batch) and (not callable(act) or plays_in_step(live.seats, limits)):
+    player.tenant, player.fingerprint = tenant, built.recipe.fingerprint
+    player.waiter, player.waits = waiter, is_async
+    player.is_entry = built.recipe.quota is not None
+    player.repeats = built.traits.deterministic and not limits.timed
+    if is_async:
+        player.act = lambda *asked: waiter.answer(act(*asked), around, player.allowed)
+    elif callable(members.act_batch) and (not callable(act) or plays_in_step(live.seats, limits)):
         Batcher(members.act_batch, live.members.batch, members.batch_size).seat(player)
     return player
 
@@ -118,7 +131,7 @@ class Seats:
             self._hosts.append(
                 built := components.seated(each.recipe, game, seat, self._copies[seat])
             )
-            players.append(player_of(built, each.limits, game, self._live))
+            players.append(player_of(built, each.limits, game, self._live, components.waiter))
             if built.tenant and built.tenant.takes_turns:
                 built.tenant.pause()
         self._tenants = [each.tenant for each in self._hosts if each.tenant]
@@ -143,6 +156,9 @@ class Seats:
     def for_play(self) -> Iterator[None]:
         """Spares each move two costs, where that changes nothing else."""
         first = self._seated[0]
+        if self._components.waiter.is_lane:  # Other games come between its moves.
+            yield
+            return
         with contextlib.ExitStack() as stack:
             if shares_process_with_game(self._game) and not self._game.recipe.has_target:
                 stack.enter_context(self._hosts[0].held())
@@ -160,6 +176,15 @@ class Seats:
             if self._live.seeds_generators:
                 rows[-1].wrapped_step = OwnGenerators().around(rows[-1].step)
         play_in_step(rows, seeds, most_seconds)
+
+    def paid(self) -> dict[str, float]:
+        """All that its policies have charged, in whatever games."""
+        total: dict[str, float] = {}
+        for player in self.referee.players:
+            if player.batcher is None:
+                player.collect_charges()
+            add_charges(total, player.paid)
+        return total
 
     def restart(self, seat: int, out_of_memory: bool) -> bool:
         """End a policy that has had a fault. False if it ran here, and may have harmed others."""
@@ -194,7 +219,8 @@ class Seats:
 
     def _stand_in(self) -> Player:
         unlimited = Limits(self._seated[0].limits.max_moves)
-        return player_of(Built(self._components.stand_in), unlimited, self._game, self._live)
+        built, waiter = Built(self._components.stand_in), self._components.waiter
+        return player_of(built, unlimited, self._game, self._live, waiter)
 
     def _discard(self, seat: int) -> None:
         self._components.discard(self._seated[seat].recipe, self._game, self._copies[seat])

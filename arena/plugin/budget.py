@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from hashlib import blake2b
 from random import Random
 from typing import Any, Final
 
 _MOST_WORK: Final = 2**42  # so that the longest game's total fits the store
+_MOST_CHARGES: Final = 32
 
 
 class Budget:
@@ -30,6 +32,8 @@ class Budget:
         self.moves_to_go = moves_to_go  # until the clock is topped up, this move included
         self.spent: int | None = None
         self.notes: Any = None  # a policy may set a dict of figures, to be stored with its move
+        self.charges: Any = None  # a dict of what has been charged on this move, if anything
+        self.saver: Any = None  # where moves are stored as they come
         self.active_rows: list[int] = []  # in `act_batch`, the rows that hold a game
 
     def spend(self, work: object) -> None:
@@ -41,6 +45,26 @@ class Budget:
         if amount > _MOST_WORK:
             raise ValueError("it reported over 2^42 units of work for one move")
         self.spent = amount
+
+    def charge(self, **amounts: object) -> None:
+        """Report what this move cost, as in charge(tokens=120, cost=0.002). Calls add up."""
+        if self.charges is None:
+            self.charges = {}
+        for name, given in amounts.items():
+            amount: float = float(given)  # type: ignore[arg-type]
+            if not (0.0 <= amount < math.inf and name.isidentifier()):
+                raise ValueError(f"a charge is a word and a number from 0, not {name}={amount}")
+            if name not in self.charges and len(self.charges) >= _MOST_CHARGES:
+                raise ValueError(f"it charged more than the limit of {_MOST_CHARGES} names")
+            self.charges[name] = self.charges.get(name, 0.0) + amount
+
+    def save(self) -> Any:
+        """To be awaited between two calls of one move. If it is asked again, it has these notes."""
+        if self.saver is not None:
+            return self.saver(self)
+        import asyncio
+
+        return asyncio.sleep(0)
 
     def limits(self) -> tuple[Any, ...]:
         """As plain data, for `renew` in another process."""
@@ -57,11 +81,16 @@ class Budget:
     def renew(self, limits: Any) -> None:
         self.work, self.time_ms, self.clock_ms, self.opponent_clock_ms = limits[:4]
         self.increment_ms, self.moves_to_go, self.active_rows = limits[4:]
-        self.spent, self.notes = None, None
+        self.spent, self.notes, self.charges = None, None, None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy has the limits, and nothing that the policy reported."""
         return budget_of, (self.limits(),)
+
+
+def add_charges(total: dict[str, float], charges: Any, share: float = 1.0) -> None:
+    for name, amount in charges.items():
+        total[name] = total.get(name, 0.0) + amount * share
 
 
 def budget_of(limits: Any) -> Budget:

@@ -53,7 +53,9 @@ class FullEpisode(Protocol):
     def observe(self, seat: int) -> Any:
         """What that seat may see. If it has `legal`, the referee refuses any other action.
 
-        Replays show its `describe()` if it has one, and otherwise its text or its fields.
+        Replays and language models get its `describe()` if it has one, and otherwise its text or
+        its fields. Models also get any `describe_rules()` and `describe_action(action)`. With
+        `free_text = True` in place of `legal`, any text is an action.
         """
 
     def play(self, actions: dict[int, Any]) -> Any:
@@ -133,7 +135,7 @@ class Game(Protocol):
         perfect_information: True if the state holds no secret from any seat, so that a policy with
             `reads_hidden` is not marked. False if it does, so that a search can say why it refuses.
         metrics: names of the numbers that episodes report besides `score` and `moves`.
-        max_moves: the default move cap (2,000 without it).
+        max_moves: the default move cap (none without it).
         deterministic: False if a seed and the actions do not fix the episode.
         openings: how many different episodes exist, if seeds equal modulo this give the same one.
         opening_id(index): text that names one of those, so that the ledger knows it in any list.
@@ -156,11 +158,14 @@ class Game(Protocol):
 
 
 class Policy(Protocol):
-    """Maps a public observation and a budget to an action.
+    """Maps a public observation and a budget to an action. `act` may be `async`.
 
     Optional:
         reset(seat): called with a `Seat` before each game.
         game_ended(end, scores): called after each game, with every seat's score.
+        move_recalled(observation, action, notes): called in place of an `async` act, for each
+            stored move of a game that is resumed.
+        charged_metrics: the names that it gives `budget.charge` (tokens and cost without it).
         close(): called when a worker has finished with the policy.
         game: the name of the one game that it plays.
         check_game(game, observation): called before a run, with the game and a practice

@@ -27,7 +27,7 @@ _PLAIN = (
     *("game", "deterministic", "reads_hidden", "metered", "work_slack", "needs_budget", "threads"),
     *("tunables", "batch_size", "seats", "scoring", "perfect_information", "max_moves", "openings"),
     *("seed_bits", "family", "program", "has_moves", "global_generators", "constant_sum"),
-    "move_name",
+    *("move_name", "charged_metrics"),
 )
 _SIMILARITY = 0.85  # one slip in a word of seven letters
 
@@ -47,6 +47,8 @@ class PartMembers(Struct, frozen=True, kw_only=True):
 class PolicyMembers(PartMembers, frozen=True, kw_only=True):
     reset: Callable[[Seat], object] | None = None
     game_ended: Callable[[str, tuple[float, ...]], object] | None = None
+    move_recalled: Callable[[Any, Any, Any], object] | None = None
+    charged_metrics: Sequence[str] | None = None
     metered: bool | None = None
     work_slack: int | None = None
     needs_budget: bool = False

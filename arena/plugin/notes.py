@@ -7,9 +7,13 @@ import reprlib
 from collections.abc import Mapping
 from typing import Any, Final
 
+from arena.plugin.credentials import scrubbed
+
 # For one seat: its notes may take so much in a game, and so much more with each of its moves.
 NOTE_BYTES_A_GAME: Final = 32 * 1024
 NOTE_BYTES_A_MOVE: Final = 1024
+NOTE_BYTES_A_WAITING_MOVE: Final = 256 * 1024  # which has room for prompts and replies
+_LONGEST_CREDENTIAL: Final = 4096
 _DEEPEST: Final = 8
 _WIDEST_INTEGER: Final = 2**63
 _CUT: Final = "… (over the limit on notes)"
@@ -69,6 +73,6 @@ class NoteTaker:
 
     def _text(self, text: str) -> str:
         room = max(self.room, 0)
-        data = text[: room + 1].encode("utf-8", "backslashreplace")
+        data = scrubbed(text[: room + _LONGEST_CREDENTIAL]).encode("utf-8", "backslashreplace")
         self.room -= min(len(data), room)
         return data[:room].decode("utf-8", "ignore") + (_CUT if len(data) > room else "")

@@ -7,6 +7,8 @@ import io
 from pathlib import Path
 from typing import Any
 
+from arena.plugin.credentials import scrubbed_bytes
+
 MOST_OUTPUT_BYTES = 2**20
 _TAIL_BYTES = 2_000
 
@@ -26,6 +28,7 @@ class OutputLog(io.RawIOBase):
         return 2
 
     def write(self, data: Any) -> int:
+        size, data = len(data), scrubbed_bytes(bytes(data))
         self.tail = (self.tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
         if not self._full:
             # A cluster's machine may lack the folder.
@@ -35,7 +38,7 @@ class OutputLog(io.RawIOBase):
                 if room > 0:
                     file.write(data[:room])
                     file.write(b"\n(Further output is not kept.)\n" * self._full)
-        return len(data)
+        return size
 
     def as_text(self) -> io.TextIOWrapper[Any]:
         buffer = io.BufferedWriter(self)

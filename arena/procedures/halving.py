@@ -54,6 +54,7 @@ class Halving(Stepwise):
             games=games,
             reused_games=games - played,
             practice_games=self.run.practice_games(),
+            spent=self.run.spent(),
             failures=[failure for each in summaries for failure in each.failures],
             registration=row.hash,
             registered=row.created,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from arena.coordinator.proposal import Proposal
 from arena.design.imported import (
     ANY_GAME,
     IMPORT,
+    check_scores,
     design_of_scores,
     hash_of,
     imported_side,
@@ -25,10 +26,11 @@ from arena.design.rosters.file import GameTable, Roster
 from arena.design.score_file import ScoreRow, read_scores
 from arena.design.sides import Side, squeezed
 from arena.errors import InputError
-from arena.events import Notice
+from arena.events import Caution, Notice
 from arena.play.games import checked_range
 from arena.play.records import NO_CAP
 from arena.specs.entries import GameEntry
+from arena.specs.recipe import digest
 from arena.specs.toml_file import at
 from arena.store.scores import Scores
 
@@ -41,14 +43,27 @@ def propose_scores(
 ) -> Proposal:
     """A roster's suite says how to normalise the games. Without one, they are left as given."""
     table: dict[str | None, dict[Version, Members]] = defaultdict(lambda: defaultdict(dict))
-    for row in _with_one_spelling(path, read_scores(path)):
+    rows, ignored = read_scores(path)
+    if ignored:
+        loader.emit(Caution(f"These columns of {path} are ignored: {', '.join(ignored)}."))
+    for row in _with_one_spelling(path, rows):
         table[row.game][row.side, row.step].setdefault(row.member, []).append(row)
     versions = list(dict.fromkeys(version for own in table.values() for version in own))
     _check_table(path, table, versions)
     scores, cast = dict[str, Scores](), []
+    # Bounds draw by fingerprint, so no name is in one. Twins are told apart by their order.
+    contents = {it: _content(path, (own[it] for own in table.values())) for it in versions}
+    keys = {
+        version: f"{content}.{list(contents.values())[:place].count(content)}"
+        for place, (version, content) in enumerate(contents.items())
+    }
     for game, own in table.items():
         sides = [
-            it for version in versions for it in _sides(path, game, version, own[version], scores)
+            it
+            for version in versions
+            for it in _sides(
+                path, version, f"{keys[version]}.{list(table).index(game)}", own[version], scores
+            )
         ]
         part = Participants(
             game=_game(game), policies=sides, score_range=checked_range(score_range)
@@ -70,6 +85,8 @@ def propose_scores(
         loader.emit(Notice(f"{name} is also a policy here, so call these scores imported:{name}."))
     with loader.store.writing():
         loader.store.scores.add(scores)
+        for part in cast:
+            check_scores(loader.store, part)
     design = design_of_scores(loader.store, cast)
     return Proposal(
         replace(design, in_order=any(step is not None for _, step in versions)), own_kind=IMPORT
@@ -134,15 +151,22 @@ def _title(side: str, step: int | None) -> str:
     return side if step is None else f"{side}@{step}"
 
 
+def _content(path: Path, games: Iterable[Members]) -> str:
+    return digest(sorted(hash_of(_scores(path, it)) for own in games for it in own.values()))
+
+
 def _sides(
-    path: Path, game: str | None, version: Version, members: Members, scores: dict[str, Scores]
+    path: Path, version: Version, key: str, members: Members, scores: dict[str, Scores]
 ) -> list[Side]:
     """One for each member. Their scores are added to `scores`."""
     title, sides = _title(*version), []
-    for member in sorted(members, key=lambda it: (len(it or ""), it)):
+    for place, member in enumerate(sorted(members, key=lambda it: (len(it or ""), it))):
         group, own = title if len(members) > 1 else None, _scores(path, members[member])
         side = imported_side(
-            f"{title}/{member}" if group else title, "entrant", game=game or "", scores=hash_of(own)
+            f"{title}/{member}" if group else title,
+            "entrant",
+            key=f"{key}.{place}",
+            scores=hash_of(own),
         )
         series = None if version[1] is None else version[0]
         sides.append(

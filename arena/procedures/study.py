@@ -111,8 +111,15 @@ def propose_study(loader: Loader, draft: StudyDraft) -> Proposal:
 
 
 def propose_study_file(loader: Loader, file: StudyFile, source: Path, fresh: bool) -> Proposal:
-    """What was registered from this text plays, even if the files that it names have changed."""
-    row = None if fresh else loader.store.runs.latest(request=file.identity())
+    """What was registered from this text plays, even if the files that it names have changed.
+
+    Not so in the queue, where to submit a study is to register it as it now is.
+    """
+    row = (
+        None
+        if fresh or loader.revisions.fetches
+        else loader.store.runs.latest(request=file.identity())
+    )
     earlier = Run.load(loader.store, row) if row else None
     try:
         proposal = propose_study(loader, draft_study(loader, file, source))

@@ -52,7 +52,7 @@ def _check_seeds(ledger: Ledger, draft: StudyDraft, parts: Sequence[Part]) -> li
     stages, taken = draft.terms.stages, list[Seeds]()
     for index, (stage, part) in enumerate(zip(stages, parts, strict=True)):
         with at(draft.source, f"stages[{index + 1}].cohort"):
-            seeds = ledger.take(part.seeds, part.components)
+            seeds = ledger.take(part.seeds, part.components, before=taken)
             ledger.refuse_fitted(seeds, part.luck_model)
             reserved = seeds & ledger.with_role(*RESERVED)
             if stage.select and reserved:
@@ -72,9 +72,9 @@ def _check_seeds(ledger: Ledger, draft: StudyDraft, parts: Sequence[Part]) -> li
 
 
 def _may_overlap(stage: Stage, other: Stage, reserved: bool) -> bool:
-    """The rungs of a ladder share a cohort. Open requests will take different seeds in the end."""
+    """The rungs of a ladder share a cohort. What an open request draws is not known until then."""
     rungs = stage.purpose == other.purpose == "measure" and stage.limits != other.limits
-    return (rungs and not reserved) or (stage.seeds[0].open and other.seeds[0].open)
+    return (rungs and not reserved) or (other.seeds[0].open and not reserved)
 
 
 def _power_warnings(store: Store, draft: StudyDraft, seeds: list[Seeds]) -> Iterator[str]:

@@ -69,6 +69,7 @@ class StudySummary(Struct, frozen=True, kw_only=True):
     warnings: list[str]
     reused_games: int  # that earlier runs had played
     practice_games: int
+    spent: dict[str, float]
 
 
 def summarise(study: Run, resolver: Resolver) -> StudySummary:
@@ -105,6 +106,7 @@ def summarise(study: Run, resolver: Resolver) -> StudySummary:
         warnings=study.details.warnings,
         reused_games=sum(map(_reused, steps.values())),
         practice_games=study.practice_games(),
+        spent=study.spent(),
     )
 
 

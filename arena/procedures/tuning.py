@@ -87,6 +87,7 @@ class TuningSummary(Struct, frozen=True, kw_only=True):
     failures: list[Failure] = []
     reused_games: int | None = None
     practice_games: int | None = None
+    spent: dict[str, float] = {}
 
 
 class Tuning(Stepwise):
@@ -119,7 +120,12 @@ class Tuning(Stepwise):
             runs.append(run := (yield search.result(name or default)))
             summary = search.measured(summary, run)
         reused = sum(each.count_games(reused=True) for each in runs)
-        summary = replace(summary, reused_games=reused, practice_games=self.run.practice_games())
+        summary = replace(
+            summary,
+            reused_games=reused,
+            practice_games=self.run.practice_games(),
+            spent=self.run.spent(),
+        )
         return verdict_row(summary.verdict, summary)
 
     def summary(self) -> TuningSummary | None:

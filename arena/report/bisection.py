@@ -33,7 +33,9 @@ def bisection_blocks(summary: BisectSummary) -> Iterator[Block]:
     ]
     if rows:
         yield Grid(
-            ["tested", "seeds", "against the good one", "standard error", "subject"], rows, "lrrrl"
+            ["tested", "seeds", "score less the good one's", "standard error", "subject"],
+            rows,
+            "lrrrl",
         )
     if summary.skipped:
         yield Heading("Skipped", 2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -45,8 +46,13 @@ def notes_text(notes: Mapping[str, Any]) -> str:
     texts = (
         it if isinstance(it, str) else json.dumps(it, ensure_ascii=False) for it in shown.values()
     )
-    lines = [f"{name}: {text}" for name, text in zip(shown, texts, strict=True)]
-    if isinstance(seconds := notes["seconds"], float):  # An imported game may have none.
+    lines = [
+        f"{name}:\n{textwrap.indent(text, '    ')}" if "\n" in text else f"{name}: {text}"
+        for name, text in zip(shown, texts, strict=True)
+    ]
+    if (
+        isinstance(seconds := notes["seconds"], float) and seconds
+    ):  # An imported game may have none.
         lines.append(f"time: {milliseconds(1000 * seconds)} ms")
     return "\n".join(lines)
 
@@ -119,9 +125,17 @@ def ending_of(replay: Replay) -> Text:
     text = Text().append(visible(result_text(replay)), "bold")
     for fault in replay.faults:
         text.append(f"\n{visible(fault_text(replay, fault))}")
-        for title, body in (("It saw", fault.seen), ("Details", fault.detail)):
-            text.append(_aside(title, body) * bool(body), "dim")
+        for title, body in asides_of_fault(fault):
+            text.append(_aside(title, body), "dim")
     return text
+
+
+def asides_of_fault(
+    fault: SeatFault, notes: bool = True, logs: bool = True
+) -> list[tuple[str, str]]:
+    noted = notes_text(fault.notes) if notes and fault.notes else ""
+    bodies = {"It saw": fault.seen, "It noted": noted, "Details": fault.detail * logs}
+    return [(title, body) for title, body in bodies.items() if body]
 
 
 def asides_of(frame: Frame, seat_names: Sequence[str], notes: bool = True) -> list[tuple[str, str]]:

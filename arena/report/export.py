@@ -111,4 +111,5 @@ def _seat(side: Side, seat: SeatRecord) -> dict[str, Any]:
         "lost_on_time": seat.lost_on_time,
         "forfeit": seat.forfeit,
         "metrics": seat.metrics,
+        "charges": seat.charges,
     }

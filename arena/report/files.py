@@ -26,7 +26,8 @@ def refuse_foreign_suffix(output: str | os.PathLike[str] | None, formats: Collec
     if suffix in _KNOWN_FORMATS and suffix not in formats:
         raise InputError(
             f"Cannot write {output} as {suffix.upper()}. End its name in one of:"
-            f" {', '.join(f'.{each}' for each in formats)}; or give --format."
+            f" {', '.join(f'.{each}' for each in formats)}"
+            f"{'; or give --format' * (len(formats) > 1)}."
         )
 
 
@@ -55,4 +56,4 @@ def _cell(value: object) -> object:
     """An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, str):
         return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
-    return msgspec.json.encode(value).decode() if isinstance(value, list | bool) else value
+    return msgspec.json.encode(value).decode() if isinstance(value, list | dict | bool) else value

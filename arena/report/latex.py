@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from arena.judging.rows import Estimate, Standing, Standings, Suite
 from arena.report.document import visible
+from arena.report.history import change_cells, changes_of
 from arena.report.match import setting_text
 from arena.report.standings import rank_range, unplayed
 from arena.report.suites import AGGREGATE_NAMES, by_text
 
+_SYMBOLS = ("So", "Sk", "Mn", "Cf")
 _ESCAPES = str.maketrans(
     {
         **{each: f"\\{each}" for each in "#$%&_{}"},
@@ -31,7 +34,9 @@ _ESCAPES = str.maketrans(
 
 
 def escape(text: str) -> str:
-    return visible(text).translate(_ESCAPES)
+    """pdflatex has no glyph for a symbol such as an emoji."""
+    kept = (it for it in visible(text) if it.isascii() or unicodedata.category(it) not in _SYMBOLS)
+    return "".join(kept).translate(_ESCAPES)
 
 
 def render(tables: Sequence[Standings]) -> str:
@@ -45,6 +50,7 @@ def render(tables: Sequence[Standings]) -> str:
             for it in table.policies
             if it.commit
         )
+        lines += (f"% Warning: {visible(each)}" for each in table.warnings)
         if table.history:
             lines += _of_history(table)
         else:
@@ -69,22 +75,30 @@ def _of_ranking(table: Standings) -> Iterator[str]:
 
 
 def _of_history(table: Standings) -> Iterator[str]:
-    has_commits = any(row.commit for row in table.history)
-    head = ["Version", escape(by_text(table)), "Games", *["Subject"] * has_commits]
+    has_commits, suite = any(row.commit for row in table.history), table.suite
+    games = suite.games if suite and suite.normalised else []
+    has_runs, changes = any(row.members > 1 for row in table.history), changes_of(table)
+    head = ["Version", escape(by_text(table)), "Change", *(escape(it.name) for it in games)]
+    head += ["Games", *["Runs"] * has_runs, *["Subject"] * has_commits]
     rows = [
         [
             _name(row),
             _estimate(Estimate(row.value, row.lower, row.upper)),
+            change_cells(changes.get(row.id))[1],
+            *(_estimate(it.scores.get(row.id, Estimate(None, None, None))) for it in games),
             str(row.games),
+            *[str(row.members)] * has_runs,
             *[escape((row.subject or "")[:50])] * has_commits,
         ]
         for row in table.history
     ]
-    return _tabular("lrr" + "l" * has_commits, [[head], rows])
+    rows += [[escape(name), status, *[""] * (len(head) - 2)] for name, status in unplayed(table)]
+    return _tabular("lrl" + "r" * (len(games) + 1 + has_runs) + "l" * has_commits, [[head], rows])
 
 
 def _name(row: Standing) -> str:
-    return escape(row.label + " (imported)" * bool(row.imported))
+    step = f"@{row.step}" * (row.label == row.series and row.step is not None and not row.commit)
+    return escape(row.label + step + " (imported)" * bool(row.imported))
 
 
 def _of_suite(table: Standings, suite: Suite) -> Iterator[str]:

@@ -23,6 +23,7 @@ from arena.judging.summary import (
 )
 from arena.play.games import ADJUSTED
 from arena.play.records import NO_CAP
+from arena.report.charges import charge_grids, charges_text
 from arena.report.document import (
     Block,
     Code,
@@ -56,6 +57,8 @@ def match_blocks(match: MatchSummary, level: int = 1, legend: bool = True) -> It
         if match.elo:
             yield Facts(list(_rating(match, match.elo)))
         yield _sides(match)
+        charges = match.candidate.charges, match.baseline.charges
+        yield from charge_grids(zip(names_in(match), charges, strict=True))
         yield Facts([*_difference(match), *_provenance(match)])
         if match.gates:
             yield gates_grid(match.gates)
@@ -73,6 +76,7 @@ def setting_parts(setting: Setting) -> list[str]:
         f"about {setting.games_each or 0:,} games each": setting.games_each,
         f"imported from {setting.imported}": setting.imported,
         "faults forfeit": setting.on_fault == "forfeit",
+        setting.on_fault: setting.on_fault not in ("forfeit", "invalid"),
         f"up to {counted(setting.retries, 'retry', 'retries')}": setting.retries,
         "no moves to replay": not setting.has_moves,
     }
@@ -320,14 +324,18 @@ class _Counted(Protocol):
     def reused_games(self) -> int | None: ...
     @property
     def practice_games(self) -> int | None: ...
+    @property
+    def spent(self) -> dict[str, float]: ...
 
 
 def games_text(run: _Counted) -> str:
-    """The games that it took beside those that it played and stored."""
-    reused = "" if run.reused_games is None else f" · {counted(run.reused_games, 'game')} reused"
-    return reused + f" · {counted(run.practice_games or 0, 'practice game')}" * bool(
-        run.practice_games
-    )
+    """The games that it took beside those that it played and stored, and what it paid for all."""
+    parts = {
+        f"{counted(run.reused_games or 0, 'game')} reused": run.reused_games is not None,
+        counted(run.practice_games or 0, "practice game"): run.practice_games,
+        f"spent in all: {charges_text(run.spent)}": run.spent,
+    }
+    return "".join(f" · {text}" for text, applies in parts.items() if applies)
 
 
 def strictness(run: Summary) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from arena.judging.group_planner import GroupSizing
 from arena.judging.planner import Sizing
 from arena.judging.summary import block_noun
+from arena.report.charges import charges_text
 from arena.report.document import Block, Facts, Grid, Line, number
 from arena.report.match import elo_facts
 from arena.report.results import Printable
@@ -33,6 +34,8 @@ class PlanResult(Sizing, Printable, frozen=True):
                     ),
                 )
             )
+        if self.charges:
+            facts.append(("Cost", f"about {charges_text(self.charges)}"))
         if self.seconds and self.thinking_seconds:
             facts.append(
                 (
@@ -50,6 +53,8 @@ class PlanResult(Sizing, Printable, frozen=True):
         facts.append(("Cohort", seen + _stricter(self.error_rate)))
         if self.cohort_power is not None:
             facts.append(("", f"and see {number(self.effect)} with power {self.cohort_power:.0%}"))
+        if self.cohort_charges:
+            facts.append(("", f"for about {charges_text(self.cohort_charges)}"))
         yield Facts([*facts, *(("Warning", each) for each in self.warnings)])
 
 
@@ -78,6 +83,9 @@ class GroupPlan(GroupSizing, Printable, frozen=True, kw_only=True):
             }
             needed = ", or ".join(way for way, works in ways.items() if works) or "more of both"
             facts.append(("Needed", f"To see {number(self.effect)}: {needed}."))
+        if self.charges:
+            text = f"About {charges_text(self.charges)} at this size, and more in proportion."
+            facts.append(("Cost", text))
         yield Facts(facts)
 
 

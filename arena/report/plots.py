@@ -14,6 +14,7 @@ from arena.judging.rows import Estimate, Standing, Standings, Suite
 from arena.judging.summary import Setting, block_noun
 from arena.plugin.drawing import Bars, Scatter
 from arena.report.axes import Axis
+from arena.report.charges import amount, charge_title, main_charges
 from arena.report.document import Interval, milliseconds, number, span
 from arena.report.exhibits import Exhibits
 from arena.report.suites import AGGREGATE_NAMES, by_text
@@ -82,12 +83,13 @@ def plots_of(table: Standings, exhibits: Exhibits | None) -> Iterator[Plot]:
         estimates,
         zero=table.by == "Elo" and not table.anchor,
     )
+    yield from _against_charges(rows, by_text(table))
     if table.suite:
         yield from _suite_plots(
             {at: it for at, it in rows.items() if it.rank}, table.suite, table.by
         )
     elif exhibits:
-        yield _cost(rows, table.by)
+        yield _against_time(rows, table.by)
         yield from game_plots(table, exhibits)
 
 
@@ -264,27 +266,34 @@ def _kaplan_meier(moves: Array, censored: NDArray[np.bool_]) -> tuple[Array, Arr
     return times, np.cumprod(1 - np.bincount(index, ~censored) / at_risk)
 
 
-def _cost(rows: dict[int, Standing], by: str) -> Plot:
+def _against_time(rows: dict[int, Standing], by: str) -> Plot:
     times = {series: max(row.ms_per_move or 0, 1e-5) for series, row in rows.items()}
-    x = Axis.logarithmic(list(times.values()))
+    tips = {series: f"{milliseconds(row.ms_per_move)} ms a move" for series, row in rows.items()}
+    plot = _strength_against(rows, times, tips, Axis.logarithmic(list(times.values())))
+    return replace(plot, title="Strength against time", x_label="ms a move (log scale)", y_label=by)
+
+
+def _against_charges(rows: dict[int, Standing], by: str) -> Iterator[Plot]:
+    """Of the first charge: cost, where there are prices. A side that is free stands at 0."""
+    for name in main_charges(row.charges for row in rows.values())[:1]:
+        paid, word = {at: row.charges.get(name, 0) for at, row in rows.items()}, charge_title(name)
+        tips = {series: f"{word} {amount(each)} a game" for series, each in paid.items()}
+        plot = _strength_against(rows, paid, tips, Axis.linear([0, *paid.values()]))
+        yield replace(plot, title=f"Strength against {word}", x_label=f"{word} a game", y_label=by)
+
+
+def _strength_against(
+    rows: dict[int, Standing], costs: dict[int, float], tips: dict[int, str], x: Axis
+) -> Plot:
     y = Axis.linear(end for row in rows.values() for end in (row.lower, row.value, row.upper))
     marks = []
     for series, row in rows.items():
-        at, value = x.at(times[series]), row.value or 0
+        at, value = x.at(costs[series]), row.value or 0
         low, high = (value if end is None else end for end in (row.lower, row.upper))
         path = f"M{at:g} {100 - y.at(low):g}V{100 - y.at(high):g}"
-        tip = f"{number(value)} at {milliseconds(row.ms_per_move)} ms a move"
+        tip = f"{number(value)} at {tips[series]}"
         marks.append(Mark(series, row.label, tip, path, at, y.at(value), text=str(row.rank or "")))
-    return Plot(
-        "dots",
-        "Strength against time",
-        "Each dot has its side's rank.",
-        marks,
-        x,
-        y,
-        "ms a move (log scale)",
-        by,
-    )
+    return Plot("dots", "", "Each dot has its side's rank.", marks, x, y)
 
 
 def _bars(panel: Bars, series: dict[str, int]) -> Plot:

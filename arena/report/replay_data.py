@@ -65,16 +65,13 @@ def _game(replay: Replay, detail: Detail) -> dict[str, object]:
     frames, names = replay.frames, replay.seat_names
 
     def aside(title: str, text: str) -> tuple[str, str]:
-        return title, readable(text[: detail.longest]) + "…" * (len(text) > detail.longest)
+        half = detail.longest // 2  # A reply comes after its prompt, and ends with its move.
+        return title, readable(f"{text[:half]} … {text[-half:]}" if text[2 * half :] else text)
 
     faults = [
         {
             "text": readable(board.fault_text(replay, each)),
-            "asides": [
-                aside(title, text)
-                for title, text in (("It saw", each.seen), ("Details", each.detail * detail.logs))
-                if text
-            ],
+            "asides": [aside(*it) for it in board.asides_of_fault(each, detail.notes, detail.logs)],
         }
         for each in replay.faults
     ]

@@ -15,7 +15,7 @@ from arena.design.runs import Run
 from arena.errors import InputError
 from arena.hosts.faults import Fault
 from arena.play.episode import LiveEpisode, LiveGame
-from arena.play.records import Record
+from arena.play.records import FORFEITED, Record
 from arena.play.replay import episode_apart
 from arena.plugin.drawing import Drawing
 from arena.plugin.words import describe
@@ -53,6 +53,7 @@ class SeatFault(Struct, frozen=True, kw_only=True):
     cause: str = ""  # one line
     detail: str = ""  # its traceback and its last output
     seen: str = ""  # on the turn that it did not finish
+    notes: dict[str, Any] = {}  # that it left then
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -119,7 +120,8 @@ def _faults(run: Run, lineup: Lineup, record: Record) -> list[SeatFault]:
             )
         elif seat.forfeit or seat.lost_on_time:
             faults.append(SeatFault(seat=at, kind=seat.forfeit or "time"))
-    return faults
+    last = {it.pop(FORFEITED, None): it for it in record.decoded_notes() if it} if faults else {}
+    return [replace(each, notes=last.get(each.seat, {})) for each in faults]
 
 
 def first_line(message: str) -> str:
@@ -144,6 +146,7 @@ def _frames(episode: LiveEpisode, record: Record, most: int | None) -> Iterator[
     for number, move in enumerate([None, *moves]):
         seats, is_kept = list(episode.to_act()) if number else [], number >= first
         notes = {seat: own for seat in seats if (own := next(all_notes, None))}
+        notes = {seat: own for seat, own in notes.items() if FORFEITED not in own}
         actions = episode.actions_of(move) if number and is_kept else {}
         texts = {seat: episode.action_text(seat, it) for seat, it in actions.items()}
         seen = {seat: _seen(episode, seat) for seat in actions if tells_seen}

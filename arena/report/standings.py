@@ -10,6 +10,7 @@ from arena.design.sides import Absent
 from arena.judging.rows import Standing, Standings
 from arena.play.games import ADJUSTED
 from arena.report import suites
+from arena.report.charges import charge_grids
 from arena.report.document import (
     Block,
     Code,
@@ -55,6 +56,7 @@ def standings_blocks(
     if table.provisional:
         yield Line(provisional_text(table), "warning")
     yield history_grid(table) if table.history else _ranking(table, roles)
+    yield from charge_grids((row.label, row.charges) for row in table.history or table.policies)
     yield from dropped_blocks(table)
     if table.absent:
         yield Heading("Could not be built or loaded", 3)

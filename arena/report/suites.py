@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from arena.judging.rows import Estimate, Standing, Standings, Suite
 from arena.judging.summary import ComparisonSummary
+from arena.report.charges import charge_grids
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
 from arena.report.glossary import TERMS
 from arena.report.match import (
@@ -41,6 +42,7 @@ def comparison_blocks(
     yield Line(f"{setting}run {summary.run}{games_text(summary)}", "quiet")
     if table and table.suite:
         yield from suite_grids(table, table.suite)
+        yield from charge_grids((row.label, row.charges) for row in table.policies)
         facts = [
             *_difference(summary, table),
             *[("Normalised", normalised_text(table.suite))] * table.suite.normalised,

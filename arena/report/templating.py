@@ -7,11 +7,14 @@ import functools
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.report import document, glossary, leads, listings, match, standings, suites
+from arena.report import charges, document, glossary, leads, listings, match, standings, suites
 from arena.report.site import Site
 
 ASSETS = {"arena.css": ["page.css", "site.css"], "arena.js": ["page.js", "replay.js", "site.js"]}
 _HELPERS = (
+    charges.amount,
+    charges.charge_title,
+    charges.main_charges,
     *(document.counted, document.interval, document.milliseconds, document.number),
     *(glossary.meaning_of, glossary.terms_in, leads.ranking_text),
     *(listings.estimate_text, listings.llr_text, listings.outcome_of, listings.progress_text),

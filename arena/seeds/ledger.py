@@ -170,9 +170,13 @@ class Ledger:
         takes_next = chosen.role == "validation" and (chosen in self._bundled or bool(colon))
         return SeedRequest(f"{chosen.name}:{count}", chosen.seeds, count, takes_next)
 
-    def take(self, request: SeedRequest, policies: Sequence[Entry]) -> Seeds:
-        """The seeds themselves. A game with few openings gets each of them once."""
+    def take(
+        self, request: SeedRequest, policies: Sequence[Entry], before: Sequence[Seeds] = ()
+    ) -> Seeds:
+        """The seeds themselves, as if those `before` were spent. Each opening comes once."""
         avoided = self.spent() | self.trained(policies) if request.open else Seeds()
+        for each in before if request.open else ():
+            avoided |= self.marks(each).sorted()
         openings = self._game.openings
         pool = _from_anywhere(request.pool) if request.open else request.pool
         if request.open and self._opening_of:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import http.client
 import os
+import ssl
 import sys
 import time
 import urllib.error
 import urllib.request
+from pathlib import Path
 from typing import Protocol, TypeVar
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -23,7 +25,7 @@ from arena.errors import InputError
 from arena.procedures.lines import RunLine, run_line
 from arena.report.document import visible
 from arena.report.files import to_json
-from arena.report.listings import QueueList, llr_text, progress_text
+from arena.report.listings import QueueList, RunList, llr_text, progress_text
 from arena.serve.settings import TOKEN_VARIABLE, checked_url, is_loopback
 from arena.store import documents
 
@@ -112,7 +114,16 @@ class RemoteQueue:
         return self._decoded(answer, RunLine)
 
     def report(self, run: str, as_json: bool) -> str:
-        return self._ask(f"runs/{run}{'' if as_json else '/report'}").decode(errors="replace")
+        return self._ask(f"runs/{quote(run, safe='')}{'' if as_json else '/report'}").decode(
+            errors="replace"
+        )
+
+    def runs(self) -> RunList:
+        """The latest, oldest first."""
+        return RunList(self._decoded(self._ask("runs"), RunList).runs[::-1])
+
+    def page_of(self, run: str) -> str:
+        return f"{self._address}/runs/{run}"
 
     def _ask(self, path: str, body: object = None, seconds: float = _ANSWER_SECONDS) -> bytes:
         data = None if body is None else documents.to_json(body).encode()
@@ -132,7 +143,12 @@ class RemoteQueue:
                     raise self._unreachable(f"HTTP {error.code} {error.reason}") from None
             raise InputError(text) from None
         except (OSError, http.client.HTTPException) as error:
-            raise self._unreachable(str(getattr(error, "reason", error))) from None
+            if isinstance(reason := getattr(error, "reason", error), ssl.SSLCertVerificationError):
+                raise InputError(
+                    f"The certificate of {self._address} is not trusted: {reason.verify_message}."
+                    " If your team has its own authority, name its certificate in $SSL_CERT_FILE."
+                ) from None
+            raise self._unreachable(str(reason)) from None
 
     def _decoded(self, answer: bytes, shape: type[Shape]) -> Shape:
         try:
@@ -154,6 +170,13 @@ def queue_at(server: str | None, db: str | None) -> Queue:
         raise InputError("A server plays its own store. Give --server or --db, not both.")
     server = server or (None if db else os.environ.get("ARENA_SERVER"))
     return RemoteQueue(server, token) if server else LocalQueue(db)
+
+
+def server_to_read(server: str | None, db: str | None) -> RemoteQueue | None:
+    """One from the environment is read only where there is no store."""
+    has_store = not server and Path(db or os.environ.get("ARENA_DB") or "arena.db").exists()
+    queue = None if has_store else queue_at(server, db)
+    return queue if isinstance(queue, RemoteQueue) else None
 
 
 def wait_for(queue: Queue, run: str) -> RunLine:

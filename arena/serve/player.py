@@ -24,6 +24,7 @@ from arena.design.runs import Run
 from arena.errors import InputError
 from arena.events import Caution, Event, Notice
 from arena.play.live_games import LiveGames
+from arena.plugin.credentials import scrubbed
 from arena.plugin.registry import Registry
 from arena.report.document import visible
 from arena.store.file import Claimed
@@ -187,7 +188,7 @@ class QueuePlayer:
         text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         if not isinstance(error, InputError):
             traceback.print_exception(error)
-        text = text.encode(errors="backslashreplace").decode()
+        text = scrubbed(text).encode(errors="backslashreplace").decode()
         with self._store.writing():
             self._store.queue.change(id, *TO_PLAY, state="failed", error=text)
         _log(f"Run {name} cannot be played: {text}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
@@ -181,6 +182,12 @@ def _submission(fields: dict[str, str]) -> Submission:
     if missing := [it for it in ("roster", "candidate", "baseline") if it not in fields]:
         raise InputError(f"Choose a {missing[0]}.")
     options: dict[str, Any] = {it: fields[it] for it in ("roster", *FORM_OPTIONS) if it in fields}
+    for name, text in options.items():
+        options[name] = (
+            text.replace(",", "")
+            if re.fullmatch(r"\d+(,\d{3})+", text) and name != "sprt"
+            else text
+        )
     if "sprt" in options:
         options["sprt"] = options["sprt"].strip("[] ").replace(",", " ").split()
     return Submission(

@@ -30,6 +30,8 @@ class Traits(Struct, frozen=True, kw_only=True):
     threads: int = 1
     tunables: dict[str, tuple[int | float, int | float, int | float]] = {}
     batch_size: int | None = None  # if it has `act_batch`
+    waits: bool = False  # whether its `act` is async
+    charges: list[str] = []  # the metrics that it may charge
 
 
 class Entry(Struct, frozen=True, kw_only=True):

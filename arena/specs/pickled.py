@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import InputError
+from arena.plugin.credentials import holds_credential
 from arena.plugin.registry import Registry
 from arena.specs.recipe import File
 from arena.specs.sources import is_library
@@ -35,6 +36,11 @@ def spec_of(policy: object, registry: Registry, frozen_folder: Path) -> tuple[st
             " observation; or an object with act(observation, budget) or act_batch."
         )
     data = None if owner else _dumps(policy, kind, registry)
+    if data and holds_credential(data):
+        raise InputError(
+            f"This {kind} holds a credential, which Arena would store with it. Have it read that"
+            " from the environment when it plays."
+        )
     folder = frozen_folder / "objects"
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:

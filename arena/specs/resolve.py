@@ -17,6 +17,7 @@ from msgspec.structs import replace
 
 from arena.errors import InputError, suggest
 from arena.plugin.contracts import DefaultSpec, revision_of
+from arena.plugin.credentials import refuse_credentials
 from arena.plugin.names import fold
 from arena.plugin.program import Command
 from arena.plugin.registry import Component, Factory, Kind, Registry
@@ -61,6 +62,7 @@ class Resolver:
         """A spec in any spelling. A frozen name may be any text, so that is looked up first."""
         if not isinstance(text, str):
             raise InputError(f"A {kind} is given as a spec, which is text, and not as {text!r}.")
+        refuse_credentials(text, f"The spec of this {kind}")
         if self.is_name(kind, text):
             return Call(text.strip())
         if short := name_and_text(text):

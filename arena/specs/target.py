@@ -129,7 +129,7 @@ def _names_bound(body: list[ast.stmt]) -> set[str]:
     names = set()
     for node in body:
         match node:
-            case ast.FunctionDef():
+            case ast.FunctionDef() | ast.AsyncFunctionDef():
                 names.add(node.name)
             case ast.Assign():
                 names.update(map(ast.unparse, node.targets))

@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from arena.errors import InputError, suggest
+from arena.plugin.credentials import refuse_credentials
 from arena.textfile import read_text
 
 Shape = TypeVar("Shape", bound=Struct)
@@ -41,6 +42,7 @@ def read_toml(path: Path, noun: str) -> dict[str, Any]:
         raise InputError(f"{path} is nested too deeply to be a {noun}.") from None
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML: {error}.{_hint(text, str(error))}") from None
+    refuse_credentials(repr(table), str(path))
     if re.search(r"(?<!\\)(\\\\)*\\x00", repr(table)):
         raise InputError(f"{path} has a NUL character, which no command or name can hold.")
     return table

@@ -14,7 +14,15 @@ from arena.store.store import Store
 _RUNS = "(SELECT run FROM run_facts WHERE root = :root)"
 _LINEUPS = f"(SELECT lineup FROM seatings WHERE run IN {_RUNS})"
 _POLICIES = f"(SELECT fingerprint FROM run_sides WHERE run IN {_RUNS})"
-_OF_RUNS = ("run_facts", "run_sides", "run_seeds", "retries", "verdicts", "verdict_seals")
+_OF_RUNS = (
+    "run_facts",
+    "run_sides",
+    "run_seeds",
+    "spending",
+    "retries",
+    "verdicts",
+    "verdict_seals",
+)
 # In an order in which every row finds those that it refers to.
 _BEFORE_LINEUPS = {
     "registrations": f"hash IN (SELECT registration FROM runs WHERE id IN {_RUNS})",

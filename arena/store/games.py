@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import itertools
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -99,6 +99,11 @@ class Games:
 
     def get(self, lineup: Lineup, seed: int) -> Record | None:
         return next(iter(self._where(lineup, "AND seed = ?", seed)), None)
+
+    def count_on(self, lineup: Lineup, spans: Iterable[tuple[int, int]]) -> int:
+        """Its games on these seeds, each a first and a count, in any run."""
+        query = "SELECT count(*) FROM games WHERE lineup = ?1 AND seed BETWEEN ?2 AND ?2 + ?3 - 1"
+        return sum(self._file.value(query, lineup.id, *span) for span in spans)
 
     def some(self, lineup: Lineup, count: int) -> list[Record]:
         """Games on low seeds, in any run."""
@@ -228,7 +233,7 @@ def _seats_text(seats: list[SeatRecord]) -> str:
     """Most seats have nothing to say after their work, and reading puts the defaults back."""
     brief = [
         it
-        if it.lost_on_time or it.forfeit or it.metrics
+        if it.lost_on_time or it.forfeit or it.metrics or it.charges
         else astuple(it)[: 3 + (it.work is not None)]
         for it in seats
     ]

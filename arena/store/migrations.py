@@ -244,7 +244,7 @@ _THIRD_TABLES = {
 }
 
 
-# These hold no result, and are the only tables whose rows change. Each has a row for a run.
+# These hold no result, and are the only tables whose rows change.
 _STATE_TABLES = {
     # `id` is the order of arrival. `request` and `recipes` are JSON.
     "queue": """(
@@ -261,6 +261,22 @@ _STATE_TABLES = {
         recipes TEXT NOT NULL
     )""",
     "progress": "(run INTEGER PRIMARY KEY REFERENCES runs, document TEXT NOT NULL)",
+    # The turns of games in flight, each a Decision in MessagePack.
+    "decisions": """(
+        lineup INTEGER NOT NULL REFERENCES lineups,
+        seed INTEGER NOT NULL,
+        run INTEGER NOT NULL REFERENCES runs,
+        number INTEGER NOT NULL,
+        document BLOB NOT NULL,
+        PRIMARY KEY (lineup, seed, run, number)
+    )""",
+    # All that a run's policies have charged, in practice and in unfinished games too.
+    "spending": """(
+        run INTEGER NOT NULL REFERENCES runs,
+        name TEXT NOT NULL,
+        amount REAL NOT NULL,
+        PRIMARY KEY (run, name)
+    )""",
 }
 
 

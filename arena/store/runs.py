@@ -365,6 +365,10 @@ class Runs:
         )
         return {(lineup, seat): count for lineup, seat, count in self._file.db.execute(query)}
 
+    def has_played(self, fingerprint: str) -> bool:
+        """Whether any run has had this policy."""
+        return bool(self._file.value("SELECT 1 FROM run_sides WHERE fingerprint = ?", fingerprint))
+
     def leaks(self) -> dict[str, int]:
         """The fingerprints that were found after play to keep state, each with its last run."""
         query = """

@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena.store.file import StoreFile, now
+from arena.store.flight import Decisions, Spending
 from arena.store.games import Games
 from arena.store.inputs import Inputs
 from arena.store.marks import Marks
@@ -41,6 +42,7 @@ class Store(StoreFile):
         self.inputs = Inputs(self)
         self.queue = Queue(self)
         self.scores = ImportedScores(self)
+        self.decisions, self.spending = Decisions(self), Spending(self)
 
     def frozen(self) -> list[FrozenRow]:
         rows = self.db.query(

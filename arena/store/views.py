@@ -26,7 +26,10 @@ _FIGURES = f"""
     json_extract(seats, {_OWN} || '[0]') AS score,
     json_extract(seats, {_OWN} || '[3]') AS work,
     json_extract(seats, {_OWN} || '[2]') AS seconds,
-    coalesce(json_patch(metrics, json_extract(seats, {_OWN} || '[6]')), metrics) AS metrics
+    coalesce(json_patch(
+        json_extract(seats, {_OWN} || '[7]'),
+        json_patch(metrics, json_extract(seats, {_OWN} || '[6]'))
+    ), metrics) AS metrics
 """
 _SAME_GAME = "lineup = games.lineup AND model = luck_model AND seed = games.seed"
 

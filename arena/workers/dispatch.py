@@ -87,7 +87,7 @@ class Workers:
     def watchdog(self, limits: Limits | None = None) -> Watchdog:
         """Where the referee interrupts a move itself, this waits a moment longer."""
         backstop = _BACKSTOP_SECONDS if limits and self.patience(limits) else 0.0
-        return Watchdog(self._timeout(limits) + backstop, self.memory)
+        return Watchdog(self._timeout(limits) + backstop, self.memory, self.timeout)
 
     def patience(self, limits: Limits) -> float | None:
         """After how long the referee interrupts a move, in a run that will go on without it."""

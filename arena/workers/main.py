@@ -16,6 +16,7 @@ from arena.hosts.faults import OutOfTime, RuleBroken, fault_of
 from arena.hosts.guard import Child, Guard, microseconds, start_guard
 from arena.hosts.pulse import DEADLINE, REFEREE, RUNNING
 from arena.play.component_cache import ComponentCache
+from arena.play.flight import Advance
 from arena.play.tasks import Task, needs_new_process, own_code_of
 
 _KEPT_PROCESSES = 3
@@ -37,7 +38,8 @@ def serve(channel: int, lifeline: int, shared: int, *cores: int) -> None:
     components, apart = ComponentCache(pulse, guard, separates=True), _ProcessesByCode(guard, pulse)
     with contextlib.suppress(EOFError):
         while (task := pickle.loads(message := connection.recv_bytes())) is not None:
-            components.warden.clear_table()
+            if not isinstance(task, Advance):  # whose games go on from one task to the next
+                components.warden.clear_table()
             connection.send_bytes(apart.run(task, message) or _run(task, components))
     apart.close()
     components.close()

@@ -17,9 +17,10 @@ from arena.errors import InputError
 from arena.hosts.faults import Fault
 from arena.play.playing import Played
 from arena.play.tasks import Task
+from arena.plugin.credentials import scrubbed
 from arena.workers.process import WorkerProcess
 
-_POLL_SECONDS = 0.05
+POLL_SECONDS = 0.05
 _MEMORY_POLL_SECONDS = 0.2
 _SHOWN_OUTPUT_BYTES = 2**16
 
@@ -30,6 +31,7 @@ class Watchdog:
 
     timeout: float
     memory_mb: int | None = None
+    wait_seconds: float | None = None  # for a policy's service, if not the usual
 
     @property
     def to_build(self) -> float:
@@ -116,10 +118,10 @@ class LocalPool:
             for worker in [each for each in self._workers if each.task is None]:
                 self._dismiss(worker)
 
-    def collect(self) -> list[tuple[Task, Any]]:
+    def collect(self, seconds: float = POLL_SECONDS) -> list[tuple[Task, Any]]:
         busy = [worker for worker in self._workers if worker.task is not None]
         sources: list[Any] = [each for w in busy for each in (w.connection, w.output)]
-        ready = wait(sources, _POLL_SECONDS)
+        ready = wait(sources, seconds)
         now = time.monotonic()
         # A pause of the coordinator, as under Ctrl-Z, is not held against the workers.
         elapsed, self._looked = min(now - self._looked, 0.5), now
@@ -169,8 +171,9 @@ class LocalPool:
             worker = (
                 next((each for each in self._workers if each.task is None), None) or self._hire()
             )
-            task, self._watchdogs[worker] = self._queue.popleft()
-            worker.send(task, self._watchdogs[worker].memory_mb)
+            task, watchdog = self._queue.popleft()
+            self._watchdogs[worker] = watchdog
+            worker.send(task, watchdog.memory_mb, watchdog.wait_seconds)
 
     def _hire(self) -> WorkerProcess:
         lane = min(set(range(len(self._lanes))) - set(self._lane_of.values()), default=None)
@@ -211,7 +214,7 @@ class LocalPool:
         if not output or self._shown > _SHOWN_OUTPUT_BYTES:
             return
         self._shown += len(output)
-        self._on_output(output.decode(errors="replace"))
+        self._on_output(scrubbed(output.decode(errors="replace")))
         if self._shown > _SHOWN_OUTPUT_BYTES:
             self._on_output("\n(Further output from the workers is not shown.)\n")
 
@@ -219,4 +222,5 @@ class LocalPool:
 def _with_output(fault: Fault, tail: bytes) -> Fault:
     if not tail:
         return fault
-    return replace(fault, detail=f"{fault.detail}Last output:\n{tail.decode(errors='replace')}")
+    output = scrubbed(tail.decode(errors="replace"))
+    return replace(fault, detail=f"{fault.detail}Last output:\n{output}")

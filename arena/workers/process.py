@@ -17,7 +17,17 @@ from typing import TYPE_CHECKING
 
 from arena.hosts.faults import Fault, FaultKind, fault_at
 from arena.hosts.guard import cause_of_death
-from arena.hosts.pulse import BEAT, GUARD, MEMORY_MB, PULSE_BYTES, REFEREE, RUNNING, SEED
+from arena.hosts.pulse import (
+    BEAT,
+    GUARD,
+    MEMORY_MB,
+    PULSE_BYTES,
+    REFEREE,
+    RUNNING,
+    SEED,
+    WAIT_MS,
+    WAITS,
+)
 from arena.hosts.scratch import FOLDER_VARIABLE, remove_tree
 from arena.hosts.tenants import TENANT_VARIABLE
 
@@ -75,13 +85,16 @@ class WorkerProcess:
             os.close(descriptor)
         self.task: Task | None = None
         self.tail = b""
-        self._seen = (0, 0)
+        self._seen = (0, 0, 0)
         self._still = 0.0
 
-    def send(self, task: Task | None, memory_mb: int | None = None) -> None:
+    def send(
+        self, task: Task | None, memory_mb: int | None = None, wait_seconds: float | None = None
+    ) -> None:
         self.task, self.tail, self._still = task, b"", 0.0
         self._pulse[SEED], self._pulse[BEAT] = -1, 0
         self._pulse[MEMORY_MB] = memory_mb or 0
+        self._pulse[WAIT_MS] = int(1000 * min(wait_seconds or 0, 1e9))
         with contextlib.suppress(OSError):  # A dead worker is noticed when it is next read.
             self.connection.send(task)
 
@@ -99,7 +112,7 @@ class WorkerProcess:
 
     def still_for(self, elapsed: float) -> float:
         """How long the pulse has not moved, given the time since the last look."""
-        seen = (self._pulse[SEED], self._pulse[BEAT])
+        seen = (self._pulse[SEED], self._pulse[BEAT], self._pulse[WAITS])
         self._still = self._still + elapsed if seen == self._seen else 0.0
         self._seen = seen
         return self._still

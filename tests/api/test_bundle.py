@@ -64,7 +64,7 @@ def test_a_match_of_files_goes_alone(files, cli, elsewhere, games):
     with closing(sqlite3.connect("arena.db")) as connection, connection:
         assert connection.execute("SELECT count(*) FROM games").fetchall() == [(40,)]
     next(Path().rglob("weights.txt")).write_text("9")
-    assert not arena.verify(sample=2).passed
+    assert [it.table for it in arena.verify().problems] == ["file"]
 
 
 def test_a_study_with_a_frozen_side(files, write, elsewhere):
@@ -92,8 +92,7 @@ def test_a_bisection_of_commits_and_imported_scores(clone, write, elsewhere):
 def test_what_has_changed_is_listed_and_no_other_file_is_overwritten(files, write):
     arena.match("code/bot.py", "bid", game="dice", cohort="probe:4")
     write("code/helper.py", "SCALE = 3")
-    assert arena.bundle(output="claim.zip") == [
-        "helper.py, which has changed or gone since the run."
-    ]
+    [lacking] = arena.bundle(output="claim.zip")
+    assert lacking.endswith("code/helper.py, which has changed or gone since the run.")
     with pytest.raises(arena.InputError, match="is no zip"):
         arena.bundle(output=write("notes.zip", "mine"))

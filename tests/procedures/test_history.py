@@ -204,3 +204,13 @@ def test_bad_series_are_refused_before_anything_is_registered(clone, checkpoints
     with pytest.raises(arena.InputError, match="is not one side"):
         arena.match("engine@..main", "engine", roster="r.toml")
     assert not Path("arena.db").exists() or not arena.runs().runs
+
+
+def test_a_run_that_lags_blocks_only_the_steps_that_it_lacks(checkpoints, write):
+    sides = checkpoints("ppo", [[1, 2, 3], [1, 3]]) + checkpoints("a2c", [[1], [2]])
+    write("r.toml", 'game = "dice"' + sides + checkpoints("dqn", [[0, 1], [0, 2]]))
+    assert len(arena.history("ppo@..20", roster="r.toml", **FEW).standings.history) == 2
+    with pytest.raises(arena.InputError, match="different steps"):
+        arena.match("ppo", "a2c", roster="r.toml")
+    unequal = arena.match("dqn", "a2c", roster="r.toml", **FEW)
+    assert "unlike steps: dqn@20, a2c@10" in " ".join(str(unequal).split())

@@ -54,6 +54,8 @@ def test_a_table_reads_the_same_however_it_was_saved(write, text):
         ('side,score\na,"1,234"', "line 2: '1,234' could have a decimal mark"),
         ("side,score\na,1\nTotal,1", "line 3: this row sums up others"),
         ("side,run,score\na,1,1", "Call it member"),
+        ("side,time/total_timesteps,score\na,1,1", "Call it step"),
+        ("side,Training seed,score\na,1,1", "Call it member"),
         ("side,seed,score\na,1,1\na,1,2", "line 3: it repeats the side and the seed of line 2"),
         ("side,game,member,score\na,x,1,1\na,x,2,1\na,y,1,1", "1 of its 2 members in y"),
     ],
@@ -124,3 +126,16 @@ def test_imported_steps_are_a_series_beside_played_ones(write):
         *((f"old@{step}", "s.csv") for step in (1, 2, 3)),
     ]
     assert history[-1].value == pytest.approx(3.1)
+
+
+def test_a_name_changes_no_bound_and_a_score_outside_the_range_is_refused(write):
+    def bounds(name):
+        rows = [(side, run, run % 3 + len(side)) for side in (name, "base") for run in range(5)]
+        file = write("s.csv", table("side,member,score,note", rows))
+        arena.import_scores(file, db=f"{name}.db")
+        result = arena.match(name, "base", db=f"{name}.db")
+        return result.gates[0].left, [(it.lower, it.upper) for it in result.standings.policies]
+
+    assert bounds("aaaaa") == bounds("zzzzz")
+    with pytest.raises(arena.InputError, match="has the score 7 in s\\.csv, but scores"):
+        arena.import_scores("s.csv", score_range=(0, 6))

@@ -234,3 +234,20 @@ def test_a_study_that_only_measures_has_a_headline(toys, write):
         """,
     )
     assert "high ranks first of 3, and is clear of the rest." in str(arena.run_study("study.toml"))
+
+
+@pytest.mark.random_seeds
+def test_a_validation_stage_draws_from_the_openings_that_earlier_stages_leave(toys, write):
+    text = """
+        hypothesis = "More is better."
+        game = "duel(starts=60)"
+        candidates = "bid(level=3)"
+        baseline = "bid"
+        stages = [
+            {cohort = "probe:30"},
+            {cohort = "validation:30", gates = "mean(delta.score) > 0"},
+        ]
+    """
+    result = arena.run_study(write("s.toml", text))
+    assert result.evidence == "confirmatory"
+    assert len({row["opening"] for row in arena.export()}) == 60

@@ -242,3 +242,25 @@ def test_the_queue_fetches_a_branch_and_follows_it(cli, serve, clone, write, unt
         "Strength fell at"
         in cli("submit", "--wait", "bisect", "engine@patch~2..main~1", *words[:2]).stdout
     )
+
+
+def test_a_study_that_is_submitted_again_tests_the_branch_as_it_now_is(
+    cli, serve, clone, write, monkeypatch, tmp_path_factory
+):
+    clone.bidding(0, 3)
+    write(
+        "s.toml",
+        """
+        hypothesis = "It gains."
+        roster = "r.toml"
+        candidates = "engine@main"
+        baseline = "bid"
+        stages = [{cohort = "validation:40", gates = "lower(delta.score) > 0"}]
+        """,
+    )
+    monkeypatch.setenv("ARENA_SERVER", serve().address)
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    cli("submit", "--wait", "study", "run", "s.toml")
+    clone.bidding(-3)
+    cli("submit", "--wait", "study", "run", "s.toml", status=1)
+    assert cli.json("show")["verdict"] == "fail" and cli("runs").stdout.count(" study ") == 2

@@ -29,6 +29,7 @@ from arena.events import Notice
 from arena.hosts.faults import Fault
 from arena.hosts.sandbox import require_sandbox
 from arena.play.tasks import Resolve
+from arena.plugin.credentials import scrubbed
 from arena.specs.entries import GameEntry
 from arena.specs.labels import label_of
 from arena.specs.recipe import Files, Recipe, digest
@@ -212,7 +213,7 @@ class RosterLoader:
             self._tried[name] = plan and _version(plan), result
             return
         with contextlib.suppress(OSError), self._log_of(name).open("a", errors="replace") as log:
-            log.write(f"\n{result}\n")
+            log.write(scrubbed(f"\n{result}\n"))
         # The error is published, so it names no folder of this machine.
         frozen, base = self._loader.store.frozen_folder, self._roster.base
         folders = rf"{re.escape(str(frozen))}/\w+/(\./)?|{re.escape(str(base))}/"
@@ -223,7 +224,7 @@ class RosterLoader:
             text = re.sub(rf"(?<![\w-]){copy}\b", lambda _: entry.name, text)
         version = plan.copy.key if plan and plan.copy else digest(text)[:16]
         commit = plan.located.commit if plan and plan.located else None
-        absent = Absent(name, text[:_LONGEST_ERROR], version=version, commit=commit)
+        absent = Absent(name, scrubbed(text)[:_LONGEST_ERROR], version=version, commit=commit)
         self._tried[name] = plan and _version(plan), absent
 
     def _log_of(self, name: str) -> Path:

@@ -8,6 +8,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -39,7 +40,12 @@ def has_steps(table: SideTable) -> bool:
     return any(STEP in str(each) for each in one_or_many(table.members or []))
 
 
-def steps_of(roster: Roster, table: SideTable) -> dict[int, dict[str, SideTable]]:
+class Step(NamedTuple):
+    members: dict[str, SideTable]
+    refusal: str | None  # why it cannot play, if some run lacks it
+
+
+def steps_of(roster: Roster, table: SideTable) -> dict[int, Step]:
     """In order, each step's members. The checkpoints of one run have one name at every step."""
     runs: dict[str, dict[int, str]] = defaultdict(dict)  # by their paths, without the step
     for pattern in map(str, one_or_many(table.members)):
@@ -49,18 +55,27 @@ def steps_of(roster: Roster, table: SideTable) -> dict[int, dict[str, SideTable]
             if runs[run].setdefault(step, path) != path:
                 raise InputError(f"{runs[run][step]} and {path} are both step {step}. Remove one.")
     steps = sorted({step for own in runs.values() for step in own})
-    for run, own in runs.items():
-        if missing := [step for step in steps if step not in own]:
-            other = next(it[missing[0]] for it in runs.values() if missing[0] in it)
-            raise InputError(
-                f"Its members have different steps: there is {other}, and no"
-                f" {run.replace(STEP, str(missing[0]))}. To drop the runs that fell short would"
-                " flatter it, so give every run the same steps."
-            )
     names = _names(list(runs)) if len(runs) > 1 else [""]
     names = [re.sub(r"[-_./]?\{step\}", "", each).strip("-_./") or each for each in names]
     pairs = list(zip(names if len(set(names)) == len(runs) else runs, runs.values(), strict=True))
-    return {step: {name: _filled(table, own[step]) for name, own in pairs} for step in steps}
+    return {
+        step: Step(
+            {name: _filled(table, own[step]) for name, own in pairs if step in own},
+            _shortfall(runs, step),
+        )
+        for step in steps
+    }
+
+
+def _shortfall(runs: dict[str, dict[int, str]], step: int) -> str | None:
+    if not (short := [run for run, own in runs.items() if step not in own]):
+        return None
+    other = next(own[step] for own in runs.values() if step in own)
+    return (
+        f"Its members have different steps: there is {other}, and no"
+        f" {short[0].replace(STEP, str(step))}. To drop the runs that fell short would flatter it,"
+        " so name steps that every run has, as in NAME@..STEP."
+    )
 
 
 def _checkpoints(roster: Roster, pattern: str) -> list[tuple[str, str, int]]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from arena.plugin.credentials import is_credential_file
 from arena.textfile import was_written_here
 
 _BESIDE_A_STORE = re.compile(r"(.+)(?:\.frozen|\.logs|-wal|-shm|-journal)")
@@ -16,7 +17,7 @@ _STORE_MARK, _STORE_MARK_AT = b"ARNA", 68  # SQLite's application id
 
 
 class OwnFiles:
-    """Any store with its folders, the `named` files, and what Arena has written or prints to."""
+    """Any store with its folders, the `named` files, files of keys, and what Arena writes."""
 
     def __init__(self, store: Path, named: Iterable[Path]) -> None:
         self._store, self._named = store, {store, *(each.resolve() for each in named)}
@@ -26,7 +27,11 @@ class OwnFiles:
                 self._printed_to.append(os.fstat(descriptor))
 
     def __call__(self, path: Path) -> bool:
-        if path in self._named or _LOCK_OR_DRAFT.fullmatch(path.name):
+        if (
+            path in self._named
+            or _LOCK_OR_DRAFT.fullmatch(path.name)
+            or is_credential_file(path.name)
+        ):
             return True
         beside = _BESIDE_A_STORE.fullmatch(path.name)
         if self._is_store(path.with_name(beside[1]) if beside else path):

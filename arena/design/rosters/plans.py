@@ -41,6 +41,7 @@ class Listed:
     upload: Upload | None = None  # its source, unless that is in git or it plays in place
     is_entry: bool = False  # of the folder
     group: str | None = None  # if it is a member
+    refusal: str | None = None  # why it may not play, although other sides may
     series: str | None = None  # the side of which it is a version
     step: int | None = None
     revision: str | None = None  # if it was named with one, in place of its table's
@@ -97,8 +98,11 @@ def listed_sides(
                     roster, table, entries.pop(entry, None)
                 )
             elif has_steps(table):
-                step, members = steps_of(roster, table).popitem()
-                listed |= as_members(roster, name, members, series=name, step=step)
+                step, last = steps_of(roster, table).popitem()
+                own = as_members(roster, name, last.members, series=name, step=step)
+                listed |= {
+                    key: dataclasses.replace(it, refusal=last.refusal) for key, it in own.items()
+                }
             else:
                 listed |= as_members(roster, name, members_of(roster, table))
     rest = entries.items()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import threading
 from collections.abc import Iterable
@@ -26,10 +27,11 @@ class Revisions:
     """A key is a side as it was named: `dev`, or `engine@main`. `pins` are KEY=COMMIT."""
 
     def __init__(self, pins: Iterable[str] = (), fetches: bool = False) -> None:
-        self._pins, self._fetches = dict(map(_pin, pins)), fetches
+        self._pins, self.fetches = dict(map(_pin, pins)), fetches
         self._found: dict[tuple[Path, str], Located] = {}
         self._movable: dict[str, str] = {}  # the commits of those that are not spelt as one
         self._fetched: set[Path] = set()
+        self.behind: set[str] = set()  # the branches that their remotes have passed
         self._lock = threading.Lock()
 
     def flags(self) -> list[str]:
@@ -66,8 +68,12 @@ class Revisions:
         return found[::-1]
 
     def _commit_of(self, repository: Repository, revision: str) -> str:
-        if not self._fetches or revision == "HEAD":
-            return repository.commit_of(revision)
+        if not self.fetches or revision == "HEAD":
+            id = repository.commit_of(revision)
+            with contextlib.suppress(InputError):
+                if repository.commit_of(revision, follows_remote=True) != id:
+                    self.behind.add(f"{revision} in {repository.place}")
+            return id
         is_here = _HASH.fullmatch(revision) and repository.is_within(revision, revision)
         if not is_here and repository.place not in self._fetched:
             fetch_branches(repository)
@@ -82,7 +88,9 @@ class Revisions:
 def fetch_branches(repository: Repository) -> None:
     """Every branch of every remote, even into a bare clone or one of a single branch."""
     for remote in repository.ask("remote").split():
-        repository.fetch("fetch", "--quiet", "--", remote, f"+refs/heads/*:refs/remotes/{remote}/*")
+        repository.fetch(
+            "fetch", "--quiet", "--prune", "--", remote, f"+refs/heads/*:refs/remotes/{remote}/*"
+        )
 
 
 def _log(repository: Repository, id: str, count: int) -> list[Commit]:

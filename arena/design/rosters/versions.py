@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 
 from arena.design import series
-from arena.design.rosters.file import Roster, SideTable
-from arena.design.rosters.members import has_steps, members_of, steps_of
+from arena.design.rosters.file import Roster
+from arena.design.rosters.members import Step, has_steps, members_of, steps_of
 from arena.design.rosters.plans import Listed, as_members, clone_and_revision
 from arena.design.rosters.revisions import Revisions
 from arena.errors import InputError
@@ -45,13 +45,15 @@ class Versions:
         table, title = self._tables[name], f"{name}@{version}"
         if has_steps(table):
             [step] = series.steps_in(name, version, steps := self._steps(name))
-            return as_members(self._roster, f"{name}@{step}", steps[step], name, step)
+            if refusal := steps[step].refusal:
+                raise InputError(f"{name}: {refusal}")
+            return as_members(self._roster, f"{name}@{step}", steps[step].members, name, step)
         self._git_of(name)
         members = {"": table} if table.members is None else members_of(self._roster, table)
         listed = as_members(self._roster, title, members, series=name)
         return {key: dataclasses.replace(it, revision=version) for key, it in listed.items()}
 
-    def _steps(self, name: str) -> dict[int, dict[str, SideTable]]:
+    def _steps(self, name: str) -> dict[int, Step]:
         with at(self._roster.path, f"sides.{name}"):
             return steps_of(self._roster, self._tables[name])
 

@@ -50,6 +50,30 @@ class Position:
                 self._board.push(chess.Move.from_uci(text))
         return self._board
 
+    def describe(self) -> str:
+        board = self.board
+        rows = (f"{8 - at} {row}" for at, row in enumerate(str(board).splitlines()))
+        played = board.root().variation_san(board.move_stack)
+        return "\n".join(
+            [
+                f"You are {'White' if self.white_to_move else 'Black'}, and it is your move."
+                + " You are in check." * board.is_check(),
+                f"FEN: {board.fen()}",
+                "White's pieces are capitals:",
+                *rows,
+                "  a b c d e f g h",
+                *[f"The moves since the opening position: {played}"] * bool(played),
+            ]
+        )
+
+    def describe_rules(self) -> str:
+        game = "Chess960" if self._state[4] else "chess"
+        return f"The game is {game}. Write a move in algebraic notation, as Nf3, or in UCI's: g1f3."
+
+    def describe_action(self, action: str) -> str:
+        """Without the signs of check and mate, which would give the best move away."""
+        return board_of(self._state).san(chess.Move.from_uci(action)).rstrip("+#")
+
     def simulator(self) -> Any:
         # Imported late, because a simulator is made of episodes, which are made of positions.
         return import_module("arena_chess.simulator").simulator_of(self)

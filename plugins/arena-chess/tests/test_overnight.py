@@ -54,7 +54,7 @@ def test_it_finishes_though_an_engine_crashes_on_one_position(standin_command):
     forfeits = [row for row in arena.export() if row["end"] == "forfeit"]
     assert [row["opening"] for row in forfeits] == [fatal] * 2
     at_fault = [seat for row in forfeits for seat in row["seats"] if seat["forfeit"]]
-    assert [(seat["policy"], seat["score"]) for seat in at_fault] == [("dev", 0)] * 2
+    assert [(seat["policy"], seat["score"]) for seat in at_fault] == [("engine@my-branch", 0)] * 2
     pgn = Path("games.pgn").read_text()
     assert pgn.count('[Termination "abandoned"]') == 2
     assert pgn.count('[TimeControl "8+0.08"]') == len(list(arena.export())) > 6

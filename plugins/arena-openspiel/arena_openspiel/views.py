@@ -67,6 +67,15 @@ class View:
                 return str(self._field(name)).rstrip()
         return self._plain_text()
 
+    def describe_rules(self) -> str:
+        kind, seats = self._rules.game.get_type(), self._rules.seats
+        seat = f" You are player {self.seat} of {seats}, counted from 0." * (seats > 1)
+        return f"The game is {kind.long_name}, as OpenSpiel plays it: {self._rules.text}.{seat}"
+
+    def describe_action(self, action: Any) -> str:
+        """Without the number that some games put first."""
+        return self.action_to_string(action).removeprefix(f"{action} - ").strip()
+
     def _plain_text(self) -> str:
         tensors = [name for name in self._rules.fields if name.endswith("tensor")]
         return " ".join(f"{each:g}" for each in self._field(tensors[0])) if tensors else ""
