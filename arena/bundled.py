@@ -2,6 +2,7 @@
 
 from arena.hosts.program import program
 from arena.hosts.python_file import pickled, python_evaluator, python_game, python_policy
+from arena.hosts.rollouts import Rollouts
 from arena.plugin.hooks import Factories, hookimpl
 
 
@@ -17,7 +18,7 @@ def arena_policies() -> Factories:
 
 @hookimpl
 def arena_evaluators() -> Factories:
-    return {"python": python_evaluator}
+    return {"python": python_evaluator, "rollouts": Rollouts}
 
 
 @hookimpl

@@ -85,6 +85,11 @@ class Random:
             "and its rules have no `random_action()`"
         )
 
+    def probabilities(self, observation: Any) -> dict[Any, float]:
+        """Of a game that lists its actions."""
+        legal = tuple(observation.legal)
+        return dict.fromkeys(legal, 1.0 / len(legal))
+
     def _draw(self) -> u64:
         """SplitMix64. Seeding Python's own generator would take longer than a game of Drop7."""
         self._state = (self._state + GOLDEN_STEP) & WORD

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from arena.checks.audit import Audit
 from arena.checks.contracts import CHECKS, Check, Finding
+from arena.checks.fair_luck import FairLuck
 from arena.checks.freezing import kind_of_spec
 from arena.checks.practice import THOROUGH, Practice
 from arena.checks.rehearse import FEWEST_GAMES
@@ -21,6 +22,7 @@ from arena.design.rosters.file import Roster
 from arena.design.terms import limits_for
 from arena.errors import InputError, suggest
 from arena.hosts.faults import Fault
+from arena.play.luck import MeasureLuck
 from arena.play.records import Limits
 from arena.play.seating import Seated
 from arena.plugin.registry import Kind
@@ -30,6 +32,7 @@ from arena.specs.recipe import Recipe, digest
 
 _MOVES = 60
 _WORK = 2_000
+_MOVES_FOR_LUCK, _CRUDE = 500, "rollouts(steps=400)"
 
 
 class CheckLine(Struct, frozen=True):
@@ -74,6 +77,9 @@ def check(
     if kind == "policy" and game_entry.has_moves and not entry.traits.waits:
         names.append((entry.recipe.name, "budget audit"))
         results.append(_audit(loader, entry, game_entry))
+    if kind == "game" and game_entry.luck in ("own", "chance"):
+        names.append((entry.recipe.name, "luck"))
+        results.append(_fair_luck(loader, game_entry, partner))
     lines = [
         CheckLine(component, name, finding.status, finding.detail)
         for (component, name), finding in zip(names, _findings(results), strict=True)
@@ -89,6 +95,19 @@ def check(
         passed=all(line.status != "failed" for line in lines),
         checks=lines,
     )
+
+
+def _fair_luck(loader: Loader, game: GameEntry, player: Recipe) -> Finding | Fault:
+    own = loader.live_games.get(game).members.luck_model
+    if game.luck == "own" and own is None:
+        return Finding("skipped", "it names no luck_model to test its luck with")
+    model = loader.resolver.resolve(
+        "evaluator", f"scaled(leaf={own}, by=-3)" if game.luck == "own" else _CRUDE
+    )
+    limits, nobody = Limits(min(_MOVES_FOR_LUCK, game.max_moves)), (None,) * game.seats
+    luck = MeasureLuck(game=game, model=model, limits=limits, stating=nobody)
+    [result] = loader.workers.run([FairLuck(luck=luck, player=player)])
+    return result if isinstance(result, Fault) else Finding("ok", result)
 
 
 def check_roster(loader: Loader, roster: Roster, flags: Options, only: str | None) -> CheckReport:

@@ -139,7 +139,8 @@ class ReuseCheck:
         if model is None or (model.recipe.revised and part.game.recipe.revised):
             return
         records = self.store.games.some_with_luck(lineup, FEWEST_GAMES, model.fingerprint)
-        if not all(luck_holds(self.practice.workers, part, records)):
+        records = [each for each in records if not each.forfeited]
+        if not all(luck_holds(self.practice.workers, part, lineup.policies, records)):
             raise InputError(
                 f"The model {model.label} has the fingerprint of its stored figures, but no "
                 f"longer gives them.\n{UNSEEN_FILES} {_FRESH}"

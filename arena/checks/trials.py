@@ -14,8 +14,9 @@ from arena.design.model import Part
 from arena.errors import InputError
 from arena.gates.gate import Gate
 from arena.hosts.faults import Fault
-from arena.play.games import CORE_METRICS
-from arena.play.records import Limits, Luck, Record
+from arena.play.games import ADJUSTED, CORE_METRICS
+from arena.play.luck import AskIfExact
+from arena.play.records import NO_CAP, Limits, Luck, Record
 from arena.plugin.budget import add_charges
 from arena.workers.dispatch import Workers
 
@@ -60,8 +61,15 @@ def try_luck_model(practice: Practice, part: Part) -> None:
     if part.luck_model is None:
         return
     moves = min(_MOVES_FOR_LUCK, part.limits.max_moves)
-    short = replace(part, limits=replace(part.limits, max_moves=moves))
-    for result in _measure(practice.workers, short, _one_game(practice, short)):
+    # A stand-in plays for a policy that is not deterministic, and so by other probabilities.
+    sides = [
+        replace(it, traits=replace(it.traits, states=it.traits.states and it.traits.deterministic))
+        for it in part.policies
+    ]
+    short = replace(part, policies=sides, limits=replace(part.limits, max_moves=moves))
+    for result in _measure(
+        practice.workers, short, _first_seating(part), _one_game(practice, short)
+    ):
         if isinstance(result, Fault):
             raise InputError(
                 f"Cannot use {part.luck_model.label}: {part.game.label} {result.message}. "
@@ -69,7 +77,19 @@ def try_luck_model(practice: Practice, part: Part) -> None:
             )
 
 
-def luck_holds(workers: Workers, part: Part, records: Sequence[Record]) -> list[bool]:
+def is_luck_exact(practice: Practice, part: Part) -> bool:
+    """Whether every game's adjusted score is the very mean. A forfeit or a cap would not be."""
+    task, limits = part.luck_task(_first_seating(part)), part.limits
+    is_stated = all(each.states and each.traits.deterministic for each in part.policies)
+    is_played_out = limits.forfeit is None and not limits.clock and limits.max_moves == NO_CAP
+    if not (task and is_stated and is_played_out and part.game.luck != "own"):
+        return False
+    return practice.workers.run([AskIfExact(task)])[0] is True
+
+
+def luck_holds(
+    workers: Workers, part: Part, seating: Seating, records: Sequence[Record]
+) -> list[bool]:
     """For each game, whether measuring its luck again gives what is stored."""
 
     def agree(old: Luck | None, new: Luck | Fault) -> bool:
@@ -79,7 +99,9 @@ def luck_holds(workers: Workers, part: Part, records: Sequence[Record]) -> list[
             math.isclose(*it, abs_tol=1e-6) for it in zip(old.points, new.points, strict=True)
         )
 
-    return list(map(agree, (each.luck for each in records), _measure(workers, part, records)))
+    return list(
+        map(agree, (each.luck for each in records), _measure(workers, part, seating, records))
+    )
 
 
 def refuse_shared_metrics(practice: Practice, part: Part, gates: Sequence[Gate]) -> None:
@@ -93,8 +115,8 @@ def refuse_shared_metrics(practice: Practice, part: Part, gates: Sequence[Gate])
     }
     if not (compared and part.sides_meet and part.game.seats == 2):
         return
-    own = set(CORE_METRICS) - {"moves"}
-    if compared.keys() - CORE_METRICS:
+    own = {*CORE_METRICS, ADJUSTED} - {"moves"}
+    if compared.keys() - own - {"moves"}:
         if not (records := _one_game(practice, part)):
             return
         own.update(records[0].seats[0].metrics)
@@ -127,7 +149,7 @@ def is_general_sum(practice: Practice, part: Part) -> bool:
 
 def _one_game(practice: Practice, part: Part) -> list[Record]:
     """None if it has a fault, which the run itself will record."""
-    seating = next(iter(part.format.seatings), (0,) * part.game.seats)
+    seating = _first_seating(part)
     records = _records(practice.play(_unpaid(practice, part, seating, games=1)))
     sampling = {
         it.fingerprint for at in seating if not (it := part.policies[at]).traits.deterministic
@@ -136,6 +158,10 @@ def _one_game(practice: Practice, part: Part) -> list[Record]:
         return records
     practice.sampled |= sampling  # No stand-in can play this game.
     return _records(practice.play([practice.series(part.game, part.seated(seating), games=1)]))
+
+
+def _first_seating(part: Part) -> Seating:
+    return next(iter(part.format.seatings), (0,) * part.game.seats)
 
 
 def _unpaid(
@@ -175,8 +201,10 @@ def try_services(practice: Practice, part: Part, is_known: Callable[[str], bool]
             raise InputError("\n".join([text, *lines[-1:], "No seed has been spent."]))
 
 
-def _measure(workers: Workers, part: Part, records: Sequence[Record]) -> list[Luck | Fault]:
-    task = part.luck_task()
+def _measure(
+    workers: Workers, part: Part, seating: Seating, records: Sequence[Record]
+) -> list[Luck | Fault]:
+    task = part.luck_task(seating)
     assert task
     results = workers.run([replace(task, records=[each]) for each in records])
     return [each if isinstance(each, Fault) else each[0] for each in results]

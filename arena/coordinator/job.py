@@ -18,7 +18,7 @@ from arena.design.model import Part
 from arena.design.runs import Run
 from arena.design.terms import registered_gates
 from arena.events import Caution, Event, Notice
-from arena.judging.cautions import cautions_before_play, too_few_runs
+from arena.judging.cautions import cautions_before_play, no_forfeit_score, too_few_runs
 from arena.judging.judge import judge
 from arena.judging.stopping import look_at, looks_of
 from arena.judging.summary import failures_of
@@ -148,9 +148,8 @@ class Job:
 
     def _playing(self, part: Part, run: Run) -> Playing:
         """`part` has the files where they now lie, and the run what practice found out."""
-        for text in (
-            each for each in cautions_before_play(part.policies) if each not in self._said
-        ):
+        cautions = (*cautions_before_play(part.policies), *no_forfeit_score(part))
+        for text in (each for each in cautions if each not in self._said):
             self._said.add(text)
             self.loader.emit(Caution(text))
         pairs = zip(part.policies, run.part.policies, strict=True)

@@ -30,6 +30,7 @@ from arena.hosts.faults import Fault
 from arena.play.playing import Play
 from arena.play.records import Decision, Machine
 from arena.play.seating import plays_in_step
+from arena.seeds.ranges import spell
 from arena.specs.unlisted import Libraries
 from arena.store.inputs import InputRow
 from arena.store.runs import Lineup
@@ -234,7 +235,10 @@ class Playing:
         return list(backlogs.values())
 
     def _task(self, lineup: Lineup, seeds: list[int]) -> Play:
-        task, luck = self._part.play_task(lineup.policies, seeds), self._part.luck_task()
+        task, luck = (
+            self._part.play_task(lineup.policies, seeds),
+            self._part.luck_task(lineup.policies),
+        )
         # An earlier run may have played these games without measuring their luck.
         games = [self._store.games.get(lineup, seed) for seed in seeds] if luck else []
         stored = {game.seed: game for game in games if game}
@@ -267,8 +271,9 @@ class Playing:
         side = None if fault.seat is None else self._part.policies[lineup.policies[fault.seat]]
         if fault.kind == "unavailable":
             self._outage = self._outage or (
-                f"{side.title if side else 'The game'} {fault.message.rstrip('.')}.\nThat is not"
-                " scored, and nothing is lost: to carry on, repeat the command."
+                f"{side.title if side else 'The game'} {fault.message.rstrip('.')}.\nThat was on"
+                f" seed {spell(fault.seed or 0)}, move {fault.move}. It is not scored, and"
+                " nothing is lost: once that is put right, repeat the command to carry on."
             )
             schedule.again(batch.lineup, batch.fault_position)
             return dataclasses.replace(batch, fault=None)

@@ -14,6 +14,7 @@ from arena.checks.reuse import ReuseCheck, refuse_thawed
 from arena.checks.trials import (
     check_twins,
     is_general_sum,
+    is_luck_exact,
     refuse_shared_metrics,
     try_luck_model,
     try_reference_speed,
@@ -194,6 +195,7 @@ class Registrar:
             if parent is None:
                 try_services(practice, part, self.loader.store.runs.has_played)
                 try_luck_model(practice, part)
+            part = replace(part, luck_is_exact=is_luck_exact(practice, part))
             try_reference_speed(practice, part)
             refuse_shared_metrics(practice, part, gates)
             if confirms:
@@ -264,7 +266,7 @@ class Registrar:
                 game=", ".join(each.game.label for each in design.parts),
                 cohort=part.seeds.label if plan is None or plan.cohort is None else plan.cohort,
                 luck_model=part.luck_model.fingerprint if part.luck_model else None,
-                luck_fit=part.luck_fit,
+                luck_fit=part.fits_luck,
             ),
             _side_rows(part),
             request=(plan and plan.alias) or digest(proposal.registration(above)),

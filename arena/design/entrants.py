@@ -267,14 +267,16 @@ def _with_luck(loader: Loader, participants: Participants, options: Options) -> 
     spec, game = options.luck_model, participants.game
     if not (options.luck or options.luck_fit) and spec is None:
         return participants
-    members = loader.live_games.get(game).members
-    if not (members.luck and game.seats == 1 and game.deterministic and game.scoring == "points"):
+    if not participants.has_luck:
         raise Refused(Refusal.NO_LUCK, game.label)
     if seers := [each for each in participants.policies if each.traits.reads_hidden]:
         raise Refused(Refusal.FORESEEN_LUCK, seers[0].label)
-    if spec is None and (spec := members.luck_model) is None:
+    usual = loader.live_games.get(game).members.luck_model or "rollouts" * (game.luck != "own")
+    if not (spec := spec or usual):
         raise InputError(f"{game.label} has no luck model of its own. Name one: --luck-model SPEC.")
     [model], name = loader.entries([spec], "evaluator"), name_of_game(game.recipe)
+    if model.recipe.name == "rollouts" and game.luck == "own":
+        raise InputError(f"{game.label} measures its own luck, with an evaluator. Name one.")
     if other := min(set(model.traits.games) - {name}, default=None):
         raise InputError(
             f"The luck model {model.label} is for {other}, but the game is {name}. Name another."

@@ -28,6 +28,8 @@ from arena.store.documents import to_json
 
 About = Literal["policies", "methods", "mixed"]
 
+_ROUNDING = 1e-7
+
 
 class Participants(Struct, frozen=True, kw_only=True, dict=True):
     """One game, and all who play it."""
@@ -38,6 +40,7 @@ class Participants(Struct, frozen=True, kw_only=True, dict=True):
     score_range: tuple[float, float] | None = None  # the user's, in place of the game's
     luck_model: Entry | None = None
     luck_fit: bool = False  # whether each policy's earlier games scale what the model finds
+    luck_is_exact: bool = False  # whether practice found that the model leaves none at all
     name: str | None = None  # in a suite, which normalises `low` to 0 and `high` to 1
     low: float = 0.0
     high: float = 1.0
@@ -90,6 +93,17 @@ class Participants(Struct, frozen=True, kw_only=True, dict=True):
         return self.score_range or self.game.score_range
 
     @property
+    def adjusted_range(self) -> tuple[float, float] | None:
+        """Before it is widened to hold those seen. Exact scores differ only by rounding."""
+        if self.luck_is_exact:
+            return -_ROUNDING, _ROUNDING
+        return self.known_range  # The worst game may have had no luck that could be measured.
+
+    @property
+    def fits_luck(self) -> bool:
+        return self.luck_fit and not self.luck_is_exact
+
+    @property
     def metrics(self) -> list[str]:
         own = [*CORE_METRICS, *self.game.metrics, *([ADJUSTED] if self.luck_model else [])]
         return list(dict.fromkeys([*own, *self.charges]))
@@ -107,6 +121,12 @@ class Participants(Struct, frozen=True, kw_only=True, dict=True):
 
     def waits_in(self, seating: Seating) -> bool:
         return any(self.policies[index].traits.waits for index in seating)
+
+    @property
+    def has_luck(self) -> bool:
+        """Whether there is any that could be measured."""
+        is_stated = self.game.luck == "choices" and any(each.states for each in self.policies)
+        return is_stated or self.game.luck in ("own", "chance")
 
     @property
     def main_metric(self) -> str:
@@ -214,10 +234,13 @@ class Part(Participants, frozen=True, kw_only=True):
         policy = Seated(side.recipe, self.limits)
         return MeasureSpeed(game=self.game, policy=policy, title=side.title)
 
-    def luck_task(self) -> MeasureLuck | None:
+    def luck_task(self, seating: Seating) -> MeasureLuck | None:
         if (model := self.luck_model) is None:
             return None
-        return MeasureLuck(game=self.game, model=model.recipe, max_moves=self.limits.max_moves)
+        stating = tuple(
+            it.recipe if it.states else None for it in map(self.policies.__getitem__, seating)
+        )
+        return MeasureLuck(game=self.game, model=model.recipe, limits=self.limits, stating=stating)
 
 
 def lineup_key(game: GameEntry, seated: Sequence[Side], limits: Limits) -> str:

@@ -33,7 +33,8 @@ class Refusal(Enum):
         "Give one: --score-range LOW,HIGH.",
     )
     NO_LUCK = (
-        "The game cannot measure luck, since it does not list its chance events.",
+        "The game does not list its chance events, or it has none and no side states its"
+        " probabilities.",
         "Leave out the --luck options.",
     )
     FORESEEN_LUCK = (

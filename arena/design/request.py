@@ -227,7 +227,7 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
         Option(
             _SETTING,
             "SPEC",
-            "The evaluator that measures luck. Implies --luck. [default: the game's own]",
+            "What values positions. Implies --luck. [default: the game's own, or rollouts]",
         ),
     ] = None
     timeout: Annotated[

@@ -54,6 +54,11 @@ class Side(Entry, frozen=True, kw_only=True):
         return cls(**asdict(entry), role=role, name=name)
 
     @property
+    def states(self) -> bool:
+        """Whether its choices count as luck. An entry's code must not run on the game's behalf."""
+        return self.traits.states and self.recipe.quota is None
+
+    @property
     def title(self) -> str:
         """What exports call it."""
         return self.name or self.label

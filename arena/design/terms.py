@@ -142,9 +142,12 @@ def _sprt_model(design: Design, asked: str | None) -> Literal["points", "logisti
         return "points"
     if asked not in (None, "logistic", "normalized"):
         raise InputError(f"The Elo model is logistic or normalized, not {asked!r}.")
+    if design.first.luck_model and asked == "normalized":
+        raise InputError("Luck changes the spread by which Elo is normalised. Leave out --model.")
     if design.pooled and asked == "normalized":
         raise InputError("Groups have no one spread to normalise Elo by. Leave out --model.")
-    return "logistic" if asked == "logistic" or design.pooled else "normalized"
+    is_logistic = asked == "logistic" or design.pooled or design.first.luck_model
+    return "logistic" if is_logistic else "normalized"
 
 
 def gates_for(texts: Sequence[str], resolver: Resolver, design: Design) -> list[Gate]:

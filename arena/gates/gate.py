@@ -39,7 +39,7 @@ class Assumed(Struct, frozen=True):
 
     low: float
     high: float
-    source: Literal["game", "registered", "cap", "seen"]
+    source: Literal["game", "registered", "cap", "exact", "seen"]
 
     @property
     def range(self) -> Range:

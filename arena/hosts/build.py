@@ -36,7 +36,7 @@ from arena.specs.target import Pickle, Target
 _USUAL_CHARGES = ("cost", "tokens")
 _METHODS: dict[Kind, tuple[str, ...]] = {
     "game": ("start",),
-    "policy": ("act", "act_batch"),
+    "policy": ("act", "act_batch", "probabilities"),
     "evaluator": ("value", "values"),
     "objective": ("__call__",),
     "exporter": ("__call__",),
@@ -116,10 +116,11 @@ class Built:
     def is_async(self) -> bool:
         """Whether its `act` here gives something to await."""
         own = self.parts[-1][1]
-        for name in ("reset", "game_ended", "move_recalled", "act_batch"):
+        for name in ("reset", "game_ended", "move_recalled", "act_batch", "probabilities"):
             if inspect.iscoroutinefunction(getattr(own, name, None)):
                 raise InputError(f"its {name} is async, and only act and close may be. Change it.")
-        return inspect.iscoroutinefunction(getattr(own, "act", None))
+        act = None if hasattr(own, "probabilities") else getattr(own, "act", None)
+        return inspect.iscoroutinefunction(act)
 
     def held(self) -> contextlib.AbstractContextManager[None]:
         return self._isolation.held()
@@ -145,11 +146,12 @@ class Built:
         ]
         # A contest's entry has its own process and limits, so it is waited for there.
         waits = self.is_async and self.recipe.quota is None
-        charges = self.policy.charged_metrics
+        charges, states = self.policy.charged_metrics, self.policy.probabilities is not None
         if charges is None:
             charges = _USUAL_CHARGES if waits or self.recipe.runs_unvouched_code else ()
         return Traits(
             waits=waits,
+            states=states,
             charges=list(charges),
             games=sorted({part.game for part in parts if part.game}),
             deterministic=all(part.deterministic for part in parts) and not waits,
@@ -158,7 +160,9 @@ class Built:
             checks_game=any(part.check_game for part in parts),
             threads=self.policy.threads,
             tunables=dict(self.policy.tunables),
-            batch_size=self.policy.batch_size if self.policy.act_batch and not waits else None,
+            batch_size=self.policy.batch_size
+            if self.policy.act_batch and not (waits or states)
+            else None,
             reads_hidden=any(part.reads_hidden for part in parts),
             trained_on=[span for part in parts for span in _spans(part.trained_on or ())],
             training_known=all(part.trained_on is not None for part in parts),
@@ -181,7 +185,7 @@ class Built:
         methods = _METHODS[recipe.kind]
         if not any(callable(getattr(component, method, None)) for method in methods):
             raise MissingMethod(
-                f"The {recipe.kind} {recipe.name} needs a method {' or '.join(methods)}."
+                f"The {recipe.kind} {recipe.name} needs a method {' or '.join(methods[:2])}."
             )
         return component
 

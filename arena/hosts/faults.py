@@ -83,10 +83,8 @@ def fault_at(pulse: memoryview, kind: FaultKind, message: str, detail: str = "")
 
 
 def no_action(error: IllegalAction) -> RuleBroken:
-    """For a policy that says so itself."""
-    return RuleBroken(
-        "illegal", f"gave no legal action: {error}", "".join(users_traceback(error).format())
-    )
+    """For a policy that says so itself, which is no bug to trace."""
+    return RuleBroken("illegal", f"gave no legal action: {error}")
 
 
 def raised(error: BaseException) -> str:

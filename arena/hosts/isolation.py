@@ -13,7 +13,7 @@ from typing import Any, TextIO
 from arena.hosts.scope import Scope
 from arena.plugin.budget import Seat
 
-_CALLS = ("act", "act_batch", "game_ended", "move_recalled", "value", "values")
+_CALLS = ("act", "act_batch", "probabilities", "game_ended", "move_recalled", "value", "values")
 
 
 def seed_generators(stream: int) -> None:

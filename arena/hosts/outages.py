@@ -33,10 +33,10 @@ class Outages:
     def end(self, policy: str) -> None:
         self._down_since.pop(policy, None)
 
-    def pause_after(self, error: Unavailable, policy: str, tries: int, started: float) -> float:
+    def pause_after(self, error: Unavailable, policy: str, tries: int) -> float:
         """The seconds until the next try. Raises RuleBroken if there is to be none."""
         now, patience = time.perf_counter(), min(self.timeout, self.longest)
-        down = now - self._down_since.setdefault(policy, started)
+        down = now - self._down_since.setdefault(policy, now)
         if error.retry_after == math.inf:
             raise RuleBroken("unavailable", f"cannot play: {error}")
         if down + (error.retry_after or 0) > patience:

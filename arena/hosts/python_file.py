@@ -70,8 +70,16 @@ class AnyPolicy:
 
     def __init__(self, bot: Any) -> None:
         self._bot = bot
+        if stated := _method_of(bot, "probabilities"):
+            self.probabilities = stated
+            if hasattr(bot, "act") or hasattr(bot, "act_batch"):
+                text = (
+                    "Arena draws its actions from its `probabilities`, and does not call its act."
+                )
+                self.warnings = [*one_or_many(getattr(bot, "warnings", None) or ()), text]
+            return
         act = getattr(bot, "act", bot)
-        if batched := _act_batch_of(bot):
+        if batched := _method_of(bot, "act_batch"):
             self.act_batch = batched if _takes_budget(batched) else lambda batch, _: batched(batch)
             if not hasattr(bot, "act"):
                 return
@@ -110,9 +118,10 @@ async def _awaited(act: Callable[[Any, Budget], Any], observation: Any, budget: 
     return await answer if inspect.isawaitable(answer) else answer
 
 
-def _act_batch_of(bot: Any) -> Callable[..., Any] | None:
-    named = getattr(getattr(bot, "func", bot), "__name__", "") == "act_batch"
-    found = bot if named else getattr(bot, "act_batch", None)
+def _method_of(bot: Any, name: str) -> Callable[..., Any] | None:
+    """A function of that name is its own."""
+    named = getattr(getattr(bot, "func", bot), "__name__", "") == name
+    found = bot if named else getattr(bot, name, None)
     return found if callable(found) else None
 
 

@@ -19,6 +19,7 @@ from arena.errors import IllegalAction, Unavailable
 from arena.hosts.faults import CannotCross, FaultKind, RuleBroken, fault_of, no_action
 from arena.hosts.inputs import Input, InputWatch
 from arena.hosts.plain import as_offered
+from arena.hosts.stated import chances_of
 from arena.hosts.waiter import Waiter
 from arena.plugin.budget import Budget, Seat
 from arena.plugin.credentials import scrubbed
@@ -51,6 +52,7 @@ class _Declared(Struct):
     batch_size: int | None
     acts_alone: bool
     wants_ending: bool
+    states: bool
     # These three grant something, and so count only from a guest that is trusted.
     reads_hidden: bool
     metered: bool | None
@@ -78,6 +80,8 @@ class RemotePolicy:
         if declared.batch_size:
             self.act_batch = functools.partial(self._choose, "act_batch")
             self.batch_size = declared.batch_size
+        if declared.states:
+            self.probabilities = self._probabilities
         if declared.wants_ending:
             self.game_ended = functools.partial(self._call, "game_ended")
         if link.trusted:
@@ -113,6 +117,12 @@ class RemotePolicy:
         if mishap is not None:
             raise self._error_of(*convert(mishap, tuple[FaultKind, str, str, float | None]))
         return action if self._trusted or type(action) is int else as_offered(action, observation)
+
+    def _probabilities(self, observation: Any) -> dict[Any, float]:
+        pairs = self._call("probabilities", observation)
+        if self._trusted:
+            return dict(pairs)
+        return {as_offered(action, observation): chance for action, chance in pairs}
 
     def _error_of(
         self, kind: FaultKind, message: str, detail: str, wait: float | None
@@ -172,6 +182,7 @@ class Guest:
             needs_budget=traits.needs_budget,
             batch_size=traits.batch_size,
             acts_alone=callable(getattr(built.component, "act", None)),
+            states=traits.states,
             wants_ending=built.policy.game_ended is not None,
             reads_hidden=traits.reads_hidden,
             metered=traits.metered,
@@ -207,6 +218,11 @@ class Guest:
 
     def act_batch(self, batch: Any, limits: Any, notes: Any) -> object:
         return self.act(batch, limits, notes, "act_batch")
+
+    def probabilities(self, observation: Any) -> object:
+        given = self._policy.probabilities(observation)
+        chances_of(given, None)  # Only pairs can cross, so anything else is refused here.
+        return [(action, float(chance)) for action, chance in given.items()]
 
     def game_ended(self, end: str, scores: tuple[float, ...]) -> None:
         self._policy.game_ended(end, scores)

@@ -209,7 +209,7 @@ def _of_seat(
         totals |= {name: own["score"] == score for name, score in _RESULTS.items()}
     if "luck" in own:
         score, luck = own["score"], own["luck"]
-        metrics[ADJUSTED] = fitted(score, luck) if run.part.luck_fit else score - luck
+        metrics[ADJUSTED] = fitted(score, luck) if run.part.fits_luck else score - luck
         totals["luck_seconds"] = games.shared["luck_seconds"]
     return metrics, totals
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from arena.checks.audit import STUNTED
-from arena.design.model import Design
+from arena.design.model import Design, Part
 from arena.design.runs import Run
 from arena.design.sides import Side
 from arena.judging.blocks import figures_of
@@ -25,6 +25,15 @@ def cautions_before_play(policies: Sequence[Side]) -> Iterator[str]:
             yield (
                 f"{first.title} and {policy.title} have the same fingerprint: they are one policy."
             )
+
+
+def no_forfeit_score(part: Part) -> Iterator[str]:
+    """Said before the money is spent, since another rule for faults makes other games."""
+    if part.waits and part.known_range is None:
+        yield (
+            f"{part.game.label} has no worst score to forfeit with, so one bad answer would make"
+            " this run invalid. To score those, stop now and give --score-range LOW,HIGH."
+        )
 
 
 def too_few_runs(design: Design) -> Iterator[str]:

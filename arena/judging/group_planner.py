@@ -17,6 +17,7 @@ from arena.gates.expressions import Measure, finite
 from arena.judging.members import ByMembers
 from arena.judging.outcomes import Outcomes
 from arena.judging.planner import Pilot, charges_a_block, check_power, next_error_rate
+from arena.stats.elo import lead_of
 from arena.stats.groups import pooled
 from arena.stats.members import HALF_UNSEEN
 from arena.stats.resampling import Array
@@ -41,7 +42,7 @@ class GroupSizing(Struct, frozen=True, kw_only=True):
     effect: float | None
     members_needed: int | None  # to see `effect` on as many seeds; None if no number would do
     seeds_needed: int | None  # the same, with as many members
-    charges: dict[str, float]  # of a match of the pilot's size
+    charges: dict[str, float]  # of a match of these members, on `seeds_needed` or else `seeds`
 
 
 @dataclass(frozen=True)
@@ -104,17 +105,23 @@ def size_groups(
     pilot = Pilot(spread=1, baseline_mean=float(scores.table(sides[1]).mean()))
     amount, seeds = None if effect is None else pilot.amount(effect), min(scores.seeds)
 
+    if amount and amount > 1 and all(it.game.scoring == "outcome" for it in outcomes.design.parts):
+        raise InputError(
+            f"For groups, an effect is a difference in score, where a win is 1, and not {amount:g}"
+            f" Elo. That would be --effect {lead_of(amount):.2g}."
+        )
+
     def seen(members: float = 1, seeds: float = 1) -> float:
         return spreads.smallest_effect(power, tail, members, seeds)
 
     fewest = min((each for each in spreads.members if each > 1), default=1)
     grouped = fewest > 1
+    needed = _needed(lambda it: seen(seeds=it), seeds, _MOST_TIMES * seeds, amount)
+    blocks = len(outcomes.seeds) * (needed or seeds) / seeds
     return GroupSizing(
         pilot=name,
         power=power,
-        charges={
-            name: it * len(outcomes.seeds) for name, it in charges_a_block(outcomes, pair).items()
-        },
+        charges={name: it * blocks for name, it in charges_a_block(outcomes, pair).items()},
         error_rate=tail,
         members=fewest,
         seeds=seeds,
@@ -127,7 +134,7 @@ def size_groups(
         members_needed=_needed(lambda it: seen(members=it), fewest, _MOST_MEMBERS, amount)
         if grouped
         else None,
-        seeds_needed=_needed(lambda it: seen(seeds=it), seeds, _MOST_TIMES * seeds, amount),
+        seeds_needed=needed,
     )
 
 

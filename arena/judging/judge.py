@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict, replace
 
+from arena.design.model import Part
 from arena.design.runs import Run
 from arena.gates.expressions import finite
 from arena.gates.gate import Gate, GateResult, GateVerdict
@@ -43,13 +44,14 @@ from arena.stats.elo import Elo, with_interval
 from arena.stats.level import Level
 from arena.stats.objectives import MeanBound
 from arena.stats.power import Differences
-from arena.stats.rare import counted_bound, distinct, falling_root
+from arena.stats.rare import Range, counted_bound, distinct, falling_root
 from arena.stats.sequential import SequentialTest
 from arena.stats.ties import commonest_count, is_mostly_tied
 from arena.store.runs import VerdictRow
 
 SETTLING_POWER = 0.8
 _FEWEST_FOR_ELO = 10
+_UNSEEN_RANGES = 3  # A bound gives up about so many ranges, over its blocks, for what it missed.
 
 
 def judge(
@@ -100,6 +102,11 @@ class _Judge:
         texts = [str(each) for each in filter(None, [design.sprt, *design.gates])]
         results = self._results(outcomes) if outcomes else [_result(it, "invalid") for it in texts]
         used = self.used
+        if used is not None and not design.pooled and self._failures:  # Later games do not count.
+            later = set(run.seeds.array()[used:].tolist())
+            self._failures = [
+                it for it in self._failures if not (it.forfeited and it.seed in later)
+            ]
         common: dict[str, Any] = {
             "run": run.row.name,
             "verdict": verdict_of(results) if valid else "invalid",
@@ -199,7 +206,12 @@ class _Judge:
         samples = BySeeds(outcomes, self._method, level if self._method > 2 else None)
         differences = samples.sample_of("delta", part.main_metric)
         candidate, baseline = outcomes.by_side().values()
-        pentanomial, elo = scoring_of(part.game.scoring).rating(differences, match.block_games)
+        rating, raw = scoring_of(part.game.scoring).rating, samples.sample_of("delta", "score")
+        pentanomial, elo = rating(raw, match.block_games)
+        if elo and part.luck_model:  # nElo is by the spread of real games.
+            shift = np.clip(differences.mean(), -1, 1) - raw.mean()
+            elo = rating(raw + shift, match.block_games)[1]
+        limits = samples.limits("delta", part.main_metric)
         first = outcomes.meetings[0]
         match = replace(
             match,
@@ -210,11 +222,20 @@ class _Judge:
             adjusted_delta=part.luck_model and _delta(samples, ADJUSTED),
             sprt=_sprt_result(test) if test else None,
             pentanomial=pentanomial,
-            elo=elo and _with_interval(elo, differences, samples.level, self._method),
+            elo=elo and _with_interval(elo, differences, limits, samples.level, self._method),
+            luck_may_help=_luck_may_help(part, differences, limits),
             repeats=0 if interim else int((first.played & ~first.counted).sum()),
         )
         cautions = () if interim else match_cautions(run, match)
         return replace(match, warnings=[*match.warnings, *cautions])
+
+
+def _luck_may_help(part: Part, differences: Sample, limits: Range) -> bool:
+    """Not where the result that was not seen would keep the question open by itself."""
+    is_foreseen = any(each.traits.reads_hidden for each in part.policies)
+    unseen = _UNSEEN_RANGES * limits[1] / len(differences)
+    is_noisy = 2 * spread(differences) / math.sqrt(len(differences)) > unseen / 2
+    return bool(part.has_luck and not (part.luck_model or is_foreseen) and is_noisy)
 
 
 def _with_figures(side: SideResult, blocks: Blocks) -> SideResult:
@@ -232,12 +253,12 @@ def _with_figures(side: SideResult, blocks: Blocks) -> SideResult:
     return replace(
         side,
         mean_adjusted_score=float(blocks[ADJUSTED].mean()),
-        sd_adjusted_score=finite(spread(blocks[ADJUSTED])),
+        sd_adjusted_score=finite(round(spread(blocks[ADJUSTED]), 9)),
         luck_ms_per_move=1000 * blocks.per_move("luck_seconds"),
     )
 
 
-def _with_interval(elo: Elo, differences: Sample, level: Level, method: int) -> Elo:
+def _with_interval(elo: Elo, differences: Sample, limits: Range, level: Level, method: int) -> Elo:
     """In place of Fishtest's. Method 1 kept that, and so did method 2 if enough blocks differed."""
     few = len(differences) - commonest_count(differences) < _FEWEST_FOR_ELO
     if (
@@ -249,7 +270,9 @@ def _with_interval(elo: Elo, differences: Sample, level: Level, method: int) -> 
     scores = distinct((1 + differences) / 2)
 
     def bound(quantile: float) -> float:
-        return counted_bound(*scores, level.quantile(quantile), (0, 1))
+        return counted_bound(
+            *scores, level.quantile(quantile), ((1 + limits[0]) / 2, (1 + limits[1]) / 2)
+        )
 
     def lead(log_tail: float) -> float:
         """Of the nearer bound over an even score."""

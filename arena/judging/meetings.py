@@ -13,6 +13,7 @@ from arena.design.model import Part
 from arena.gates.expressions import Measure
 from arena.judging.outcomes import Outcomes
 from arena.judging.ranges import assumed_range
+from arena.play.games import ADJUSTED
 from arena.stats.bounds import Sample
 from arena.stats.level import Level
 from arena.stats.opponents import against_everyone
@@ -26,7 +27,7 @@ def rank_meetings(
     outcomes: Outcomes, by: Measure | None, level: Level
 ) -> tuple[list[str], Ranking | None]:
     """The most sides that games link, and their figures. Twins count as one side."""
-    part, metric = outcomes.design.first, by.metric if by else "score"
+    part, metric = outcomes.design.first, by.metric if by else outcomes.design.first.main_metric
     played = [
         {id: np.where(each.counted, it[metric], np.nan) for id, it in each.blocks.items()}
         for each in outcomes.meetings
@@ -70,7 +71,7 @@ def _always_forfeiting(outcomes: Outcomes) -> set[str]:
 
 def can_be_fitted(part: Part, metric: str) -> bool:
     """A gauntlet does not show what each side concedes. Only for a score can that be assumed."""
-    return not part.gauntlet or metric == "score"
+    return not part.gauntlet or metric in ("score", ADJUSTED)
 
 
 def largest_group(meetings: Iterable[Iterable[str]]) -> list[str]:
@@ -112,7 +113,13 @@ def _pairings(meetings: Sequence[dict[int, Sample]]) -> dict[tuple[int, int], Sa
     for meeting in meetings:
         for one, other in itertools.combinations(sorted(meeting), 2):
             results[one, other].append((1 + meeting[one] - meeting[other]) / 2)
-    return {pair: _mean_where_known(samples) for pair, samples in results.items()}
+    return {pair: _possible(_mean_where_known(samples)) for pair, samples in results.items()}
+
+
+def _possible(results: Sample) -> Sample:
+    """With luck taken out, a mean may pass 0 or 1, which no rating could give."""
+    mean = np.nansum(results) / max(np.isfinite(results).sum(), 1)
+    return results if 0 <= mean <= 1 else results + (np.clip(mean, 0, 1) - mean)
 
 
 def _samples(

@@ -207,7 +207,13 @@ def settings_of(runs: Iterable[Run]) -> list[list[Run]]:
         part, model = run.part, run.part.luck_model
         field = tuple(each and each.player for each in part.field_members)
         rules = part.game.fingerprint, run.row.format > 1, part.limits, part.format.name, field
-        key = rules, _seeds_reached(run), model and model.fingerprint, part.luck_fit
+        key = (
+            rules,
+            _seeds_reached(run),
+            model and model.fingerprint,
+            part.luck_fit,
+            part.luck_is_exact,
+        )
         settings[
             run.row.id if run.design.pooled or run.design.in_order else (key, run.design.imported)
         ].append(run)

@@ -6,10 +6,10 @@ import numpy as np
 
 from arena.design.model import Part
 from arena.gates.gate import Assumed
-from arena.play.games import RATES
+from arena.play.games import ADJUSTED, RATES
 from arena.play.records import NO_CAP
 from arena.stats.bounds import Sample
-from arena.stats.rare import stand_in_range
+from arena.stats.rare import extremes, stand_in_range
 
 
 def assumed_range(part: Part, metric: str, *samples: Sample) -> Assumed:
@@ -17,6 +17,11 @@ def assumed_range(part: Part, metric: str, *samples: Sample) -> Assumed:
         return Assumed(0.0, 1.0, "game")
     if metric == "moves" and part.limits.max_moves != NO_CAP:
         return Assumed(0.0, float(part.limits.max_moves), "cap")
+    if metric == ADJUSTED and (known := part.adjusted_range):
+        low, high = extremes(np.array(known), *samples)
+        if part.luck_is_exact:
+            return Assumed(low, high, "exact")
+        return Assumed(low, high, "registered" if part.score_range else "game")
     if metric == "score" and (known := part.known_range):
         low, high = known
         if not part.score_range:
@@ -35,6 +40,7 @@ def assumption_text(metric: str, assumed: Assumed) -> str:
         "game": "as the game declares.",
         "registered": "as registered.",
         "cap": "the cap.",
+        "exact": "since no luck is left.",
         "seen": f"from zero to the values seen.{advice}",
     }[assumed.source]
     return (

@@ -9,7 +9,7 @@ import numpy as np
 
 from arena.plugin.members import ScoringName
 from arena.stats.bounds import Sample
-from arena.stats.elo import PAIR_SCORES, Counts, Elo, elo_of
+from arena.stats.elo import PAIR_SCORES, Counts, Elo, elo_of, lead_of
 
 
 class Scoring(Protocol):
@@ -58,7 +58,7 @@ class Outcome:
         return (list(counts.by_score.values()) if are_pairs else None), elo_of(counts)
 
     def difference(self, effect: float) -> float:
-        return math.tanh(effect * math.log(10) / 800)
+        return lead_of(effect)
 
     def effect(self, difference: float) -> float | None:
         return 800 / math.log(10) * math.atanh(difference) if difference < 1 else None

@@ -16,11 +16,12 @@ from arena.judging.meetings import rank_meetings
 from arena.judging.outcomes import MeetingOutcomes, Outcomes
 from arena.judging.ranges import assumed_range
 from arena.judging.tally import METHOD
+from arena.play.games import ADJUSTED
 from arena.stats.bounds import Sample
 from arena.stats.level import Level
 from arena.stats.objectives import MeanBound
 from arena.stats.ranking import Ranking
-from arena.stats.rare import Range, difference_range
+from arena.stats.rare import Range, difference_range, stand_in_range
 from arena.stats.resampling import margin, resampled
 from arena.stats.ties import is_mostly_tied
 from arena.stats.unseen import reweighed
@@ -53,7 +54,10 @@ class BySeeds:
         return self.sample(self.ids[side == "baseline"], metric)
 
     def assumed(self, metric: str) -> Assumed:
-        return assumed_range(self._part, metric, *(self.sample(id, metric) for id in self.ids))
+        samples = [self.sample(id, metric) for id in self.ids]
+        if metric == ADJUSTED and self._method < 3:
+            return Assumed(*stand_in_range(*samples), "seen")
+        return assumed_range(self._part, metric, *samples)
 
     def limits(self, side: str, metric: str) -> Range:
         limits = self.assumed(metric).range

@@ -226,6 +226,7 @@ class MatchSummary(Summary, frozen=True, kw_only=True):
     sprt: SprtResult | None = None  # after which the bounds are nominal
     pentanomial: list[int] | None = None
     elo: Elo | None = None
+    luck_may_help: bool = False  # whether --luck would narrow its bounds
     repeats: int = 0  # blocks that were left out for repeating an earlier one
     warnings: list[str] = []
     setting: Setting

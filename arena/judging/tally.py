@@ -53,7 +53,7 @@ def traces_of(run: Run, lineup: Lineup, used: int) -> Iterator[tuple[int, Trace]
 
 def less_luck(run: Run) -> Callable[[float, float], float]:
     """From the score and the luck of one seat's games, in cohort order, to adjusted scores."""
-    return LuckFit().adjusted if run.part.luck_fit else operator.sub
+    return LuckFit().adjusted if run.part.fits_luck else operator.sub
 
 
 class Tally:
@@ -63,8 +63,13 @@ class Tally:
         self, run: Run, meetings: Sequence[Meeting], sprt: Sprt | None = None, method: int = METHOD
     ) -> None:
         self.slots = list(dict.fromkeys(slot for each in meetings for slot in each.slots))
-        known = None if run.part.luck_model else run.part.known_range
-        self.test = SequentialTest(sprt, len(self.slots), known, method) if sprt else None
+        is_adjusted = run.part.luck_model is not None
+        known = run.part.known_range
+        if is_adjusted:
+            known = run.part.adjusted_range if method > 2 else None
+        self.test = (
+            SequentialTest(sprt, len(self.slots), known, method, is_adjusted) if sprt else None
+        )
         self.counted: list[bool] = []
         self.path: list[tuple[float, float, float]] = []  # after each block: LLR and thresholds
         self._sides = [seats for meeting in meetings for seats in meeting.seats.values()]

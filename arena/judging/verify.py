@@ -129,11 +129,13 @@ class GameChecker:
             assert game.luck
             if game.luck.sealed(game.seed, lineup.key, model.fingerprint) != game.luck.seal:
                 yield Problem("luck", _name(run, lineup, game.seed), "it has been altered")
-            sample += [game] * (len(sample) < self._sample)
-        if sample and changed_files([part.game, model]):
+            sample += [game] * (len(sample) < self._sample and not game.forfeited)
+        if sample and changed_files([part.game, model, *(it for it in part.policies if it.states)]):
             self.skipped.append(f"Measuring again: the files of {model.label} have changed.")
             return
-        for game, holds in zip(sample, luck_holds(self._workers, part, sample), strict=True):
+        for game, holds in zip(
+            sample, luck_holds(self._workers, part, lineup.policies, sample), strict=True
+        ):
             if not holds:
                 yield Problem("luck", _name(run, lineup, game.seed), "measured again, it differs")
 

@@ -40,6 +40,7 @@ class ComponentCache:
         self.pulse, self._guard, self._separates = pulse, guard, separates
         self.watch, self.warden = InputWatch(pulse), Warden(pulse)
         self.waiter = Waiter(pulse)
+        self.luck: dict[object, Any] = {}  # what measuring it has learnt, for a few lineups
         self.lanes: Any = None  # where the process keeps many games in flight
         self.cannot_cross: set[str] = set()  # games that must share a process with their policies
         self.speeds: dict[object, tuple[float, float]] = {}  # each with when it was measured

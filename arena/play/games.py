@@ -12,8 +12,9 @@ from arena.hosts.faults import RuleBroken
 from arena.hosts.pulse import MAX_SEATS
 from arena.play.episode import LiveEpisode, LiveGame, is_full_form
 from arena.play.records import NO_CAP
+from arena.play.simulators import luck_source
 from arena.plugin.members import GameMembers, checked_members, read_members
-from arena.specs.entries import WIDE_SEEDS, GameEntry, default_scoring, name_of_game
+from arena.specs.entries import WIDE_SEEDS, GameEntry, LuckSource, default_scoring, name_of_game
 from arena.specs.recipe import Recipe
 
 RATES = ("forfeits", "time_losses")  # each the share of a side's games that ended so
@@ -79,13 +80,22 @@ def _tried(entry: GameEntry, component: object, members: GameMembers) -> GameEnt
             )
         if not is_full_form(episode):  # which gives seat 1 whatever seat 0 does not get
             entry = replace(entry, constant_sum=True)
-        entry = replace(entry, names_openings=_names_opening(live))
+        entry = replace(entry, names_openings=_names_opening(live), luck=_luck(entry, live))
     # Many games pass their seed to a generator that takes 32 bits, and declare no width.
     with contextlib.suppress(Exception):
         if WIDE_SEEDS >> entry.seed_bits == 0:
             live_game(component, entry).wrap(members.start(WIDE_SEEDS - 1)).close()
             return replace(entry, has_wide_seeds=True)
     return entry
+
+
+def _luck(entry: GameEntry, live: LiveEpisode) -> LuckSource:
+    """Over a fixed list of openings, luck need not average to zero."""
+    if not (entry.deterministic and entry.has_moves):
+        return ""
+    if live.game.members.luck:
+        return "own"
+    return "" if entry.openings else luck_source(live)
 
 
 def _names_opening(live: LiveEpisode) -> bool:

@@ -168,7 +168,7 @@ class Referee:
             except Unavailable as error:
                 if player.is_entry:
                     raise RuleBroken("crash", f"raised Unavailable: {error}") from None
-                pause = player.waiter.outages.pause_after(error, player.fingerprint, tries, started)
+                pause = player.waiter.outages.pause_after(error, player.fingerprint, tries)
             else:
                 finished: float = perf_counter()
                 self.took = player.waiter.took if player.waits else finished - started

@@ -17,6 +17,7 @@ from arena.hosts.generators import OwnGenerators, seeding
 from arena.hosts.inputs import Input
 from arena.hosts.isolation import Isolated
 from arena.hosts.pulse import BEAT, GAME
+from arena.hosts.stated import Drawer
 from arena.hosts.waiter import Around, Waiter
 from arena.play.batches import Batcher, Row, play_in_step
 from arena.play.component_cache import ComponentCache, shares_process_with_game
@@ -45,6 +46,9 @@ def player_of(
     act: Any = getattr(built.component, "act", None)
     around: Around = built.around
     members, is_async = built.policy, built.is_async
+    if members.probabilities and not built.recipe.bundled:  # Arena vouches for its own draws.
+        drawer = Drawer(members.probabilities, members.reset)
+        act, members = drawer.act, replace(members, reset=drawer.reset, act_batch=None)
     if built.shares_unvouched_code:
         if not isinstance(built.component, Isolated):  # which seeds them itself
             members = replace(members, reset=seeding(members.reset))

@@ -32,6 +32,7 @@ class FullEpisode(Protocol):
         draw(): the board as a `Drawing`, for replays.
         action_text(seat, action): a stored action that is about to be replayed, in words that can
             follow "played".
+        simulator(): the position as a `Simulator`, hidden state and all. Only `--luck` reads it.
         close(): called when the episode is over.
     """
 
@@ -97,6 +98,9 @@ class Simulator(Protocol):
         chances: where chance moves, the probability of each outcome in `legal`.
         rollout(seed): the scores after random play to the end, if it has a faster way to them.
         batch(observations): the game's `batch`, if it has one.
+        knowledge(): a key that is equal wherever the seat on turn is shown the same, so that
+            `--luck` asks a policy about those positions once.
+        features(): so many numbers for every position, to which `--luck` fits a long game's values.
     """
 
     @property
@@ -150,7 +154,9 @@ class Game(Protocol):
         batch(observations): what an evaluator's `values` takes, and a policy's `act_batch`.
         mirror(observation): the mirror image, for checking an evaluator's `symmetric`.
         luck(evaluator, seed, actions, max_moves): yields, move by move, the points that chance gave
-            or took in a one-seat game. Their sum must have mean zero, whatever the evaluator.
+            or took: a number, or one for each seat. Their sum must have mean zero, whatever the
+            evaluator. A game with a simulator needs no such method.
+        root_simulator(): the `Simulator` from before the first deal, so that `--luck` covers that.
         luck_model: the spec of the evaluator that `luck` gets unless the user names another.
     """
 
@@ -163,6 +169,8 @@ class Policy(Protocol):
     Optional:
         reset(seat): called with a `Seat` before each game.
         game_ended(end, scores): called after each game, with every seat's score.
+        probabilities(observation): {action: probability}, by the observation alone. Arena then
+            draws its actions from those, and does not call `act`.
         move_recalled(observation, action, notes): called in place of an `async` act, for each
             stored move of a game that is resumed.
         charged_metrics: the names that it gives `budget.charge` (tokens and cost without it).

@@ -21,6 +21,7 @@ Members = TypeVar("Members", bound=Struct)
 EPISODE_MEMBERS = (
     *("end", "observe", "play", "scores", "to_act", "score", "seat"),
     *("metrics", "rules", "hidden", "opening", "can_win", "draw", "action_text", "close"),
+    "simulator",
 )
 # The members that hold plain data, and so can be checked by their types.
 _PLAIN = (
@@ -47,6 +48,7 @@ class PartMembers(Struct, frozen=True, kw_only=True):
 class PolicyMembers(PartMembers, frozen=True, kw_only=True):
     reset: Callable[[Seat], object] | None = None
     game_ended: Callable[[str, tuple[float, ...]], object] | None = None
+    probabilities: Callable[[Any], Any] | None = None
     move_recalled: Callable[[Any, Any, Any], object] | None = None
     charged_metrics: Sequence[str] | None = None
     metered: bool | None = None
@@ -98,8 +100,9 @@ class GameMembers(Struct, frozen=True, kw_only=True):
     panels: Callable[[Any], Iterable[Bars | Scatter]] | None = None
     batch: Callable[[list[Any]], Any] = list
     mirror: Callable[[Any], Any] | None = None
-    luck: Callable[[Any, int, list[Any], int], Iterable[float]] | None = None
+    luck: Callable[[Any, int, list[Any], int], Iterable[Any]] | None = None
     luck_model: str | None = None
+    root_simulator: Callable[[], Any] | None = None
 
 
 def read_members(record: type[Members], component: object) -> Members:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -32,7 +31,7 @@ def game_rows(runs: Sequence[Run]) -> Iterator[dict[str, Any]]:
     for run in runs:
         used, machines = len(run.seeds_used()), run.store.games.machines()
         for lineup in run.lineups:
-            seated, adjusted = run.seated(lineup), less_luck(run)
+            seated, adjusted = run.seated(lineup), [less_luck(run) for _ in lineup.policies]
             if seated[0].scores_from:
                 yield from _imported_rows(run, seated[0], blank)
             for position, game in run.store.games.records(run.selection(lineup, used)):
@@ -49,7 +48,7 @@ def _imported_rows(run: Run, side: Side, blank: dict[str, None]) -> Iterator[dic
     for score, seed in itertools.zip_longest(own.scores, own.seeds or ()):
         seat = SeatRecord(score, 0, 0.0)
         game = Record(seed=0, moves=0, end="imported", seats=[seat], metrics="{}", actions=pack([]))
-        yield _row(run, [side], game, blank, operator.sub) | unknown | {"seed": seed}
+        yield _row(run, [side], game, blank, []) | unknown | {"seed": seed}
 
 
 def _key_of(metric: str) -> str:
@@ -61,7 +60,7 @@ def _row(
     seated: list[Side],
     game: Record,
     blank: dict[str, None],
-    adjusted: Callable[[float, float], float],
+    adjusted: Sequence[Callable[[float, float], float]],
 ) -> dict[str, Any]:
     """`blank` has the metrics of every game of the export, so that all rows have the same."""
     first, *others = seats = list(map(_seat, seated, game.seats))
@@ -79,7 +78,9 @@ def _row(
         "opening": game.opening,
     }
     if game.luck:
-        row[ADJUSTED] = adjusted(game.seats[0].score, game.luck.points[0])
+        for seat, adjust, luck in zip(seats, adjusted, game.luck.points, strict=True):
+            seat[ADJUSTED] = adjust(seat["score"], luck)
+        row[ADJUSTED] = first[ADJUSTED]
     if len(others) == 1:
         row["opponent"] = others[0]["policy"]
         row |= {f"opponent_{key}": others[0][key] for key in ("fingerprint", "work", "seconds")}

@@ -33,10 +33,12 @@ def match_lead(match: MatchSummary) -> Lead:
 
 def invalid_lead(failures: Sequence[Failure]) -> Lead:
     names = list(dict.fromkeys(it.policy or "The game" for it in failures if it.stands))
+    again = "add --retry to play it again"
+    if all(it.kind == "illegal" and it.policy for it in failures if it.stands):
+        again = "have it forfeit, with --on-fault forfeit and perhaps a --score-range"
+    who = _listed(names) or "A game"
     return Lead(
-        "invalid",
-        f"{_listed(names) or 'A game'} failed, and a failure is never turned into a score: fix it,"
-        " or add --retry to play it again.",
+        "invalid", f"{who} failed, and a failure is never turned into a score: fix it, or {again}."
     )
 
 
@@ -46,6 +48,7 @@ def finding(match: MatchSummary) -> str:
     mean = (match.adjusted_delta or match.delta).mean or 0.0
     unit = "game" if match.setting.format == "one seat" else block_noun(match.block_games)
     sample = counted(match.pairs, unit) + " each" * (unit == "game")
+    sample += ", with luck taken out" * bool(match.adjusted_delta)
     if match.elo and match.elo.elo:
         way = "above" if match.elo.elo > 0 else "below"
         return f"played {number(round(abs(match.elo.elo)))} Elo {way} {baseline} over {sample}"
@@ -53,11 +56,11 @@ def finding(match: MatchSummary) -> str:
         return f"scored {match.elo.score:.0%} against {baseline} over {sample}"
     own, theirs = match.candidate.mean_score or 0.0, match.baseline.mean_score or 0.0
     if match.setting.format == "head to head" and own and math.isclose(own, -theirs):
+        own = mean / 2
         won = f"won {number(own)} a game from" if own > 0 else f"lost {number(-own)} a game to"
         return f"{won} {baseline} over {sample}"
     amount = f"{number(abs(mean))} {'more' if mean > 0 else 'less'} than" if mean else "the same as"
-    luck = ", with luck taken out" * bool(match.adjusted_delta)
-    return f"averaged {amount} {baseline} over {sample}{luck}"
+    return f"averaged {amount} {baseline} over {sample}"
 
 
 def mishaps_of(match: MatchSummary) -> str:

@@ -11,6 +11,7 @@ from arena.events import Interim
 from arena.judging.summary import Setting
 from arena.procedures.lines import RunLine
 from arena.procedures.verifying import Verification
+from arena.report.charges import charges_text
 from arena.report.document import (
     Block,
     Facts,
@@ -141,6 +142,7 @@ class Unfinished(RunLine, Printable, frozen=True, kw_only=True):
 
     registered_gates: list[str]
     games: int
+    spent: dict[str, float]
     setting: Setting | None = None
     interim: Interim | None = None
 
@@ -158,6 +160,7 @@ class Unfinished(RunLine, Printable, frozen=True, kw_only=True):
                 *((it.side, f"{it.commit[:10]} {it.subject}") for it in self.commits),
                 *(("Gate", gate) for gate in self.registered_gates),
                 ("Games", f"{self.games:,} so far"),
+                *[("Spent", charges_text(self.spent))] * bool(self.spent),
             ]
         )
         if self.error:

@@ -242,8 +242,11 @@ def bounded_text(delta: Delta) -> str:
 def _rating(match: MatchSummary, elo: Elo) -> Iterator[tuple[str, str]]:
     first, *rest = elo_facts(elo)
     yield first
+    if match.setting.field:
+        yield "", "That is the Elo of a match with this difference in score. The two did not meet."
     if (own := match.candidate).wins is not None:
-        yield "Games", results_text(own.wins, own.draws or 0, own.losses or 0)
+        whose = f", by {own.label} in the field" * bool(match.setting.field)
+        yield "Games", results_text(own.wins, own.draws or 0, own.losses or 0) + whose
     if match.pentanomial:
         yield "Pentanomial", str(match.pentanomial)
     yield from rest
@@ -284,6 +287,8 @@ def _difference(match: MatchSummary) -> Iterator[tuple[str, str]]:
                     " much, give a narrower --score-range."
                 ),
             )
+    if match.verdict == "inconclusive" and match.luck_may_help:
+        yield "", "--luck would take this game's chance out of the scores, and narrow the bounds."
     outcomes = [
         counted(match.delta.wins, "win"),
         counted(match.delta.ties, "tie"),

@@ -84,8 +84,8 @@ class GroupPlan(GroupSizing, Printable, frozen=True, kw_only=True):
             needed = ", or ".join(way for way, works in ways.items() if works) or "more of both"
             facts.append(("Needed", f"To see {number(self.effect)}: {needed}."))
         if self.charges:
-            text = f"About {charges_text(self.charges)} at this size, and more in proportion."
-            facts.append(("Cost", text))
+            size = f"these members on {self.seeds_needed or self.seeds:,} seeds"
+            facts.append(("Cost", f"About {charges_text(self.charges)}, for {size}."))
         yield Facts(facts)
 
 

@@ -120,7 +120,7 @@ def sprt_plot(title: str, run: Run, path: Sequence[tuple[float, float, float]]) 
     assert test
     steps = np.unique(np.linspace(1, len(path), _PATH_STEPS).round().astype(int))
     llr, lower, upper = np.array(path)[steps - 1].T
-    is_points = test.model == "points"
+    is_points = test.model == "points" or run.part.luck_model is not None
     # The first few blocks can give any LLR at all, and would flatten the rest.
     settled = llr[steps >= min(MIN_PAIRS * is_points, len(path))]
     x, y = Axis.linear([0, len(path)]), Axis.linear(map(float, [*settled, *lower, *upper]))

@@ -246,7 +246,7 @@ def play_again(loader: Loader, run: Run, lineup: Lineup, seed: int) -> Record | 
     part = replace(
         part, policies=policies, luck_model=part.luck_model and as_it_is_now(part.luck_model)
     )
-    task = replace(part.play_task(lineup.policies, [seed]), luck=part.luck_task())
+    task = replace(part.play_task(lineup.policies, [seed]), luck=part.luck_task(lineup.policies))
     [result] = loader.workers.run([task], part.longest_limits)
     outcome: Record | Fault = (
         result if isinstance(result, Fault) else result.fault or result.records[0]

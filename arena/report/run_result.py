@@ -55,6 +55,7 @@ def unfinished(run: Run, resolver: Resolver) -> Unfinished:
         run_line(run.store, run.row),
         registered_gates=[gate for each in designs for gate in each.design.gates],
         games=sum(each.count_games(new=bool(run.plan)) for each in designs),
+        spent=run.spent(),
         setting=last and Setting.of(last.design, last.parts[0].seeds),
         interim=last and interim_of(last, resolver),
     )

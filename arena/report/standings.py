@@ -162,6 +162,8 @@ def method_text(table: Standings) -> str:
     text = f"This is about {about_text(table)}. {suites.METHOD}" if table.suite else METHOD
     if table.suite and table.suite.normalised:
         text = f"{suites.normalised_text(table.suite)} {text}"
+    if table.by == "Elo" and table.setting.luck_model and not table.suite:
+        text += " The ratings have luck taken out, and the results beside them do not."
     if table.dropped:
         sides = len(table.dropped) + len(table.policies)
         text += f" They allow for these sides being the last of {sides:,}."

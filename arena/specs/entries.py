@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 
 from arena.plugin.members import ScoringName
 from arena.specs.recipe import Recipe
+
+# Its own method; a simulator with chance in it; one without, for stated choices; or nothing.
+LuckSource = Literal["own", "chance", "choices", ""]
 
 TRAIN_START = 0x1D700000
 
@@ -31,6 +35,7 @@ class Traits(Struct, frozen=True, kw_only=True):
     tunables: dict[str, tuple[int | float, int | float, int | float]] = {}
     batch_size: int | None = None  # if it has `act_batch`
     waits: bool = False  # whether its `act` is async
+    states: bool = False  # whether it has `probabilities`
     charges: list[str] = []  # the metrics that it may charge
 
 
@@ -65,6 +70,7 @@ class GameEntry(Struct, frozen=True, kw_only=True):
         None  # whether one seat's gain is the others' loss, if that is known
     )
     has_wide_seeds: bool = False  # whether it takes those of WIDE_SEEDS
+    luck: LuckSource = ""
 
     @property
     def practice_seed(self) -> int:

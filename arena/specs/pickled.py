@@ -19,6 +19,8 @@ from arena.specs.recipe import File
 from arena.specs.sources import is_library
 from arena.specs.syntax import Call
 
+_WAYS_TO_PLAY = ("act", "act_batch", "probabilities")
+
 
 def spec_of(policy: object, registry: Registry, frozen_folder: Path) -> tuple[str, str]:
     """Saves an object, and returns the spec that plays it and what to call it.
@@ -30,7 +32,7 @@ def spec_of(policy: object, registry: Registry, frozen_folder: Path) -> tuple[st
         it for it in registry.components("policy") if callable(getattr(it.factory, "wraps", 0))
     )
     owner = next((each for each in claims if vars(each.factory)["wraps"](policy)), None)
-    if not (owner or callable(policy) or hasattr(policy, "act") or hasattr(policy, "act_batch")):
+    if not (owner or callable(policy) or any(hasattr(policy, it) for it in _WAYS_TO_PLAY)):
         raise InputError(
             f"Cannot play a {kind}. A policy is a spec, such as 'bot.py'; a function of the"
             " observation; or an object with act(observation, budget) or act_batch."

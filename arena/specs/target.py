@@ -101,7 +101,7 @@ def _only_player(path: Path) -> str:
     """The function `act`, or else the one class that has it; failing both, an evaluator."""
     body = _statements(path)
     classes = [node for node in body if isinstance(node, ast.ClassDef)]
-    for method in ("act", "act_batch", "value", "values"):
+    for method in ("act", "act_batch", "probabilities", "value", "values"):
         if method in _names_bound(body):
             return method
         if found := _classes_with(method, classes):

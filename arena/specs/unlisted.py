@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 # played again, as after an upgrade of a library, before any is reused.
 #   2: each seat, and the game, has global random generators of its own.
 #   3: searches allow for a sum of scores that is not zero.
-PLAY_VERSION = 3
+#   4: Arena draws the actions of a policy that has `probabilities`.
+PLAY_VERSION = 4
 _MOST_HASHED_BYTES = 2**28
 
 

@@ -101,6 +101,11 @@ def with_interval(elo: Elo, lower: float, upper: float) -> Elo:
     return replace(elo, elo_lower=lower, elo_upper=upper, elo95=(upper - lower) / 2)
 
 
+def lead_of(elo: float) -> float:
+    """One side's expected score less the other's."""
+    return math.tanh(elo * math.log(10) / 800)
+
+
 def check_bounds(bounds: tuple[float, float], model: Model, games: int) -> None:
     # A normalized bound fixes a block's mean over its deviation, which grows with its games.
     limit = ELO_LIMITS[model] * (min(1, math.sqrt(2 / games)) if model == "normalized" else 1)

@@ -22,7 +22,11 @@ _FIGURES = 9  # values that agree to this many figures differ only by rounding
 
 def stand_in_range(*samples: Sample) -> Range:
     """For values that have no known range: from zero to the furthest that were seen."""
-    values = np.concatenate([[0.0], *samples])
+    return extremes(np.zeros(1), *samples)
+
+
+def extremes(*samples: Sample) -> Range:
+    values = np.concatenate(samples)
     return float(np.nanmin(values)), float(np.nanmax(values))
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from arena.errors import InputError
 from arena.stats.betting import Bet
-from arena.stats.elo import Counts, check_bounds, llr_of
+from arena.stats.elo import Counts, check_bounds, lead_of, llr_of
 from arena.stats.rare import Range
 from arena.stats.ties import mostly_tied
 
@@ -58,13 +58,20 @@ class SequentialTest:
 
     `score_range` limits each side's score. Without it, the range from zero to the scores so far
     stands in. A test of points bets: in `version` 1 it never did, and in 2 if most blocks tied.
+    So does one of Elo whose scores are `adjusted`, and so are no longer wins, draws and losses.
     """
 
     def __init__(
-        self, sprt: Sprt, games: int = 2, score_range: Range | None = None, version: int = 3
+        self,
+        sprt: Sprt,
+        games: int = 2,
+        score_range: Range | None = None,
+        version: int = 3,
+        adjusted: bool = False,
     ) -> None:
         self.sprt = sprt
-        self.method: TestMethod = "normal" if sprt.model == "points" else "multinomial"
+        self._by_points = sprt.model == "points" or adjusted
+        self.method: TestMethod = "normal" if self._by_points else "multinomial"
         self.llr, self.thresholds = 0.0, sprt.thresholds
         self.decision: bool | None = None
         self._count = 0
@@ -74,17 +81,17 @@ class SequentialTest:
         self._version = version
         self._occurrences: Counter[float] = Counter()
         self._ties = 0
-        gap = sprt.bounds[1] - sprt.bounds[0]
-        self._above_null, self._below_other = Bet(sprt.bounds[0], gap), Bet(-sprt.bounds[1], gap)
+        low, high = sprt.bounds if sprt.model == "points" else map(lead_of, sprt.bounds)
+        self._above_null, self._below_other = Bet(low, high - low), Bet(-high, high - low)
 
     def add(self, candidate: float, baseline: float) -> None:
         """Take the two sides' outcomes in the next block."""
-        if self.sprt.model == "points":
+        if self.sprt.model == "points" or self._by_points:
             self._add_points(candidate, baseline)
         else:
             self._counts.add(candidate - baseline)
             self.llr = llr_of(self._counts, self.sprt.bounds, self.sprt.model)
-        too_soon = self.sprt.model == "points" and self._count < MIN_PAIRS
+        too_soon = self._by_points and self._count < MIN_PAIRS
         self.decision = None if too_soon else decide(self.llr, self.thresholds)
 
     def _add_points(self, candidate: float, baseline: float) -> None:

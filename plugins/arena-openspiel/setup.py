@@ -4,7 +4,7 @@ import os
 
 from setuptools import Extension, setup
 
-COMPILED = ("timeline", "views", "episode")
+COMPILED = ("timeline", "views", "whole_state", "episode")
 
 
 def extensions() -> list[Extension]:

@@ -59,6 +59,12 @@ class Table(NamedTuple):
         banked = (first, second + points) if self.turn else (first + points, second)
         return Table(self.goal, banked, 1 - self.turn)
 
+    def features(self) -> list[float]:
+        """For --luck, which fits a value to them: all are from seat 0's point of view."""
+        sign, lead = 1 - 2 * self.turn, (self.banked[0] - self.banked[1]) / self.goal
+        gains = [lead, sign * self.at_stake / self.goal, sign, sign * self.rolling]
+        return [*gains, *(each * max(self.banked) / self.goal for each in gains)]
+
     def observe(self) -> Table:
         return self
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import arena
 
-_BASE_URL = os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+_BASE_URL = os.environ.get("OPENAI_BASE_URL", "").rstrip("/") or "https://api.openai.com/v1"
 
 
 # The revision stands for the parser and the built-in prompt too: raise it with any change to them.

@@ -32,7 +32,8 @@ class LanguageModel:
         self._service, self._prompts, self._parser = service, prompts, parser or last_move
         self._further_tries, self._rules = further_tries, None
         priced = ["cost"] if service.prices else []
-        self.charged_metrics = [*priced, "tokens", "bad_answers", *get_args(Kind)]
+        counts = ("tokens", "estimated_replies", "bad_answers", *get_args(Kind))
+        self.charged_metrics = [*priced, *counts]
 
     def check_game(self, game: Any, observation: Any) -> None:
         _legal(observation, getattr(game, "rules", None))

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 Price = Annotated[float, Meta(ge=0, le=1e9)]
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
+_BYTES_A_TOKEN = 3
 _PASSING = (408, 409, 425, 429)  # besides those from 500
 _ADVICE = {
     401: "Check the key in ${variable}",
@@ -61,7 +62,7 @@ class _Choice(Struct):
 
 
 class _Completion(Struct):
-    choices: Annotated[list[_Choice], Meta(min_length=1)]
+    choices: list[_Choice] | None = None
     usage: Usage | None = None
 
 
@@ -119,13 +120,18 @@ class Service:
     async def ask(self, messages: list[Message], budget: arena.Budget) -> Reply:
         """Charges whatever the server bills."""
         completion = await self._complete(messages)
-        if (usage := completion.usage) is None and self.prices:
-            raise arena.Unavailable("its server counts no tokens. Leave out prices", math.inf)
-        if usage:
+        if usage := completion.usage:
             budget.charge(tokens=usage.prompt_tokens + usage.output)
         if usage and self.prices:
             budget.charge(cost=self.prices.cost(usage))
+        if not completion.choices:
+            raise arena.Unavailable(f"{self._url} gave no chat completion")
         said, ending = completion.choices[0].message, completion.choices[0].finish_reason
+        if usage is None and self.prices:
+            raise arena.Unavailable("its server counts no tokens. Leave out prices", math.inf)
+        if usage is None:  # A spending limit must hold all the same.
+            size = len(msgspec.json.encode([messages, said]))
+            budget.charge(tokens=size // _BYTES_A_TOKEN, estimated_replies=1)
         if ending == "error":
             raise arena.Unavailable("its server broke off a reply")
         text = said.content or said.refusal or ""

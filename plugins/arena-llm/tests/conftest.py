@@ -34,6 +34,7 @@ class Mock(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.latency, self.trouble, self.garbage, self.down = 0.0, 0.0, 0.0, False
         self.requests, self.keys, self.billed, self.script = [], set(), 0, []
+        self.delays = []  # of the next replies
         self.lock, self.chance = threading.Lock(), random.Random(0)
 
     def spec(self, model="first", more=""):
@@ -77,7 +78,8 @@ class Handler(BaseHTTPRequestHandler):
             mock.requests.append(request)
             mock.keys.add(self.headers["Authorization"])
             mock.billed += "usage" in body
-        time.sleep(mock.latency)
+            delay = mock.delays.pop(0) if mock.delays else mock.latency
+        time.sleep(delay)
         if not status:
             self.close_connection = True
             return

@@ -31,6 +31,7 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
+@pytest.mark.slow
 def test_trouble_and_an_outage_change_no_game_and_no_verdict(mock):
     sides = ("model", mock.spec("any")), "random"
     mock.garbage = 0.3
@@ -102,6 +103,23 @@ def test_what_waiting_cannot_mend_stops_the_run_at_once(mock, monkeypatch, answe
     mock.script = []
     assert not arena.match(spec, "random", **TOE).failures and len(arena.runs().runs) == 1
     assert not any(KEY.encode() in it.read_bytes() for it in Path().rglob("*") if it.is_file())
+
+
+def test_a_request_that_hangs_is_asked_again(mock):
+    mock.delays = [0, 0, 4]
+    result = arena.match(mock.spec(), "random", game=TOE["game"], seeds=range(2), timeout=1.5)
+    assert not result.failures and result.pairs == 2
+
+
+def test_replies_that_are_empty_or_uncounted_still_reach_a_spending_limit(mock):
+    mock.script = [(200, {"choices": [], "usage": {"prompt_tokens": 1000}})]
+    mock.script += [(200, {"choices": [{"message": {"content": "Move: 9"}}]})]
+    spec = f'llm(model="first", base_url="{mock.url}")'
+    with pytest.raises(arena.InputError, match="has spent tokens="):
+        arena.match(spec, "random", **TOE, concurrency=2, spend_limit="tokens=2000")
+    shown = arena.show()
+    assert 2000 <= shown.spent["tokens"] < 3000 and "Spent" in str(shown)
+    assert shown.spent["estimated_replies"] == len(mock.requests) - 1
 
 
 def test_bad_settings_are_refused_before_any_request(mock, monkeypatch):

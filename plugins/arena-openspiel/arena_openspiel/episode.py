@@ -8,13 +8,13 @@ import arena
 from arena_openspiel import drawing
 from arena_openspiel.rules import Rules
 from arena_openspiel.timeline import SIMULTANEOUS, Timeline
-from arena_openspiel.views import OpenView, SearchableView, View
+from arena_openspiel.views import View, view_of
+from arena_openspiel.whole_state import WholeState
 
 
 class Episode:
     def __init__(self, rules: Rules, timeline: Timeline) -> None:
         self.rules, self._timeline = rules, timeline
-        self._hides, self._takes_turns = not rules.perfect_information, rules.takes_turns
         self._legal: list[Any] = [()] * rules.seats
         self.end: str | None = None
         self.to_act: list[int] = []
@@ -27,11 +27,7 @@ class Episode:
     def observe(self, seat: int) -> View:
         timeline = self._timeline
         count, legal = len(timeline.moves), self._legal[seat] if seat in self.to_act else ()
-        if self._hides:
-            return View(self.rules, timeline, count, seat, legal)
-        if self._takes_turns:
-            return SearchableView(self.rules, timeline, count, seat, legal)
-        return OpenView(self.rules, timeline, count, seat, legal)
+        return view_of(self.rules, timeline, count, seat, legal)
 
     def play(self, actions: dict[int, Any]) -> None:
         # OpenSpiel would apply anything, and a replay does not pass through the referee.
@@ -56,6 +52,10 @@ class Episode:
             self.to_act = [seat for seat, legal in enumerate(self._legal) if legal]
         else:
             self.end, self.to_act = "finished", []
+
+    def simulator(self) -> WholeState | None:
+        state = self._timeline.state
+        return WholeState(self.rules, state.clone()) if self.rules.lists_chance else None
 
     def hidden(self) -> Timeline:
         return self._timeline

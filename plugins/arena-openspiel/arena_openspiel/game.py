@@ -10,16 +10,16 @@ import pyspiel
 import arena
 from arena_openspiel import drawing
 from arena_openspiel.episode import Episode, joint
-from arena_openspiel.loading import draws_for_itself, quiet, reason, seeded
+from arena_openspiel.loading import quiet, reason, seeded
 from arena_openspiel.rules import Rules
 from arena_openspiel.timeline import SIMULTANEOUS, TERMINAL, Move, Timeline
+from arena_openspiel.whole_state import WholeState
 
 
 class Game:
     def __init__(self, text: str, scoring: str | None, plies: int) -> None:
         self.rules = rules = Rules(text, scoring)
         self._plies = plies
-        self._draws = draws_for_itself(rules.game)
         self.seats, self.scoring = rules.seats, rules.scoring
         self.perfect_information = rules.perfect_information
         self.seat_names, self.tiles = drawing.seat_names(rules.game), drawing.tiles(rules.game)
@@ -33,13 +33,18 @@ class Game:
 
     def start(self, seed: int) -> Episode:
         new_state = self.rules.game.new_initial_state
-        if self._draws:
+        if not self.rules.lists_chance:
             own_seed = Random(seed).getrandbits(30)  # It must fit a C int, with room to count up.
             new_state = functools.partial(_seeded_state, self.rules.text, own_seed)
         timeline = Timeline(new_state, seed)
         if self._plies:
             self._open(timeline, Random(f"opening {seed}"))
         return Episode(self.rules, timeline)
+
+    def root_simulator(self) -> WholeState | None:
+        """None if an opening of random plies comes first, which the game does not list."""
+        is_listed = self.rules.lists_chance and not self._plies
+        return WholeState(self.rules, self.rules.game.new_initial_state()) if is_listed else None
 
     def _open(self, timeline: Timeline, random: Random) -> None:
         """Plays the opening at random, but stops short of a move that would end the game."""

@@ -25,10 +25,10 @@ class Rules:
         kind, kinds = self.game.get_type(), pyspiel.GameType
         self.seats: int = self.game.num_players()
         self.takes_turns: bool = kind.dynamics == kinds.Dynamics.SEQUENTIAL
-        # A state that draws for itself holds the future.
+        self.lists_chance = not draws_for_itself(self.game)  # or else a state holds the future
         self.perfect_information: bool = not (
             kind.information == kinds.Information.IMPERFECT_INFORMATION
-            or draws_for_itself(self.game)
+            or not self.lists_chance
             or hides_more_than_it_says(text)
         )
         self.fields = [field for field in FIELDS if getattr(kind, f"provides_{field}")]

@@ -105,7 +105,11 @@ class UsersPolicy(Player):
                 "made for, with the same parameters"
             ) from None
 
+    def probabilities(self, observation: Any) -> dict[int, float]:
+        return dict(self._chances(self.rules, observation))
+
     def act(self, observation: Any, budget: arena.Budget) -> Any:
+        """As Arena draws in a run."""
         return pick(self._chances(self.rules, observation), self.seat.random.random())
 
     def _chances(self, rules: Rules, view: Any) -> list[tuple[int, float]]:

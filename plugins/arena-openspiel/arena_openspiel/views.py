@@ -126,11 +126,16 @@ class OpenView(View):
         return _restored, (rules.text, rules.asked, known, self.seat, self.legal)
 
 
-def _restored(text: str, scoring: str | None, known: Any, seat: int, legal: Any) -> OpenView:
-    rules = rules_of(text, scoring)
+def view_of(rules: Rules, source: Any, count: int, seat: int, legal: Any) -> View:
+    if not rules.perfect_information:
+        return View(rules, source, count, seat, legal)
     if rules.takes_turns:
-        return SearchableView(rules, known, 0, seat, legal)
-    return OpenView(rules, known, 0, seat, legal)
+        return SearchableView(rules, source, count, seat, legal)
+    return OpenView(rules, source, count, seat, legal)
+
+
+def _restored(text: str, scoring: str | None, known: Any, seat: int, legal: Any) -> View:
+    return view_of(rules_of(text, scoring), known, 0, seat, legal)
 
 
 class SearchableView(OpenView):
