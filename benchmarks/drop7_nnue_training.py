@@ -2,7 +2,7 @@
 
     python benchmarks/drop7_nnue_training.py PYTHON [GAMES]
 
-PYTHON is the interpreter of the other install, such as the first release. The trainers take turns,
+PYTHON is the interpreter of the other install. The trainers take turns,
 each from nothing and with the same recipe. The times are their own, without starting and saving.
 """
 

@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import distributed
@@ -16,6 +18,7 @@ GAMES = {
     "gymnasium:CartPole-v1": ["random", "sb3:model.zip"],
     "openspiel:tic_tac_toe": ["random", "openspiel_mcts(simulations=5)"],
     "pettingzoo:classic/rps-v2": ["random", "--field", "self"],
+    "textarena:Nim-v0": ["a=first.py", "b=first.py"],
     "kuhn": ["random", "kuhn_bettor"],
     "referee:python referee.py": ["a=bot:echo a", "b=bot:echo b"],
 }
@@ -24,8 +27,26 @@ GAMES = {
 def play_each_plugin():
     PPO("MlpPolicy", "CartPole-v1").save("model")
     Path("referee.py").write_text("""print('{"ranks": [0, 1]}')""")
+    Path("first.py").write_text("def act(view): return '[0 1]'")
     for game, words in GAMES.items():
         assert "COMPLETE" in arena("tournament", *words, "--game", game, "--cohort", "probe:2")
+
+
+class Chat(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"choices": [{"message": {"content": "Move: 0"}}]}')
+
+
+def play_a_language_model():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Chat) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        spec = f'llm(model="m", base_url="http://127.0.0.1:{server.server_port}")'
+        words = ["--game", "gymnasium:CartPole-v1", "--cohort", "probe:2"]
+        assert "COMPLETE" in arena("tournament", spec, *words)
+        server.shutdown()
 
 
 def play_on_a_cluster():
@@ -49,4 +70,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         play_each_plugin()
+        play_a_language_model()
         play_on_a_cluster()

@@ -48,7 +48,7 @@ def unplayable(kind: Kind, **parameters: Any) -> Recipe:
     )
 
 
-def imported_side(name: str, role: Role, **content: str) -> Side:
+def imported_side(name: str, role: Role, /, **content: str) -> Side:
     recipe = unplayable("policy", **content)
     entry = Entry(
         label=name, spec=name, fingerprint=recipe.fingerprint, recipe=recipe, traits=_TRAITS

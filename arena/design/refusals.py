@@ -33,8 +33,8 @@ class Refusal(Enum):
         "Give one: --score-range LOW,HIGH.",
     )
     NO_LUCK = (
-        "The game does not list its chance events, or it has none and no side states its"
-        " probabilities.",
+        "Arena cannot measure luck in a game that does not list its chance events, or has a fixed"
+        " list of openings; nor in one with no chance, unless a side states its probabilities.",
         "Leave out the --luck options.",
     )
     FORESEEN_LUCK = (

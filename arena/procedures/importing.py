@@ -128,7 +128,7 @@ def _design(entry: GameEntry, games: Games, source: str) -> Design:
     content = digest([[*each, pack(list(own.values())).hex()] for each, own in games.items()])
     roles: list[Role] = ["candidate", "baseline"] if len(names) == 2 else ["entrant"] * len(names)
     sides = [
-        imported_side(checked_name(it), role, player=it, games=content)
+        imported_side(it, role, name=checked_name(it), games=content)
         for it, role in zip(names, roles, strict=True)
     ]
     _, tables, one_way = _format(names, games, entry.seats)

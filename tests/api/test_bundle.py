@@ -63,7 +63,9 @@ def test_a_match_of_files_goes_alone(files, cli, elsewhere, games):
     cli("replay", "--policy", "bot", "--worst")
     with closing(sqlite3.connect("arena.db")) as connection, connection:
         assert connection.execute("SELECT count(*) FROM games").fetchall() == [(40,)]
-    next(Path().rglob("weights.txt")).write_text("9")
+    next(Path().rglob("weights.txt")).write_text("9")  # which no fingerprint covers
+    assert not arena.verify(sample=1).passed
+    next(Path().rglob("helper.py")).write_text("SCALE = 3")
     assert [it.table for it in arena.verify().problems] == ["file"]
 
 

@@ -143,10 +143,11 @@ def test_games_are_played_once(bot, sql):
     assert arena.match(spec, "centre", seeds=range(64)).run == fresh.run
 
 
-def test_games_that_may_differ_belong_to_their_run(toys, sql):
+@pytest.mark.parametrize(("budget", "stored"), [({}, 15), ({"time": 1000}, 20)])
+def test_games_that_may_differ_are_reused_unless_they_are_timed(toys, sql, budget, stored):
     for baseline in ("bid(level=1)", "bid(level=2)"):
-        arena.match("bid(exact=false)", baseline, game="dice", seeds=range(5))
-    assert sql("SELECT count(*) FROM games") == [(20,)]
+        arena.match("bid(exact=false)", baseline, game="dice", seeds=range(5), **budget)
+    assert sql("SELECT count(*) FROM games") == [(stored,)]
 
 
 def test_gates_are_stored_before_the_first_game(bot):

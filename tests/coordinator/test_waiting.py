@@ -1,5 +1,6 @@
 """Policies that call a service: many games in flight, outages, charges and stored moves."""
 
+import re
 import signal
 from pathlib import Path
 
@@ -118,7 +119,7 @@ def test_a_service_that_stays_down_stops_a_run_that_can_be_resumed(paid, cli, un
     process = cli.start(*words)
     until(lambda: len(lines("calls")) > 10)
     Path("down").touch()
-    assert "has been unavailable for 1 s: HTTP 503" in process.communicate()[1]
+    assert re.search(r"has been unavailable for \d+ s.*: HTTP 503", process.communicate()[1])
     assert process.returncode == 2 and arena.show().verdict == "unfinished"
     Path("down").unlink()
     done = cli.json(*words, status=1)

@@ -80,7 +80,7 @@ def test_seven_rounds_of_strata_hold_every_pair_of_reveals_once():
 
 def test_chosen_rounds_the_oracle_and_training_seeds_are_refused(round_file, tmp_path):
     for options, words in [
-        ({"game": f'drop7(rounds=["{round_file()}"])'}, "cannot measure luck"),
+        ({"game": f'drop7(rounds=["{round_file()}"])'}, "a fixed list of openings"),
         ({"game": "drop7(scripted=true)", "candidate": "oracle"}, "reads hidden state"),
         ({"cohort": "train"}, "fitted on some of these seeds"),
     ]:

@@ -16,7 +16,7 @@ def test_a_period_tops_the_clock_up_and_a_margin_forgives():
     player.clock = 10.0
     for seconds in (4.0, 7.4, 11.0, 1.6):
         budget = player.next_budget(player)
-        player.charge(seconds)
+        player.count_turn(seconds)
         seen.append((budget.moves_to_go, budget.clock_ms, player.run_clock(seconds)))
     assert seen == [(2, 10_000, True), (1, 7_000, True), (2, 11_000, True), (1, 1_000, False)]
 

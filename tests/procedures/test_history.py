@@ -213,4 +213,4 @@ def test_a_run_that_lags_blocks_only_the_steps_that_it_lacks(checkpoints, write)
     with pytest.raises(arena.InputError, match="different steps"):
         arena.match("ppo", "a2c", roster="r.toml")
     unequal = arena.match("dqn", "a2c", roster="r.toml", **FEW)
-    assert "unlike steps: dqn@20, a2c@10" in " ".join(str(unequal).split())
+    assert "unlike steps: a2c@10, dqn@20" in " ".join(str(unequal).split())

@@ -36,7 +36,11 @@ class LanguageModel:
         self.charged_metrics = [*priced, *counts]
 
     def check_game(self, game: Any, observation: Any) -> None:
-        _legal(observation, getattr(game, "rules", None))
+        episode = game.start(0)  # Only an episode has the rules.
+        rules = getattr(episode, "rules", None)
+        if hasattr(episode, "close"):
+            episode.close()
+        _legal(observation, rules)
 
     def reset(self, seat: arena.Seat) -> None:
         self._rules = seat.rules

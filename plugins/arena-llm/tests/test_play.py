@@ -150,6 +150,15 @@ def test_prompts_are_a_group_and_they_and_a_parser_are_in_the_fingerprint(mock):
 
 
 @pytest.mark.slow
+def test_the_path_of_the_readme_reaches_a_verdict_and_a_page(mock, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", mock.url)
+    readme = (Path(__file__).parents[3] / "README.md").read_text().replace("\\\n", "")
+    [line] = [each for each in readme.splitlines() if each.startswith("arena match large=")]
+    done = subprocess.run(command(*line.split()[1:]), capture_output=True, text=True)
+    assert "Verdict: INCONCLUSIVE" in done.stdout and "tokens" in Path("page.html").read_text()
+
+
+@pytest.mark.slow
 def test_the_guide_ends_with_a_verdict_and_its_cost(mock, run_guide, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", mock.url)
     printed = " ".join(run_guide("guides/prompts.md").split())
