@@ -43,9 +43,8 @@ def keep(recipe: Recipe, frozen_folder: Path, fetch: Callable[[File, Path], None
             draft.replace(copy)
 
 
-def kept(recipe: Recipe, frozen_folder: Path) -> Recipe:
-    """The recipe that plays the copies."""
-
+def at_copies(recipe: Recipe, frozen_folder: Path) -> Recipe:
+    """The recipe that plays the copies, whatever has become of them."""
     changed = [Path(file.path) for file in recipe.all_files() if not file.unchanged()]
 
     def stays(files: Files) -> bool:
@@ -58,7 +57,12 @@ def kept(recipe: Recipe, frozen_folder: Path) -> Recipe:
             each in own or prefix in each.parents for each in changed
         )
 
-    moved = with_paths(recipe, functools.partial(under, home_of(recipe, frozen_folder)), stays)
+    return with_paths(recipe, functools.partial(under, home_of(recipe, frozen_folder)), stays)
+
+
+def kept(recipe: Recipe, frozen_folder: Path) -> Recipe:
+    """The recipe that plays the copies, which must be whole."""
+    moved = at_copies(recipe, frozen_folder)
     for file in moved.all_files():
         if not file.unchanged():
             raise InputError(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 from collections.abc import Callable
@@ -10,7 +9,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena.errors import InputError
 from arena.specs import frozen_files
 from arena.specs.recipe import Recipe, with_paths
 
@@ -31,10 +29,10 @@ def moved(recipe: Recipe, home: str, store: Path) -> Recipe:
 
 def _kept(recipe: Recipe, store: Path) -> Recipe | None:
     folder = store.with_name(f"{store.name}.frozen")
-    with contextlib.suppress(InputError):
-        if recipe.all_files() and frozen_files.home_of(recipe, folder).is_dir():
-            return frozen_files.kept(recipe, folder)
-    return None
+    if not (recipe.all_files() and frozen_files.home_of(recipe, folder).is_dir()):
+        return None
+    copies = frozen_files.at_copies(recipe, folder)  # `verify` must see one that was altered.
+    return copies if _is_there(copies) else None
 
 
 def _after_move(recipe: Recipe, move: Callable[[str], str]) -> Recipe:

@@ -88,7 +88,7 @@ def test_studies_plans_tunings_and_groups_go_by_it(write):
     arena.match(states(0.6), states(0.5), seeds=range(32), **LUCK)
     assert arena.plan(effect=0.05).pairs <= 32
     tuned = arena.tune(states(0.5, 0.5), generations=3, population=8, games=2, **LUCK)
-    assert arena.match(tuned.best, states(0.5, 0.5), seeds=range(16), **LUCK).verdict == "pass"
+    assert arena.match(tuned.spec, states(0.5, 0.5), seeds=range(16), **LUCK).verdict == "pass"
     sides = (
         f"[sides.{name}]\npolicy = '{states(f'0.{tens}{{member}}')}'\nmembers = [1, 2, 3, 4, 5]\n"
         for name, tens in (("bold", 6), ("shy", 5))
