@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from arena.checks.audit import Audit
 from arena.checks.contracts import CHECKS, Check, Finding
-from arena.checks.fair_luck import FairLuck
+from arena.checks.fair_luck import CRUDE_MODEL, FairLuck
 from arena.checks.freezing import kind_of_spec
 from arena.checks.practice import THOROUGH, Practice
 from arena.checks.rehearse import FEWEST_GAMES
@@ -22,7 +22,6 @@ from arena.design.rosters.file import Roster
 from arena.design.terms import limits_for
 from arena.errors import InputError, suggest
 from arena.hosts.faults import Fault
-from arena.play.luck import MeasureLuck
 from arena.play.records import Limits
 from arena.play.seating import Seated
 from arena.plugin.registry import Kind
@@ -32,7 +31,7 @@ from arena.specs.recipe import Recipe, digest
 
 _MOVES = 60
 _WORK = 2_000
-_MOVES_FOR_LUCK, _CRUDE = 500, "rollouts(steps=400)"
+_SECONDS_FOR_LUCK = 3.0
 
 
 class CheckLine(Struct, frozen=True):
@@ -79,7 +78,7 @@ def check(
         results.append(_audit(loader, entry, game_entry))
     if kind == "game" and game_entry.luck in ("own", "chance"):
         names.append((entry.recipe.name, "luck"))
-        results.append(_fair_luck(loader, game_entry, partner))
+        results.append(_fair_luck(loader, game_entry))
     lines = [
         CheckLine(component, name, finding.status, finding.detail)
         for (component, name), finding in zip(names, _findings(results), strict=True)
@@ -97,16 +96,12 @@ def check(
     )
 
 
-def _fair_luck(loader: Loader, game: GameEntry, player: Recipe) -> Finding | Fault:
+def _fair_luck(loader: Loader, game: GameEntry) -> Finding | Fault:
     own = loader.live_games.get(game).members.luck_model
     if game.luck == "own" and own is None:
         return Finding("skipped", "it names no luck_model to test its luck with")
-    model = loader.resolver.resolve(
-        "evaluator", f"scaled(leaf={own}, by=-3)" if game.luck == "own" else _CRUDE
-    )
-    limits, nobody = Limits(min(_MOVES_FOR_LUCK, game.max_moves)), (None,) * game.seats
-    luck = MeasureLuck(game=game, model=model, limits=limits, stating=nobody)
-    [result] = loader.workers.run([FairLuck(luck=luck, player=player)])
+    model = f"scaled(leaf={own}, by=-3)" if game.luck == "own" else CRUDE_MODEL
+    [result] = loader.workers.run([FairLuck.of(loader.resolver, game, model, _SECONDS_FOR_LUCK)])
     return result if isinstance(result, Fault) else Finding("ok", result)
 
 

@@ -115,14 +115,24 @@ def kind_of_spec(loader: Loader, spec: str, kinds: tuple[Kind, ...]) -> Kind:
     name = short[0] if short else resolver.parse("policy", spec).name
     found = [kind for kind in kinds if loader.registry.claims(kind, name)]
     if len(found) > 1:
-        try:
-            loader.entries([spec], found[0])
-        except MissingMethod:
-            return found[1]
+        return _kind_that_loads(loader, spec, found)
     if not found:
         others = (each.name for kind in kinds for each in loader.registry.components(kind))
         raise loader.registry.unknown("component", name, [*others, *resolver.frozen])
     return found[0]
+
+
+def _kind_that_loads(loader: Loader, spec: str, kinds: list[Kind]) -> Kind:
+    """The first whose methods it has. If there is none, the error is that of the first."""
+    errors: list[MissingMethod] = []
+    for kind in kinds:
+        try:
+            loader.entries([spec], kind)
+        except MissingMethod as error:
+            errors.append(error)
+        else:
+            return kind
+    raise errors[0]
 
 
 def _check_name(loader: Loader, name: str) -> None:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import math
 from collections.abc import Iterator
 from typing import Any
 
 from arena.hosts.faults import RuleBroken
 from arena.play.episode import LiveEpisode, LiveGame
 from arena.play.records import Record
+from arena.play.simulators import is_chance, outcomes_of, root_of, simulator_of
+from arena.plugin.words import describe
 
 _MEMBERS = ("end", "scores", "seat", "legal", "after", "observe")
 _MOST_OUTCOMES = 2_000
@@ -19,13 +20,17 @@ def moves_simulated(game: LiveGame, record: Record) -> int:
     """How many moves it checked: none if there is no simulator. Raises RuleBroken."""
     checked = 0
     with contextlib.closing(game.start(record.seed)) as episode:
+        if (root := root_of(game)) is not None and not _can_reach(root, episode):
+            raise RuleBroken(
+                "illegal",
+                f"seed {record.seed}: its root_simulator() cannot reach the episode's first"
+                f" position: {_of_episode(episode, seen=True)}",
+            )
         for move in record.decoded_actions():
-            seat = episode.to_act()[0]
-            make = getattr(episode.observe(seat), "simulator", None)
-            if not callable(make):
+            if (simulator := simulator_of(episode)) is None:
                 break
             checked += 1
-            if problem := _problem(make(), episode, move):
+            if problem := _problem(simulator, episode, move):
                 raise RuleBroken(
                     "illegal", f"seed {record.seed}, move {checked}: its simulator {problem}"
                 )
@@ -33,40 +38,43 @@ def moves_simulated(game: LiveGame, record: Record) -> int:
 
 
 def _problem(simulator: Any, episode: LiveEpisode, move: Any) -> str | None:
-    """Plays the move in both."""
+    """Plays the move in both. Seats that move at once take turns in a simulator."""
     if absent := [name for name in _MEMBERS if not hasattr(simulator, name)]:
         return f"has no `{absent[0]}`"
-    before = _of_episode(episode)
+    before, following = _of_episode(episode), simulator
     if _of_simulator(simulator) != before:
         return f"has {_of_simulator(simulator)}, but the episode has {before}"
-    action = episode.actions_of(move)[simulator.seat]
-    # A stored action may have lost its type, as when a tuple becomes a list.
-    following = simulator.after(
-        next((it for it in simulator.legal if _plain(it) == action), action)
-    )
+    for _ in (actions := episode.actions_of(move)):
+        # A stored action may have lost its type, as when a tuple becomes a list.
+        action = actions[following.seat]
+        following = following.after(
+            next((it for it in following.legal if _plain(it) == action), action)
+        )
     if _of_simulator(simulator) != before:
         return "changed in after(). Return a new one, and leave the old one as it is"
     episode.replay(move)
+    if _can_reach(following, episode):
+        return None
+    return f"cannot reach what {action!r} led to in the episode: {_of_episode(episode, seen=True)}"
+
+
+def _can_reach(simulator: Any, episode: LiveEpisode) -> bool:
+    """By chance alone. Too many outcomes to try count as reaching it."""
     actual = _of_episode(episode)
-    for count, outcome in enumerate(_outcomes(following)):
-        if count == _MOST_OUTCOMES or _of_simulator(outcome) == actual:
-            return None
-    return f"cannot reach what {action!r} led to in the episode: {actual}"
+    own = None if episode.over() else describe(simulator_of(episode).observe())
+    return any(
+        count == _MOST_OUTCOMES
+        or (_of_simulator(each) == actual and (own is None or describe(each.observe()) == own))
+        for count, each in enumerate(_outcomes(simulator))
+    )
 
 
 def _outcomes(simulator: Any) -> Iterator[Any]:
     """Wherever chance can take it."""
-    if simulator.end is not None or simulator.seat is not None:
+    if not is_chance(simulator):
         yield simulator
         return
-    chances = list(getattr(simulator, "chances", ()))
-    if len(chances) != len(simulator.legal) or not math.isclose(sum(chances), 1, abs_tol=1e-6):
-        raise RuleBroken(
-            "illegal",
-            "where chance moves, its simulator needs `chances`: a probability for each outcome in"
-            " `legal`, adding up to 1",
-        )
-    for outcome in simulator.legal:
+    for outcome, _ in outcomes_of(simulator):
         yield from _outcomes(simulator.after(outcome))
 
 
@@ -77,12 +85,13 @@ def _of_simulator(simulator: Any) -> dict[str, object]:
     return {"seat": simulator.seat, "scores": scores, "legal": sorted(map(repr, simulator.legal))}
 
 
-def _of_episode(episode: LiveEpisode) -> dict[str, object]:
+def _of_episode(episode: LiveEpisode, seen: bool = False) -> dict[str, object]:
     if episode.over():
         return {"ended": True, "scores": episode.scores()}
     seat = episode.to_act()[0]
-    legal = episode.observe(seat).legal
-    return {"seat": seat, "scores": episode.scores(), "legal": sorted(map(repr, legal))}
+    observation = episode.observe(seat)
+    own = {"seat": seat, "scores": episode.scores(), "legal": sorted(map(repr, observation.legal))}
+    return own | ({"seen": describe(observation)[:200]} if seen else {})
 
 
 def _plain(action: Any) -> Any:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
+from arena.checks.fair_luck import CRUDE_MODEL, FairLuck
 from arena.checks.practice import Practice
 from arena.checks.rehearse import Rehearse, Rehearsed
 from arena.design.formats import Seating
@@ -18,13 +19,15 @@ from arena.play.games import ADJUSTED, CORE_METRICS
 from arena.play.luck import AskIfExact
 from arena.play.records import NO_CAP, Limits, Luck, Record
 from arena.plugin.budget import add_charges
+from arena.specs.resolve import Resolver
 from arena.workers.dispatch import Workers
 
 UNSEEN_FILES = (
     'If it reads a file that Arena cannot see, list it: files=["weights.npy"]. If it is random, '
     "draw from the seat given to reset(), or declare deterministic = False."
 )
-_MOVES_FOR_LUCK = 3
+_MOVES_FOR_LUCK = 6
+_SECONDS_FOR_A_SIMULATOR = 1.0
 _OUTAGE_BEFORE_A_RUN = 20.0  # seconds: a service that is down so long may be a wrong address
 
 
@@ -71,10 +74,19 @@ def try_luck_model(practice: Practice, part: Part) -> None:
         practice.workers, short, _first_seating(part), _one_game(practice, short)
     ):
         if isinstance(result, Fault):
+            advice = " Fix the model, or name another." * (result.kind != "illegal")
             raise InputError(
-                f"Cannot use {part.luck_model.label}: {part.game.label} {result.message}. "
-                "Fix the model, or name another."
+                f"Cannot use {part.luck_model.label}: {part.game.label} {result.message}.{advice}"
             )
+
+
+def try_simulator(practice: Practice, part: Part, resolver: Resolver) -> None:
+    """One that misstates its chance would bias every score. A revision vouches for it."""
+    game = part.game
+    if part.luck_model and game.luck != "own" and not game.recipe.revised:
+        task = FairLuck.of(resolver, game, CRUDE_MODEL, _SECONDS_FOR_A_SIMULATOR)
+        if isinstance(result := practice.workers.run([task])[0], Fault):
+            raise InputError(f"Cannot measure luck: {game.label} {result.message}.")
 
 
 def is_luck_exact(practice: Practice, part: Part) -> bool:

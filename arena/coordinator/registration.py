@@ -19,6 +19,7 @@ from arena.checks.trials import (
     try_luck_model,
     try_reference_speed,
     try_services,
+    try_simulator,
 )
 from arena.coordinator.lineups import LineupChoice
 from arena.coordinator.proposal import Proposal
@@ -194,6 +195,7 @@ class Registrar:
             part = replace(part, policies=policies)
             if parent is None:
                 try_services(practice, part, self.loader.store.runs.has_played)
+                try_simulator(practice, part, self.loader.resolver)
                 try_luck_model(practice, part)
             part = replace(part, luck_is_exact=is_luck_exact(practice, part))
             try_reference_speed(practice, part)

@@ -28,7 +28,7 @@ from arena.store.documents import to_json
 
 About = Literal["policies", "methods", "mixed"]
 
-_ROUNDING = 1e-7
+ROUNDING = 1e-7  # by which exact scores may differ
 
 
 class Participants(Struct, frozen=True, kw_only=True, dict=True):
@@ -94,9 +94,9 @@ class Participants(Struct, frozen=True, kw_only=True, dict=True):
 
     @property
     def adjusted_range(self) -> tuple[float, float] | None:
-        """Before it is widened to hold those seen. Exact scores differ only by rounding."""
+        """Before it is widened to hold those seen."""
         if self.luck_is_exact:
-            return -_ROUNDING, _ROUNDING
+            return -ROUNDING, ROUNDING
         return self.known_range  # The worst game may have had no luck that could be measured.
 
     @property

@@ -35,7 +35,7 @@ class Refusal(Enum):
     NO_LUCK = (
         "Arena cannot measure luck in a game that does not list its chance events, or has a fixed"
         " list of openings; nor in one with no chance, unless a side states its probabilities.",
-        "Leave out the --luck options.",
+        "Leave out the --luck options, or give its episodes a method simulator().",
     )
     FORESEEN_LUCK = (
         "What a policy that reads hidden state foresees is not luck, so its adjusted score would"

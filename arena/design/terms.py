@@ -53,6 +53,7 @@ def limits_for(participants: Participants, asked: Options) -> Limits:
         bad_answers_only=only_answers,
         retries=int(asked.retries or 0),
         late_score=None if late == own_worst else late,
+        rival_score=_rival_score(participants) if clock or forfeits else None,
         stand_in=game.seats > 2 and game.has_moves and bool(clock or forfeits),
         # A roster's speed holds for those of its tests that are timed.
         reference_speed=float(asked.reference_speed)
@@ -111,6 +112,13 @@ def _worst_score(participants: Participants) -> float:
     if participants.known_range is None:
         raise Refused(Refusal.NO_WORST_SCORE, participants.game.label)
     return 0.0 if participants.game.scoring == "outcome" else participants.known_range[0]
+
+
+def _rival_score(participants: Participants) -> float | None:
+    """With only the points that it had, a rival could be left worse off than by any play."""
+    game, known = participants.game, participants.known_range
+    is_duel = game.seats == 2 and game.scoring == "points" and game.constant_sum
+    return known[1] if is_duel and known else None
 
 
 def sprt_for(design: Design, asked: Options) -> Sprt | None:

@@ -9,7 +9,9 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 from msgspec import Struct
 
+from arena.judging.blocks import Blocks
 from arena.judging.outcomes import MeetingOutcomes
+from arena.play.games import ADJUSTED
 from arena.stats.bounds import Sample
 from arena.stats.cycles import significant_cycles
 
@@ -30,6 +32,11 @@ class CrossResult(Struct, frozen=True, kw_only=True, gc=False):
     other_losses: int | None = None
 
 
+def _scores(blocks: Blocks) -> Sample:
+    """Those that a ranking goes by."""
+    return blocks[ADJUSTED if ADJUSTED in blocks.metrics else "score"]
+
+
 def cross_table(meetings: Sequence[MeetingOutcomes]) -> Iterator[CrossResult]:
     for meeting in (each for each in meetings if len(each.blocks) == 2 and each.counted.any()):
         (id, own), (other_id, other) = (
@@ -38,8 +45,8 @@ def cross_table(meetings: Sequence[MeetingOutcomes]) -> Iterator[CrossResult]:
         yield CrossResult(
             id=id,
             other_id=other_id,
-            mean_score=float(own["score"].mean()),
-            other_mean_score=float(other["score"].mean()),
+            mean_score=float(_scores(own).mean()),
+            other_mean_score=float(_scores(other).mean()),
             **own.results(),
             **{f"other_{name}": count for name, count in other.results().items()},
         )
@@ -56,7 +63,7 @@ class Opponents:
         for meeting in meetings:
             if meeting.played.all() and all(id in ranked for id in meeting.blocks):
                 for id, other in itertools.permutations(meeting.blocks, 2):
-                    parts[id, other].append(meeting.blocks[id]["score"])
+                    parts[id, other].append(_scores(meeting.blocks[id]))
         # On each seed: the first side's mean score at the tables that it shared with the second.
         self._scores = {pair: sum(each[1:], each[0]) / len(each) for pair, each in parts.items()}
 

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from arena.design.model import ROUNDING
 from arena.gates.expressions import Bound, Measure, Term, value_of
 from arena.gates.gate import Assumed, Gate, GateResult
 from arena.judging.bounding import bound_of
@@ -21,7 +22,7 @@ from arena.stats.bounds import Sample
 from arena.stats.level import Level
 from arena.stats.objectives import MeanBound
 from arena.stats.ranking import Ranking
-from arena.stats.rare import Range, difference_range, stand_in_range
+from arena.stats.rare import Range, difference_range, extremes, stand_in_range
 from arena.stats.resampling import margin, resampled
 from arena.stats.ties import is_mostly_tied
 from arena.stats.unseen import reweighed
@@ -60,6 +61,9 @@ class BySeeds:
         return assumed_range(self._part, metric, *samples)
 
     def limits(self, side: str, metric: str) -> Range:
+        if metric == ADJUSTED and self._part.luck_is_exact:
+            low, high = extremes(self.sample_of(side, metric))
+            return low - ROUNDING, high + ROUNDING
         limits = self.assumed(metric).range
         return difference_range(limits) if side == "delta" else limits
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from arena.hosts.pulse import WAITS
@@ -12,6 +12,7 @@ from arena.play.simulators import is_comparable
 from arena.plugin.budget import Budget, Seat
 
 _MOST_KEPT = 50_000
+_ROUNDING = 1e-6
 
 
 class Chooser:
@@ -61,12 +62,23 @@ class Asked(Chooser):
             return self.chances(position)
         return UNIFORM.chances(position)
 
+    def is_steady(self, turns: Sequence[Any], seat: Seat) -> bool:
+        """Whether its answers in a game's own order, and with its own stream, are the ones kept."""
+        kept = [dict(self.chances(each)) for each in turns]
+        self._seat = None
+        if reset := getattr(self._policy, "reset", None):
+            reset(seat)
+        for position, old in zip(turns, kept, strict=True):
+            new = dict(chances_of(self._policy.probabilities(position.observe()), position.legal))
+            if any(abs(old.get(it, 0) - new.get(it, 0)) > _ROUNDING for it in old | new):
+                return False
+        return True
+
     def _ask(self, position: Any) -> Chances:
         policy, states = self._policy, getattr(self._policy, "probabilities", None)
         self._pulse[WAITS] += 1
-        if (reset := getattr(policy, "reset", None)) and not (
-            states and self._seat == position.seat
-        ):
+        is_seated = states and self._seat == position.seat
+        if not is_seated and (reset := getattr(policy, "reset", None)):
             reset(self._seat_for(position.seat))
         self._seat, seen = position.seat, position.observe()
         given = states(seen) if states else {policy.act(seen, Budget()): 1}

@@ -167,10 +167,12 @@ class LiveEpisode:
             scores = self.final_scores()
         elif at_fault:
             scores = self.scores_after_loss(at_fault[0], worst)
-        elif len(late) == 1:
+        elif len(late) == 1 and limits.rival_score is None:
             return "time", self.scores_after_time(late[0], late_score)
         else:
             scores = self.scores_after_loss(late[0], late_score)
+        if limits.rival_score is not None:
+            scores = [limits.rival_score] * 2
         for seat in late:
             scores[seat] = late_score
         for seat in at_fault:

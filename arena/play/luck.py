@@ -14,6 +14,7 @@ from arena.hosts.faults import CannotCross, RuleBroken
 from arena.hosts.pulse import BEAT, GAME, MOVE, SEED
 from arena.play.component_cache import ComponentCache
 from arena.play.records import Limits, Luck, Record
+from arena.plugin.tracebacks import users_traceback
 from arena.specs.entries import GameEntry
 from arena.specs.recipe import Recipe
 
@@ -71,8 +72,9 @@ class LuckMeter:
         except Exception as error:
             self._pulse[SEED], self._pulse[BEAT] = record.seed, MOVE + GAME
             cause = f"{type(error).__name__}: {error}"
+            trace = "".join(users_traceback(error).format())
             raise RuleBroken(
-                "crash", f"could not measure luck with this luck model: {cause}"
+                "crash", f"could not measure luck with this luck model: {cause}", trace
             ) from None
         if not all(map(math.isfinite, points)):
             luck = ", ".join(map(str, points))

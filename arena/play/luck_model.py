@@ -45,7 +45,7 @@ class LuckModel:
             self.evaluated = Evaluated(model.component, game, hidden, self.usual_start)
 
     def asked(self) -> Asked:
-        return Asked(self._pulse, self._seat)
+        return Asked(self._pulse, self.seat)
 
     @functools.cached_property
     def has_small_tree(self) -> bool:
@@ -73,9 +73,10 @@ class LuckModel:
     def _beat(self) -> None:
         self._pulse[WAITS] += 1
 
-    def _seat(self, index: int) -> Seat:
+    def seat(self, index: int, stream: int = 0) -> Seat:
         scoring = "outcome" if self.game.by_outcome else "points"
-        return Seat(index=index, rules=self._rules, scoring=scoring, seats=self.game.seats)
+        seats, rules = self.game.seats, self._rules
+        return Seat(index=index, stream=stream, rules=rules, scoring=scoring, seats=seats)
 
 
 def steps_under(limits: Limits) -> int:

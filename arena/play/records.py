@@ -28,6 +28,7 @@ class Limits(Struct, frozen=True, omit_defaults=True):
     forfeit: float | None = None  # the score of a seat at fault; without one, a fault is no score
     retries: int = 0
     late_score: float | None = None  # of a seat whose clock runs out, if not the game's lowest
+    rival_score: float | None = None  # of the other seat then, in a constant-sum game of two
     stand_in: bool = False  # whether random play finishes the game for a seat that is out of it
     reference_speed: float | None = None  # in work a second, by which machines scale the time
     bad_answers_only: bool = False  # whether other faults stand, although there is a `forfeit`

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from typing import Any
@@ -34,6 +35,7 @@ from arena.plugin.budget import stream_of
 
 _MOST_OUTCOMES, _SAMPLED_OUTCOMES = 64, 32
 _MOST_KEPT = 50_000
+_GAMES_ASKED_AGAIN = 32
 _FIGURES = 12  # so that what is only rounding is no luck at all
 Expectation = tuple[Scores, int] | None  # with the effort that it took; None if there is no luck
 
@@ -43,6 +45,7 @@ class SimulatedLuck:
 
     def __init__(self, model: LuckModel, sides: Sequence[Built | None]) -> None:
         self._model, self._root, self._kept = model, model.root, dict[object, Expectation]()
+        self._games = 0
         self._sides = [it and (UNIFORM if it.recipe.bundled else model.asked()) for it in sides]
 
     def take_up(self, sides: Sequence[Built | None]) -> None:
@@ -56,6 +59,7 @@ class SimulatedLuck:
         streams = [Random(stream_of(record.seed, seat)) for seat in range(len(self._sides))]
         # A stand-in makes the rest of the moves of a seat that is out.
         left = [it.turns - (it.forfeit in BAD_ANSWERS) for it in record.seats]
+        turns: dict[int, list[Any]] = defaultdict(list)
         with contextlib.closing(self._model.game.start(record.seed)) as episode:
             here = simulator_of(episode)
             valuer = self._valuer_for(self._root or here)
@@ -66,14 +70,22 @@ class SimulatedLuck:
                 for seat in (it for it in actions if self._sides[it] and left[it] > 0):
                     left[seat] -= 1
                     actions[seat] = _Drawn(actions[seat], streams[seat].random())
+                for position in self._drawn_at(here, actions):
+                    turns[position.seat].append(position)
                 episode.replay(move)
                 yield self._luck(valuer, here, actions, here := simulator_of(episode), random)
+        self._games += 1
+        for seat, own in turns.items() if self._games <= _GAMES_ASKED_AGAIN else ():
+            chooser, stream = self._sides[seat], stream_of(record.seed, seat)
+            if isinstance(chooser, Asked) and not chooser.is_steady(
+                own, self._model.seat(seat, stream)
+            ):
+                raise _unsteady(seat)
 
     def _luck(
         self, valuer: Valuer, before: Any, actions: Mapping[int, Any], after: Any, random: Random
     ) -> Scores:
         key, fixed = None, {at: it for at, it in actions.items() if not isinstance(it, _Drawn)}
-        self._check_draws(before, actions)
         if valuer is self._whole_tree and is_comparable(before):
             key = before, repr(fixed)
         if key is None or key not in self._kept:
@@ -124,18 +136,15 @@ class SimulatedLuck:
             branches = [(w * p, it.after(action)) for w, it in branches for action, p in chances]
         return branches
 
-    def _check_draws(self, position: Any, actions: Mapping[int, Any]) -> None:
-        """Probabilities that have changed since the game would bias its luck."""
+    def _drawn_at(self, position: Any, actions: Mapping[int, Any]) -> Iterator[Any]:
+        """Where Arena drew a policy's action in this move. Each draw must come out as it did."""
         for turn in range(len(actions)):
             own, chooser = actions[position.seat], self._sides[position.seat]
             action = as_offered(own.action if isinstance(own, _Drawn) else own, position)
-            is_asked = isinstance(own, _Drawn) and isinstance(chooser, Asked)
-            if is_asked and chooser and drawn(chooser.chances(position), own.point) != action:
-                raise RuleBroken(
-                    "illegal",
-                    f"cannot measure luck, since the probabilities of seat {position.seat} now give"
-                    " another move than it played. They must depend on the observation alone",
-                )
+            if isinstance(own, _Drawn) and isinstance(chooser, Asked):
+                if drawn(chooser.chances(position), own.point) != action:
+                    raise _unsteady(position.seat)
+                yield position
             position = position.after(action) if turn + 1 < len(actions) else position
 
     def _valuer_for(self, start: Any) -> Valuer:
@@ -183,3 +192,12 @@ def _outcomes(valuer: Valuer, before: Any, branches: list[Branch], random: Rando
 def _mean_value(valuer: Valuer, places: list[Branch], effort: int) -> Scores:
     weights, positions = zip(*places, strict=True)
     return mean_of(weights, valuer.values(positions, effort))
+
+
+def _unsteady(seat: int) -> RuleBroken:
+    return RuleBroken(
+        "illegal",
+        f"cannot measure luck, since the policy in seat {seat} now gives other probabilities than"
+        " it played by. They must depend on the observation alone; and a simulator's observe() and"
+        " knowledge() must tell apart all that the episode shows",
+    )

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
+from arena.hosts.faults import RuleBroken
+from arena.hosts.stated import drawn
 from arena.play.episode import LiveEpisode, LiveGame
 from arena.specs.entries import LuckSource
 
@@ -54,6 +56,18 @@ def is_chance(position: Any) -> bool:
     return position.end is None and position.seat is None
 
 
+def outcomes_of(position: Any) -> list[tuple[Any, float]]:
+    """Those that chance may choose, with their probabilities."""
+    legal, chances = position.legal, getattr(position, "chances", ())
+    if isinstance(chances, Mapping) or len(chances) != len(legal) or abs(sum(chances) - 1) > 1e-4:
+        raise RuleBroken(
+            "illegal",
+            f"has a simulator whose `chances` are {chances!r:.80}. Where chance moves, give a list"
+            " with a probability for each outcome in `legal`, adding up to 1",
+        )
+    return [(it, float(chance)) for it, chance in zip(legal, chances, strict=True) if chance]
+
+
 def is_comparable(position: Any) -> bool:
     """Whether what is known of it can be kept for an equal one."""
     with contextlib.suppress(TypeError):
@@ -69,11 +83,10 @@ def settled(branches: Sequence[Branch], most: int) -> list[Branch] | None:
         if not is_chance(position):
             done.append((weight, position))
             continue
-        outcomes = position.legal
+        outcomes = outcomes_of(position)
         if len(done) + len(waiting) + len(outcomes) > most:
             return None
-        pairs = zip(outcomes, position.chances, strict=True)
-        waiting += [(weight * chance, position.after(it)) for it, chance in pairs if chance]
+        waiting += [(weight * chance, position.after(it)) for it, chance in outcomes]
     return done if len(done) <= most else None
 
 
@@ -82,7 +95,7 @@ def sampled(position: Any, count: int, random: Random) -> list[Branch]:
 
     def one(position: Any) -> Any:
         while is_chance(position):
-            position = position.after(random.choices(position.legal, position.chances)[0])
+            position = position.after(drawn(outcomes_of(position), random.random()))
         return position
 
     return [(1 / count, one(position)) for _ in range(count)]

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 from arena.hosts.stated import Chances, drawn
 from arena.play.choosers import UNIFORM, Chooser
 from arena.play.episode import LiveGame
-from arena.play.simulators import is_comparable
+from arena.play.simulators import is_comparable, outcomes_of
 
 Scores = Sequence[float]
 _DEEPEST = 64
@@ -137,6 +137,8 @@ class Evaluated:
     def _scores(self, position: Any, value: Any) -> Scores:
         seats, value = self._game.seats, value.tolist() if hasattr(value, "tolist") else value
         by_seat = isinstance(value, list | tuple)
+        if not (by_seat or hasattr(value, "__float__")):
+            raise TypeError(f"it gave the value {value!r:.80}, which is no number")
         if self._game.by_outcome and by_seat:
             return [_chance_to_win(each, seats) for each in value]
         if by_seat:
@@ -156,8 +158,7 @@ def _chance_to_win(value: float, seats: int) -> float:
 
 def chances_in(position: Any, choosers: Sequence[Chooser]) -> Chances:
     if position.seat is None:
-        pairs = zip(position.legal, position.chances, strict=True)
-        return [(outcome, float(chance)) for outcome, chance in pairs if chance]
+        return outcomes_of(position)
     chooser: Chooser = choosers[position.seat]
     return chooser.guess(position)
 
@@ -170,8 +171,7 @@ def _played_out(
     while position.end is None and events + choices < longest:
         if (seat := position.seat) is None:
             events += 1
-            pairs = list(zip(position.legal, position.chances, strict=True))
-            action = drawn(pairs, _points(count, -events)[rollout])
+            action = drawn(outcomes_of(position), _points(count, -events)[rollout])
         else:
             choices += 1
             point = _points(count, choices)[rollout]

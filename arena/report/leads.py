@@ -191,6 +191,7 @@ def pooled_finding(summary: ComparisonSummary, table: Standings) -> str:
         judged += ", and every other gate holds" * (test.passed and len(summary.gates) > 1)
     ranges = (each for gate in summary.gates for each in gate.assumed.items())
     found = f"has a mean {score} of {values[candidate]} against {values[baseline]} for {baseline}"
+    found += ", with luck taken out" * bool(table.setting.luck_model)
     mishaps = "".join(_mishaps(row, row.games) for row in table.policies).removesuffix(".")
     return f"{found}{judged}{_assuming(summary.verdict, ranges)}{'.' * bool(mishaps)}{mishaps}"
 

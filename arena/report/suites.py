@@ -11,6 +11,7 @@ from arena.report.charges import charge_grids
 from arena.report.document import Block, Facts, Grid, Heading, Line, number, span
 from arena.report.glossary import TERMS
 from arena.report.match import (
+    ADJUSTED_WORDS,
     failure_blocks,
     games_text,
     gates_grid,
@@ -107,6 +108,8 @@ def suite_grids(table: Standings, suite: Suite) -> Iterator[Grid]:
 
     title = "normalised score (95%)" if suite.normalised else "score (95%)"
     rows = [row(AGGREGATE_NAMES[name], each) for name, each in suite.aggregates.items()]
+    if table.setting.luck_model:
+        rows[0][0] += f", {ADJUSTED_WORDS}"
     if len(suite.games) == 1 and all(each.members == 1 for each in table.ranked):
         rows = rows[:1]  # One mean is its own median.
     yield Grid([title, *labels.values()], rows, align)

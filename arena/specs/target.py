@@ -13,7 +13,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arena.errors import InputError
+from arena.errors import InputError, MissingMethod
 from arena.plugin.registry import Kind
 from arena.specs import sources
 from arena.specs.recipe import Files
@@ -90,7 +90,7 @@ def _only_game(path: Path) -> str:
             f"{path} has several games: {', '.join(found)}. Name one, as in {path.name}:{found[0]}."
         )
     if not found:
-        raise InputError(
+        raise MissingMethod(
             f"{path} has no game in it. Write a class with a method start(seed) that returns an"
             f" episode, or name one that it imports, as in {path.name}:Game."
         )
@@ -112,7 +112,7 @@ def _only_player(path: Path) -> str:
     if len(found) == 1:
         return found[0]
     problem = f"several classes that could play: {', '.join(found)}" if found else "no act()"
-    raise InputError(
+    raise (InputError if _classes_with(method, classes) else MissingMethod)(
         f"{path} has {problem}. Name what plays, as in {path.name}:{found[0] if found else 'Bot'}."
     )
 

@@ -36,6 +36,13 @@ def test_stated_choices_give_the_exact_difference_and_others_a_fair_one(sql):
     """A raise with a high card gains 1/4 a game, and a difference counts that for both sides."""
     exact = arena.match(states(1), states(0.5), seeds=range(10), **LUCK)
     assert (exact.adjusted_delta.mean, exact.adjusted_delta.sd) == pytest.approx((0.25, 0))
+    for gate in (
+        "lower(delta.adjusted_score) > 0.2499",
+        "upper(baseline.adjusted_score) < -0.1249",
+    ):
+        assert (
+            arena.match(states(1), states(0.5), seeds=range(10), gates=gate, **LUCK).gates[0].passed
+        )
     fair = arena.match("sharp.py", "never.py", seeds=range(400), **LUCK)
     assert fair.adjusted_delta.lower < 0.5 < fair.adjusted_delta.upper
     assert fair.adjusted_delta.assumed.source == "game"
@@ -62,12 +69,49 @@ def test_misstated_probabilities_are_a_fault(write, given, words):
     assert result.verdict == "invalid" and words in result.failures[0].message
 
 
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("choices(CARDS, k=2)", "choices(CARDS, [1, 1, 1, 3], k=1) + [0]", "mean luck of"),
+        ("(0.25, 0.25, 0.25, 0.25)", "(1, 1, 1, 1)", "adding up to 1"),
+        ("return Table()", "return Table((9,))", "root_simulator.* cannot reach"),
+    ],
+)
+def test_a_simulator_that_is_not_the_game_is_refused_before_play(write, home, right, wrong, words):
+    write("game.py", SOURCE.replace(right, wrong))
+    with pytest.raises(arena.InputError, match=words):
+        arena.match("sharp.py", "never.py", cohort="validation:20", **LUCK)
+    assert not (home / "arena.db").exists()
+
+
 @pytest.mark.slow
-def test_a_check_fails_chances_that_the_episodes_do_not_draw(write):
+def test_a_check_finds_a_game_in_its_file_and_tests_its_luck(write):
     write("loaded.py", SOURCE.replace("choices(CARDS, k=2)", "choices(CARDS, k=1) + [0]"))
-    for file, status in (("game.py", "ok"), ("loaded.py", "failed")):
-        checks = arena.check(f"{file}:HighCard", kind="game").checks
-        assert [each.status for each in checks if each.check == "luck"] == [status]
+    for spec, luck in (("game.py", "ok"), ("loaded.py:HighCard", "failed")):
+        found = {each.check: each.status for each in arena.check(spec).checks}
+        assert (found["simulator"], found["luck"]) == ("ok", luck)
+
+
+def test_probabilities_that_differ_a_little_from_game_to_game_are_refused(write):
+    source = """
+        class Bot:
+            def reset(self, seat):
+                self.raises = 0.5 + seat.random.random() / 10_000
+
+            def probabilities(self, seen):
+                return {0: 1 - self.raises, 1: self.raises}
+    """
+    with pytest.raises(arena.InputError, match="observation alone"):
+        arena.match(str(write("moody.py", source)), "random", **LUCK)
+
+
+def test_a_crash_never_beats_playing_on(write):
+    write("quits.py", "def act(seen): return seen.card // seen.card")
+    write("plays.py", "def act(seen): return 1")
+    result = arena.match("quits.py", "plays.py", game=GAME, seeds=range(40), on_fault="forfeit")
+    assert result.candidate.forfeits and result.delta.wins == 0 < result.delta.losses
+    assert {sum(it["score"] for it in row["seats"]) for row in arena.export()} == {0}
+    assert arena.verify().passed
 
 
 @pytest.mark.slow

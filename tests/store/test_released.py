@@ -54,7 +54,7 @@ def released_defaults(monkeypatch):
 
 
 def with_no_stand_in(*asked):
-    return replace(limits_for(*asked), stand_in=False)
+    return replace(limits_for(*asked), stand_in=False, rival_score=None)
 
 
 def unfitted(command, *sides, **options):
