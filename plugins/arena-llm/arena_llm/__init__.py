@@ -45,7 +45,8 @@ def _llm(
     given = {"temperature": temperature, "max_tokens": max_tokens}
     fields = {name: each for name, each in given.items() if each is not None} | (settings or {})
     service = Service(model, base_url, key_variable, fields, Prices.of(prices))
-    return LanguageModel(service, Prompts(prompt, system), parser and parser.load(), further_tries)
+    parse = parser.load() if parser else None
+    return LanguageModel(service, Prompts(prompt, system), parse, further_tries)
 
 
 @arena.hookimpl

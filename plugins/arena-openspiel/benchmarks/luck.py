@@ -78,7 +78,7 @@ def timed_match(*sides: str, **options: Any) -> tuple[Any, float]:
 def variance() -> None:
     leduc, three = "leduc_poker", "kuhn_poker(players=3)"
     best = solved(leduc, 300)
-    cases = [
+    cases: list[tuple[str, str, int, str, str]] = [
         ("CFR+ 300 and 30", leduc, 20_000, best, solved(leduc, 30)),
         ("CFR+ 300 and random", leduc, 20_000, best, "random"),
         ("CFR+ 300 and a silent caller", leduc, 20_000, best, player("caller")),

@@ -47,13 +47,13 @@ def zoo_run_of(model: Path) -> ZooRun | None:
     folder = own[0].parent
     config, flags = _read(folder / "config.yml"), _read(folder / "args.yml")
     frames = config.get("frame_stack") or 1
-    for name, own in _wrappers(config.get("vec_env_wrapper") or []):
-        if not (name.endswith(".VecFrameStack") and set(own) == {"n_stack"} and frames == 1):
+    for name, args in _wrappers(config.get("vec_env_wrapper") or []):
+        if not (name.endswith(".VecFrameStack") and set(args) == {"n_stack"} and frames == 1):
             raise arena.InputError(
                 f"RL Zoo trained {model.name} under {name}, which Arena cannot apply. Move it out"
                 " of its run's folder with its statistics, and give the game equal wrappers=[...]."
             )
-        frames = own["n_stack"]
+        frames = args["n_stack"]
     return ZooRun(
         statistics=folder / "vecnormalize.pkl" if config.get("normalize") else None,
         frame_stack=frames,
