@@ -49,7 +49,11 @@ class Procedure:
 
     def ranked(self) -> list[Run]:
         """The runs that stand for it on a leaderboard."""
-        return [self.run]
+        run = self.run
+        if run.design.score_sources and not run.design.pooled and run.row.parent:
+            # One game's members are ranked seed by seed, and imported scores may have no seeds.
+            return [Run.load(run.store, run.store.runs.get(run.row.parent))]
+        return [run]
 
 
 class Stepwise(Procedure):

@@ -139,3 +139,13 @@ def test_a_name_changes_no_bound_and_a_score_outside_the_range_is_refused(write)
     assert bounds("aaaaa") == bounds("zzzzz")
     with pytest.raises(arena.InputError, match="has the score 7 in s\\.csv, but scores"):
         arena.import_scores("s.csv", score_range=(0, 6))
+
+
+def test_every_stage_with_imported_scores_can_be_shown(write):
+    rows = [("paper", member, member + score) for member in (1, 2) for score in (0, 2)]
+    arena.import_scores(write("s.csv", table("side,member,score", rows)))
+    arena.match("bid", "paper", game="dice", seeds=range(8))
+    stages = [arena.show(it.run) for it in arena.runs(generations=True).runs if it.parent]
+    means = [{it.label: it.value for it in each.standings.policies} for each in stages]
+    assert [(it["paper"], len(it)) for it in means] == [(2.5, 1), (2.5, 2)]
+    assert all("paper" in arena.leaderboard(it.run, format="html").text for it in stages)

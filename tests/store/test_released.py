@@ -137,7 +137,7 @@ def assert_kept(released, today, path=""):
         assert today == (pytest.approx(released) if isinstance(released, float) else released), path
 
 
-@pytest.mark.parametrize("release", [1, 2])
+@pytest.mark.parametrize("release", [1, 2, 3])
 def test_names_arguments_flags_and_keys_are_kept(release, cli):
     released = json.loads((RELEASED / f"surface-{release}.json").read_text())
     released["names"].get("arena.revision", {}).pop("only_with", None)  # as the changelog says
@@ -307,3 +307,17 @@ def test_every_run_of_a_released_store_can_be_bundled(name):
             own = Path(line.run, "arena.db")
             assert arena.verify(db=own).problems == []
             assert list(arena.export(line.run, db=own)) == list(arena.export(line.run))
+
+
+def test_the_third_release_s_project_reads_alike_and_its_commands_play_nothing(write, sql, cli):
+    restore("format-3")
+    script = runpy.run_path(RELEASED / "third.py")
+    for name, text in script["FILES"].items():
+        write(name, text)
+    released = json.loads((RELEASED / "format-3.json").read_text())
+    assert_kept(released, json.loads(json.dumps(SURFACE["results"](cli.json))))
+    stored = sql("SELECT name FROM runs"), sql("SELECT count(*) FROM games")
+    assert all(command().verdict for command in script["COMMANDS"].values())
+    assert (sql("SELECT name FROM runs"), sql("SELECT count(*) FROM games")) == stored
+    assert arena.verify(sample=1).passed
+    assert "bid(level=2) vs bid" in cli("queue").stdout

@@ -77,7 +77,7 @@ def timed_match(*sides: str, **options: Any) -> tuple[Any, float]:
 
 def variance() -> None:
     leduc, three = "leduc_poker", "kuhn_poker(players=3)"
-    best = solved(leduc, 300)
+    best, twenty = solved(leduc, 300), player("holds", at=20)
     cases: list[tuple[str, str, int, str, str]] = [
         ("CFR+ 300 and 30", leduc, 20_000, best, solved(leduc, 30)),
         ("CFR+ 300 and random", leduc, 20_000, best, "random"),
@@ -85,8 +85,8 @@ def variance() -> None:
         ("The same, both silent", leduc, 20_000, solved(leduc, 300, "Silent"), player("caller")),
         ("CFR+ 100 and 10", three, 5_000, solved(three, 100), solved(three, 10)),
         ("CFR+ 100 and random", three, 5_000, solved(three, 100), "random"),
-        ("Hold at 20 and 10", "pig(winscore=50)", 1000, *(player("holds", at=n) for n in (20, 10))),
-        ("Hold at 20 and random", "pig(winscore=50)", 1000, player("holds", at=20), "random"),
+        ("Hold at 20 and 10", "pig(winscore=50)", 1000, twenty, player("holds", at=10)),
+        ("Hold at 20 and random", "pig(winscore=50)", 1000, twenty, "random"),
         ("First move and random", "backgammon", 300, player("first"), "random"),
     ]
     for title, game, seeds, *sides in cases:

@@ -13,7 +13,7 @@ async def act(seen, budget):
     budget.notes = {"reply": "raise"}
     return 1
 """,
-    "scores.csv": "side,game,run,score\npaper,dice,1,0.5\npaper,dice,2,1.5\n",
+    "scores.csv": "side,game,member,score\npaper,dice,1,0.5\npaper,dice,2,1.5\n",
     "series.toml": """\
 game = "dice"
 seeds = "400:4"
