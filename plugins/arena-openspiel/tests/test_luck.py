@@ -317,8 +317,8 @@ def test_probabilities_that_depend_on_the_past_are_caught(write):
                 return {view.legal[-(self.moves > 1)]: 1}
         """,
     )
-    with pytest.raises(arena.InputError, match="observation alone"):
-        arena.match("moody.py", "random", game="openspiel:tic_tac_toe", luck=True)
+    result = arena.match("moody.py", "random", game="openspiel:tic_tac_toe", luck=True)
+    assert result.verdict == "invalid" and "observation alone" in result.failures[0].message
 
 
 @pytest.mark.slow
