@@ -116,8 +116,8 @@ def environment(home, monkeypatch):
 
     def environment(pip):
         venv.create("env")
-        borrowed = home / "borrowed"
-        borrowed.mkdir()
+        borrowed = home / "borrowed/site-packages"  # by which name Arena knows libraries
+        borrowed.mkdir(parents=True)
         for each in Path(sysconfig.get_path("purelib")).iterdir():
             if pip or not each.name.startswith("pip"):
                 (borrowed / each.name).symlink_to(each)

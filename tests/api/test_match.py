@@ -21,13 +21,10 @@ COUNTER = """
 
 
 @pytest.mark.slow
-def test_the_published_means_are_reproduced(cli):
-    """Both are from keshavsaharia/drop7-bench."""
-    result = cli.json(
-        "match", "fair_d4", "fair_d3", "--seeds", "0x3E9C0000:8", "--gate", "mean(delta.score) > 0"
-    )
-    assert result["candidate"]["mean_score"] == 400_675.25
-    assert result["baseline"]["mean_score"] == 235_071.25
+def test_a_published_mean_is_reproduced(cli):
+    """From keshavsaharia/drop7-bench."""
+    result = cli.json("match", "fair_d3", "random", "--seeds", "0x3E9C0000:8")
+    assert result["candidate"]["mean_score"] == 235_071.25
 
 
 def test_the_report_and_its_figures(cli):

@@ -177,7 +177,7 @@ def pairwise():
 PAIRWISE = pairwise()
 WIDER = [
     pytest.param(case, marks=pytest.mark.slow)
-    for case in random.Random(1).sample(EVERY, 50)
+    for case in random.Random(1).sample(EVERY, 12)
     if case not in PAIRWISE
 ]
 

@@ -48,7 +48,7 @@ def test_a_fault_forfeits_its_game_and_no_other(bot, game, kind):
     assert 0 < len(lost) < len(seats) and result.pairs == 8
     assert {(seat["forfeit"], seat["score"]) for seat in lost} == {(kind, -9 if worst else 0)}
     assert (result.candidate.forfeits, result.baseline.forfeits) == (len(lost), 0)
-    assert f"Forfeits candidate {len(lost)}," in " ".join(str(result).split())
+    assert f"Forfeits {result.candidate.label} {len(lost)}," in " ".join(str(result).split())
     assert arena.verify().passed
 
 

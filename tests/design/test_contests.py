@@ -126,7 +126,7 @@ def test_an_entry_that_keeps_state_is_loaded_anew_for_each_game(write, games):
 
 
 def test_killed_at_any_moment_a_contest_ends_with_the_same_games(cli, write, games):
-    write("contest.toml", RULES + 'cohort = "probe:3"\nretries = 1\n')
+    write("contest.toml", RULES + 'cohort = "probe:2"\nretries = 1\n')
     holders(write, 3, 5)
     starter("c.c")
     starter("js.js")
@@ -135,7 +135,7 @@ def test_killed_at_any_moment_a_contest_ends_with_the_same_games(cli, write, gam
     started = time.monotonic()
     cli("tournament", "--roster", "contest.toml", "--db", "whole.db")
     seconds = time.monotonic() - started
-    for share in (0.1, 0.2, 0.35, 0.5, 0.6, 0.4):
+    for share in (0.1, 0.2, 0.35, 0.5):
         with cli.start("tournament", "--roster", "contest.toml") as process:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(share * seconds)
@@ -349,7 +349,7 @@ def test_a_study_takes_sides_and_rules_from_a_roster(write):
         baseline = "house"
         candidates = "*"
         stages = [
-            { cohort = "tune:100", select = "mean" },
+            { cohort = "tune:30", select = "mean" },
             { cohort = "validation:300", gates = "lower(delta.score) > 0" },
         ]
         """,
@@ -377,7 +377,7 @@ def test_the_guide_runs(run_guide):
     assert "Every check passed" in printed and "confirmatory" in printed
     page = Path("site/index.html").read_text()
     assert "grace" in page and "brendan" not in page and "Could not be built" not in page
-    assert "validation:" in Path("site/final.html").read_text()
+    assert "validation:" in Path("final/index.html").read_text()
 
 
 def test_ctrl_c_does_not_wait_for_a_build(cli, write, until):

@@ -80,12 +80,13 @@ def test_a_game_that_keeps_state_is_named_as_the_cause(table, bot):
         arena.match(bot("def Bot(seen): return 1"), "bid", game="table(leak=1)", **QUICK)
 
 
-def test_a_policy_that_is_random_is_found_out_and_its_games_are_not_reused(bot, sql, capfd):
+def test_a_policy_that_is_random_is_found_out_and_its_games_are_reused_unless_fresh(bot, sql, capfd):
     spec = bot("import os\ndef Bot(seen): return os.urandom(1)[0]")
     arena.match(spec, "bid", game="dice", **QUICK)
     assert "does not play the same game twice" in capfd.readouterr().err
     second = arena.match(spec, "bid(level=1)", game="dice", **QUICK)
-    assert (second.reused_games, sql("SELECT count(*) FROM games")) == (0, [(24,)])
+    assert (second.reused_games, sql("SELECT count(*) FROM games")) == (6, [(18,)])
+    assert arena.match(spec, "bid(level=2)", game="dice", fresh=True, **QUICK).reused_games == 0
 
 
 def first_seat(*sides, **options):

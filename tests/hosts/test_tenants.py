@@ -84,7 +84,7 @@ def test_an_entry_runs_only_in_its_turn_unless_it_may_ponder(write, ponder):
     write("bots/slow.py", "import time\ndef act(view):\n    time.sleep(0.1)\n    return 'C'")
     arena.tournament(roster="r.toml", workers=1)
     spun = [it["spun"] for row in arena.export() for it in row["notes"] if it and it["spun"]]
-    assert (sorted(spun)[len(spun) // 2] > 0.03) == ponder
+    assert (sorted(spun)[len(spun) // 2] > 0.005) == ponder
 
 
 @pytest.mark.parametrize("sandbox", ["true", "false"])

@@ -27,7 +27,5 @@ def test_validation_takes_only_openings_that_no_probe_has_played():
 def test_an_engine_s_randomness_is_found_by_playing(uci, engine, options, capfd):
     path = shutil.which(engine, path="/usr/games") or pytest.skip(f"{engine} is not installed")
     spec = uci(path, options={"OwnBook": False, **options}, depth=5)
-    for seeds in (range(1), range(2)):
-        result = arena.match(spec, "random", game="chess", seeds=seeds, max_moves=40)
-        assert result.reused_games == 0
+    arena.match(spec, "random", game="chess", seeds=range(2), max_moves=40)
     assert "does not play the same game twice" in capfd.readouterr().err

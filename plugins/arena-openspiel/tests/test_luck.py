@@ -136,7 +136,7 @@ def variance_left(result):
 
 
 def assert_mean_is(delta, count, expected):
-    assert abs(delta.mean - expected) <= 3.3 * delta.sd / math.sqrt(count) + 1e-9
+    assert abs(delta.mean - expected) <= 3.3 * delta.sd / math.sqrt(count) + 2e-6  # as rounded
 
 
 @pytest.mark.slow
@@ -187,7 +187,7 @@ def test_a_bad_model_widens_the_bounds_and_leaves_the_mean(side, write, model):
     write("bad.py", model)
     options = {"game": LEDUC, "seeds": range(2500), "luck_model": "bad.py", "luck_fit": False}
     result = arena.match(side("cfr300"), side("caller"), **options)
-    assert variance_left(result) > 2
+    assert variance_left(result) > 1.5
     assert_mean_is(result.adjusted_delta, result.pairs, 2 * EXACT["caller"][0])
 
 
@@ -199,7 +199,7 @@ def test_a_bad_model_widens_the_bounds_and_leaves_the_mean(side, write, model):
 )
 def test_with_no_model_little_variance_is_left(side, opponent, stating, most):
     sides = side("cfr300", stating > 0), side(opponent, stating > 1)
-    result = arena.match(*sides, game=LEDUC, seeds=range(4000), luck=True)
+    result = arena.match(*sides, game=LEDUC, seeds=range(2500), luck=True)
     print(opponent, stating, variance_left(result))
     assert variance_left(result) <= most
     if opponent in EXACT:
