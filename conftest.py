@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import arena
+
 ROOT = Path(__file__).parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -57,3 +59,10 @@ def run_guide(tmp_path):
         return done.stdout
 
     return run_guide
+
+
+@pytest.fixture
+def warm():
+    """One worker for all the runs of a test."""
+    with arena.warm_workers(1):
+        yield

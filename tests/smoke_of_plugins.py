@@ -20,7 +20,7 @@ GAMES = {
     "pettingzoo:classic/rps-v2": ["random", "--field", "self"],
     "textarena:Nim-v0": ["a=first.py", "b=first.py"],
     "kuhn": ["random", "kuhn_bettor"],
-    "referee:python referee.py": ["a=bot:echo a", "b=bot:echo b"],
+    "referee:python referee.py": ["a=bot:python -c 1", "b=bot:python -c 2"],
 }
 
 

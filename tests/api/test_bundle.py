@@ -48,6 +48,7 @@ def files(write):
     write("secret.py", "def act(seen):\n    return 1")
 
 
+@pytest.mark.slow
 def test_a_match_of_files_goes_alone(files, cli, elsewhere, games):
     arena.match("secret.py", "bid", game="dice", cohort="probe:30")
     result = arena.match("code/bot.py", "bid", game="dice", cohort="probe:20")
@@ -69,6 +70,7 @@ def test_a_match_of_files_goes_alone(files, cli, elsewhere, games):
     assert [it.table for it in arena.verify().problems] == ["file"]
 
 
+@pytest.mark.slow
 def test_a_study_with_a_frozen_side(files, write, elsewhere):
     arena.freeze("kept", "secret.py")
     result = arena.run_study(write("s.toml", STUDY))
@@ -77,6 +79,7 @@ def test_a_study_with_a_frozen_side(files, write, elsewhere):
     assert arena.verify(sample=2).passed and arena.show(result.run).winner == result.winner
 
 
+@pytest.mark.slow
 def test_a_bisection_of_commits_and_imported_scores(clone, write, elsewhere):
     clone.bidding(3, 3, 0, 0)
     found = arena.bisect("engine@..main", roster="r.toml")

@@ -27,6 +27,7 @@ def test_a_published_mean_is_reproduced(cli):
     assert result["candidate"]["mean_score"] == 235_071.25
 
 
+@pytest.mark.slow
 def test_the_report_and_its_figures(cli):
     done = cli("match", "fair_d2", "fair_d1")
     assert "new store" in done.stderr

@@ -59,6 +59,7 @@ def test_a_negligible_spread_is_a_warning(bot):
     assert statuses(f"scaled(leaf={spec}, by=100000)")["scale"] == "ok"
 
 
+@pytest.mark.slow
 def test_a_failure_shows_in_the_status_and_in_the_helper(bot, cli):
     spec = bot("def Bot(position): return 9")
     assert cli.json("check", spec, status=1)["passed"] is False

@@ -33,6 +33,7 @@ def test_the_steps_of_a_run_do_not_practise_again(write):
     assert arena.tune(spec, game="dice", generations=3, population=4, games=2).practice_games == 24
 
 
+@pytest.mark.slow
 def test_a_roster_s_side_that_keeps_state_is_loaded_anew_in_a_match_too(write):
     write("bots/leaky.py", LEAKY)
     write("roster.toml", 'game = "dice(noise=0)"\nfolder = "bots"\nseeds = "0:6"')

@@ -175,14 +175,14 @@ def pairwise():
 
 
 PAIRWISE = pairwise()
-WIDER = [
-    pytest.param(case, marks=pytest.mark.slow)
-    for case in random.Random(1).sample(EVERY, 12)
-    if case not in PAIRWISE
+WIDER = [case for case in random.Random(1).sample(EVERY, 12) if case not in PAIRWISE]
+CASES = [
+    pytest.param(case, marks=[pytest.mark.slow] * (case in WIDER or case.cost > 1))
+    for case in PAIRWISE + WIDER
 ]
 
 
-@pytest.mark.parametrize("case", PAIRWISE + WIDER, ids=str)
+@pytest.mark.parametrize("case", CASES, ids=str)
 def test_a_case_is_refused_by_the_list_or_right_in_every_reader(case, install, sql, monkeypatch):
     Path("known.py").write_text(KNOWN)
     install("levels", KNOWN + HOOKS)

@@ -20,6 +20,7 @@ STEADY = """
 """
 
 
+@pytest.mark.slow
 def test_a_machine_scales_its_clocks_to_the_reference_speed(write, cli, monkeypatch):
     write("steady.py", STEADY)
     monkeypatch.setenv("ARENA_MACHINE", "slow one")

@@ -24,6 +24,7 @@ def stored(job):
     return sum(each.count_games() for each in job.run.holders()) if job.run else 0
 
 
+@pytest.mark.slow
 def test_two_runs_share_the_workers_and_cancelling_one_leaves_the_other_whole(games):
     with open_coordinator(Request.of("match", workers=2)) as (loader, coordinator):
         match = start(loader, coordinator, "match", *SLOW[:2], seeds=range(5000))

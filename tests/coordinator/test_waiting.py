@@ -75,6 +75,7 @@ def scores(db=None):
 
 
 @pytest.mark.parametrize("game", ["dice(length=3)", "duel", "auction(seats=4, free=True)"])
+@pytest.mark.slow
 def test_games_are_in_flight_together_and_come_out_as_they_do_alone(paid, game):
     sides, terms = [("a", paid(pause=0.05)), ("b", "bid")], {"game": game, "seeds": range(6)}
     arena.match(*sides, **terms, concurrency=1, db="alone.db")
@@ -110,6 +111,7 @@ def test_an_outage_is_never_a_fault_and_changes_no_result(paid):
     assert not flaky.failures and flaky.candidate.ms_per_move < 100
 
 
+@pytest.mark.slow
 def test_a_service_that_stays_down_stops_a_run_that_can_be_resumed(paid, cli, until):
     words = ("match", "bid", paid(pause=0.1), "--game", "duel", "--cohort", "validation:40")
     words += ("--on-fault", "forfeit", "--timeout", 1, "--concurrency", 4)
@@ -146,6 +148,7 @@ def test_a_policy_that_is_not_async_can_be_unavailable_too_unless_it_is_an_entry
     assert arena.match("late", "bid", roster="r.toml", seeds=range(2)).candidate.forfeits == 4
 
 
+@pytest.mark.slow
 def test_after_a_kill_only_the_replies_in_flight_are_paid_for_again(paid, cli, until):
     words = (
         "match",
@@ -189,6 +192,7 @@ def test_a_spending_limit_is_overrun_by_no_more_than_the_replies_in_flight(paid,
             arena.match(*sides, **LONG, spend_limit=limit)
 
 
+@pytest.mark.slow
 def test_paid_games_are_reused_when_seeds_sides_or_gates_change_but_never_to_confirm(paid):
     a, b, c = (paid(level=each) for each in (1, 2, 3))
     arena.tournament(a, b, c, game="duel", cohort="probe:4")
@@ -208,6 +212,7 @@ def test_a_bad_answer_forfeits_keeps_its_notes_and_is_not_retried(paid, cli):
     assert "reply: GIBBERISH" in cli("replay", "--forfeited").stdout
 
 
+@pytest.mark.slow
 def test_a_crash_of_a_waiting_policy_is_no_score_and_a_retry_goes_on_from_its_moves(
     paid, cli, until
 ):
@@ -222,6 +227,7 @@ def test_a_crash_of_a_waiting_policy_is_no_score_and_a_retry_goes_on_from_its_mo
     assert len(lines("calls")) == 1 + 40
 
 
+@pytest.mark.slow
 def test_a_slow_reply_loses_on_the_clock_and_an_opponent_s_death_stops_no_other_game(paid, write):
     slow = arena.match(paid(pause=1), "bid", game="duel", seeds=range(4), clock="0.2+0")
     assert slow.candidate.time_losses == 8

@@ -73,6 +73,7 @@ def fingerprint(spec):
     return arena.freeze(f"name {zlib.crc32(spec.encode())}", spec).fingerprint
 
 
+@pytest.mark.slow
 def test_short_spellings_are_the_same_policies(write):
     write("bots/a.py", "class Helper: pass\nclass Bot:\n def act(self, seen): return 1")
     write("bots/b.py", "class Bot:\n def act(self, seen): return 0\ndef act(seen): return 2")

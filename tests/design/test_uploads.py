@@ -120,6 +120,7 @@ def test_ordinary_uploads_all_play_in_the_sandbox(write):
     assert {it.component for it in report.checks} == uploads.keys()
 
 
+@pytest.mark.slow
 def test_what_cannot_be_unpacked_has_a_row_in_every_export(write):
     hand_in(
         {

@@ -82,6 +82,7 @@ def test_it_keeps_to_a_work_budget(positions, work):
         assert spent <= work and column in position.legal
 
 
+@pytest.mark.slow
 def test_conformance():
     assert_conforms("afterstate(depth=2)")
     assert_conforms("afterstate(depth=1, leaf=fair, death=-1000000)")

@@ -80,7 +80,9 @@ def test_a_game_that_keeps_state_is_named_as_the_cause(table, bot):
         arena.match(bot("def Bot(seen): return 1"), "bid", game="table(leak=1)", **QUICK)
 
 
-def test_a_policy_that_is_random_is_found_out_and_its_games_are_reused_unless_fresh(bot, sql, capfd):
+def test_a_policy_that_is_random_is_found_out_and_its_games_are_reused_unless_fresh(
+    bot, sql, capfd
+):
     spec = bot("import os\ndef Bot(seen): return os.urandom(1)[0]")
     arena.match(spec, "bid", game="dice", **QUICK)
     assert "does not play the same game twice" in capfd.readouterr().err

@@ -37,6 +37,7 @@ def holders():
 
 
 @pytest.mark.parametrize("word", ["async", ""])
+@pytest.mark.slow
 def test_not_from_the_environment_an_error_a_note_or_a_print(word, write, cli, monkeypatch):
     monkeypatch.setenv("SERVICE_API_KEY", PLAIN)
     write("src/bot.py", CARELESS.format(word).replace("     def", "    def"))

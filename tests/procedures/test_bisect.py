@@ -7,6 +7,7 @@ import arena
 pytestmark = pytest.mark.usefixtures("toys")
 
 
+@pytest.mark.slow
 def test_the_step_is_found_past_broken_commits_confirmed_and_verified(clone, cli, sql):
     clone.bidding(*[2] * 5, None, None, 2, 2, *[0] * 6)
     text = f"engine@{clone.commits[0]}..main"
@@ -34,6 +35,7 @@ def test_with_no_loss_it_names_nothing(clone, cli):
     assert "No step was found" in done.stdout and arena.show().commit is None
 
 
+@pytest.mark.slow
 def test_a_loss_in_a_game_of_two_seats(clone):
     clone.bidding(1, 1, 1, 0, 0, 0, 0)
     assert arena.bisect("engine@..", roster="r.toml", game="duel").commit == clone.commits[3]

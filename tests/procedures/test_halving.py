@@ -62,6 +62,7 @@ def test_a_study_selects_by_halving(toys, write, game, verdict):
         assert result.winner.label == "level=3" and len(result.stages[0].standings.dropped) == 3
 
 
+@pytest.mark.slow
 def test_a_halving_drops_a_side_that_fails_and_a_roster_ranks_it(toys, write):
     write("bots/broken.py", "def act(view): raise ValueError('corrupt')")
     for level in range(4):

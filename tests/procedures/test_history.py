@@ -60,6 +60,7 @@ def test_every_report_row_and_export_has_the_commit_and_its_subject(clone, cli, 
         assert new[:7] in cli(*words).stdout, words
 
 
+@pytest.mark.slow
 def test_the_command_to_resume_names_commits(clone, cli, sql, until):
     clone.bidding(0)
     clone.commit("slow", {"bot.py": "import time\ndef act(_):\n    time.sleep(0.05)\n    return 3"})
@@ -95,6 +96,7 @@ def test_a_history_is_in_order_lists_what_is_broken_and_plays_only_what_is_new(c
     assert not arena.verify().problems
 
 
+@pytest.mark.slow
 def test_versions_that_meet_are_rated_together_each_against_a_few(clone, sql):
     clone.bidding(*(0.25 * step for step in range(12)))
     rows = arena.history("engine", roster="r.toml", game="duel", **FEW).standings.history
@@ -174,6 +176,7 @@ gates = ["lower(improvement(delta.score)) > 0.5"]
 
 
 @pytest.mark.parametrize("per_member", [False, True])
+@pytest.mark.slow
 def test_a_study_chooses_a_step_or_each_run_s_best_and_confirms_it(checkpoints, write, per_member):
     runs = [[1, 9, 5], [1, 6, 8], [1, 7, 6], [1, 8, 3], [1, 5, 7], [1, 6, 4]]
     sides = checkpoints("ppo", runs) + checkpoints("a2c", [[0.1 * it] for it in range(6)])

@@ -67,6 +67,7 @@ def test_pages_of_games_hold_each_game_of_a_filter_once_and_in_order(poker):
             assert keys == sorted(keys)
 
 
+@pytest.mark.slow
 def test_replay_picks_by_one_name_in_any_seat_and_gives_the_cause_and_the_notes(poker, cli):
     rows = list(arena.export())
     for name in ("a", "flaky"):

@@ -80,6 +80,7 @@ def test_nothing_is_read_or_changed_without_the_token_or_from_another_site(serve
     assert not [each for each in files if server.token.encode() in each.read_bytes()]
 
 
+@pytest.mark.slow
 def test_the_public_may_read_results_and_no_log_source_or_unfinished_seed(serve, runs, until):
     server = serve("--public")
     until(lambda: server.line(runs[1])["progress"])

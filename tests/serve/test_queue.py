@@ -27,6 +27,7 @@ def states(cli):
     return {each["run"]: each["state"] for each in cli.json("runs")["runs"]}
 
 
+@pytest.mark.slow
 def test_a_queued_run_plays_what_was_submitted_though_its_files_change(cli, serve, write, games):
     write("bot.py", "def act(seen):\n    return 2")
     words = ("match", "bot.py", "bid", *DICE, "--seeds", "0:40")
@@ -56,6 +57,7 @@ def test_a_policy_that_a_copy_would_change_plays_where_it_lies(cli, serve, write
     assert json.loads(done.stdout)["candidate"]["mean_score"] > 1.5
 
 
+@pytest.mark.slow
 def test_runs_are_steered_from_another_machine_and_bad_input_is_refused_at_once(
     cli, serve, until, monkeypatch, tmp_path_factory
 ):
@@ -89,6 +91,7 @@ def test_runs_are_steered_from_another_machine_and_bad_input_is_refused_at_once(
     assert not list(Path().iterdir())
 
 
+@pytest.mark.slow
 def test_a_run_that_cannot_start_is_shown_with_its_error_and_the_queue_goes_on(cli, serve, write):
     write("bot.py", "def act(seen):\n    return 2")
     broken = cli("submit", "--priority", 5, "match", "bot.py", "bid", *DICE).stdout.strip()
@@ -244,6 +247,7 @@ def test_the_queue_fetches_a_branch_and_follows_it(cli, serve, clone, write, unt
     )
 
 
+@pytest.mark.slow
 def test_a_study_that_is_submitted_again_tests_the_branch_as_it_now_is(
     cli, serve, clone, write, monkeypatch, tmp_path_factory
 ):

@@ -274,6 +274,7 @@ def test_a_moved_project_reads_alike_before_and_after_a_write(project, cli):
         )
 
 
+@pytest.mark.slow
 def test_a_project_s_commands_find_their_runs_and_its_spent_seeds_stay_spent(project, sql):
     commands, runs = project
     contest, _ = commands.pop("roster"), runs.pop("roster")

@@ -112,6 +112,7 @@ def test_with_no_noise_the_dilemma_has_its_textbook_scores(db):
     assert (alone.candidate.mean_score, alone.baseline.mean_score) == (20, 60)
 
 
+@pytest.mark.slow
 def test_head_to_head_favours_the_defector_and_a_field_does_not(db):
     usual, duel = (
         arena.match("defector", "tit_for_tat", seeds=range(500), head_to_head=each, db=db)

@@ -56,6 +56,7 @@ def test_trouble_and_an_outage_change_no_game_and_no_verdict(mock):
     assert {it.kind for it in troubled.failures} == {"illegal"}
 
 
+@pytest.mark.slow
 def test_a_kill_and_a_spending_limit_cost_only_the_replies_in_flight(mock):
     words = ["match", f"m={mock.spec('any')}", "random", "--game", TOE["game"], "--seeds", "0:16"]
     words += ["--concurrency", 6]
@@ -93,6 +94,7 @@ def test_a_bad_answer_gets_its_further_tries_and_its_replay_shows_them_all(mock)
         ((429, {"error": {"message": "Pay up", "code": "insufficient_quota"}}), "Pay up"),
     ],
 )
+@pytest.mark.slow
 def test_what_waiting_cannot_mend_stops_the_run_at_once(mock, monkeypatch, answer, cause):
     monkeypatch.setenv("MINE", KEY)
     spec, mock.script = mock.spec(more=', key_variable="MINE"'), ["Move: x(0,0)", answer]
@@ -135,6 +137,7 @@ def test_bad_settings_are_refused_before_any_request(mock, monkeypatch):
     assert not mock.requests
 
 
+@pytest.mark.slow
 def test_prompts_are_a_group_and_they_and_a_parser_are_in_the_fingerprint(mock):
     Path("parse.py").write_text("def move(reply):\n    return reply.rpartition('`')[0][-1:]")
     for name in ("a", "b"):

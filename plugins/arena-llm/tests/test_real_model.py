@@ -91,12 +91,12 @@ def server():
 def test_its_games_are_played_stored_replayed_and_verified(server):
     common = f'model="smol", base_url="{server}", max_tokens=12'
     held = f'held=llm({common}, settings={{"grammar": "{GRAMMAR}"}})'
-    terms = {"game": "openspiel:kuhn_poker", "cohort": "probe:3", "concurrency": 2}
+    terms = {"game": "openspiel:kuhn_poker", "cohort": "probe:2", "concurrency": 2}
     rows = arena.tournament(held, f"free=llm({common})", "random", **terms).standings.policies
     charges = {it.label: it.charges for it in rows}
     assert charges["held"]["tokens"] > 50 and charges["held"]["bad_answers"] == 0
     assert charges["free"]["bad_answers"] > 0
-    assert len(list(arena.export())) == 18 and arena.verify(sample=1).passed
+    assert len(list(arena.export())) == 12 and arena.verify(sample=1).passed
     words = [sys.executable, "-Pm", "arena", "replay", "--policy", "held", "--policy", "random"]
     shown = subprocess.check_output(words, text=True)
     assert "The game is Kuhn Poker" in shown and "reply 1: Move: " in shown

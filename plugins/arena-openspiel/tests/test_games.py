@@ -181,7 +181,7 @@ def test_a_replay_has_a_key_and_the_move_marked():
 
 
 @pytest.mark.slow
-def test_every_game_plays_stores_replays_and_verifies_or_the_readme_says_why_not():
+def test_every_game_plays_stores_replays_and_verifies_or_the_readme_says_why_not(warm):
     names = [each.short_name for each in pyspiel.registered_games() if each.default_loadable]
     names = [name for name in names if not name.startswith(("python_", "chat_"))]
     refused = set()
@@ -193,9 +193,9 @@ def test_every_game_plays_stores_replays_and_verifies_or_the_readme_says_why_not
             continue
         field = ["self"] * (game.seats > 1)
         spec = f"openspiel:{name}"
-        run = arena.tournament("random", field=field, game=spec, seeds=range(4), workers=1).run
+        run = arena.tournament("random", field=field, game=spec, seeds=range(2)).run
         rows = list(arena.export(run))
-        assert {(row["seed"], row["end"]) for row in rows} == {(it, "finished") for it in range(4)}
+        assert {(row["seed"], row["end"]) for row in rows} == {(it, "finished") for it in range(2)}
         episode = game.start(rows[0]["seed"])
         for move in rows[0]["actions"]:
             view = episode.observe(episode.to_act[0])

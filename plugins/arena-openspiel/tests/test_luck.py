@@ -272,6 +272,7 @@ def test_tests_of_elo_and_ratings_have_luck_taken_out(write):
     assert arena.verify().passed
 
 
+@pytest.mark.slow
 def test_where_no_luck_is_left_a_few_games_decide_and_equals_never_differ(bets, write):
     options = {"game": KUHN, "seeds": range(12), "luck": True}
     close = arena.match(bets(0.4), bets(0.401), **options)
@@ -285,7 +286,7 @@ def test_where_no_luck_is_left_a_few_games_decide_and_equals_never_differ(bets, 
 
 
 @pytest.mark.slow
-def test_every_game_that_lists_its_chance_can_have_its_luck_measured():
+def test_every_game_that_lists_its_chance_can_have_its_luck_measured(warm):
     measured = 0
     for kind in pyspiel.registered_games():
         is_listed = kind.chance_mode == pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC
@@ -294,7 +295,7 @@ def test_every_game_that_lists_its_chance_can_have_its_luck_measured():
             and is_listed
             and not kind.short_name.startswith(("mfg", "crossword"))
         ):
-            options = {"game": f"openspiel:{kind.short_name}", "seeds": range(1), "workers": 1}
+            options = {"game": f"openspiel:{kind.short_name}", "seeds": range(1)}
             model = "rollouts(steps=16)"
             result = arena.tournament(
                 "a=random", "b=random", luck_model=model, max_moves=12, **options

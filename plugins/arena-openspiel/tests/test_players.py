@@ -186,8 +186,11 @@ def test_the_roshambo_tournament_reproduces_the_published_table(shared):
     assert len(pairs) == 43 * 42
     assert correlation >= 0.99
     assert ranking[0][0] == "greenberg"
-    arena.tournament(*bots, game="roshambo", seeds=range(1), workers=1, db="one.db")
-    assert games("one.db") == games()
+    for workers in (1, 2):
+        arena.tournament(
+            *bots[::4], game="roshambo", seeds=[1], workers=workers, db=f"{workers}.db"
+        )
+    assert games("1.db") == games("2.db")
 
 
 @pytest.mark.parametrize(

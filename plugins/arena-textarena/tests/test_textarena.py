@@ -42,6 +42,7 @@ def plain_loop(id, seats, seed):
     ("id", "seats"),
     [("KuhnPoker-v0", 2), ("PigDice-v0", 2), ("Blackjack-v0", 1), ("LiarsDice-v0", 3)],
 )
+@pytest.mark.slow
 def test_games_in_flight_are_those_of_a_plain_loop(id, seats):
     game = f'textarena(id="{id}", seats={seats})'
     assert not arena.match("slow.py", "quick.py", game=game, seeds=range(4)).failures
@@ -62,6 +63,7 @@ def test_an_invalid_move_is_told_and_counted_and_a_second_loses():
     assert episode.metrics() == {"invalid_moves": [2, 0]}
 
 
+@pytest.mark.slow
 def test_bad_games_are_refused():
     for spec, cause in {
         "textarena:KuhnPoker": "The nearest are: KuhnPoker-v0",
