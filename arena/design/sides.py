@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -102,7 +103,7 @@ class Absent(Struct, frozen=True):
 
 def squeezed(text: str) -> str:
     """Text without what does not matter in a name or a spec."""
-    return fold(text).replace(" ", "").replace("'", '"')
+    return fold(unicodedata.normalize("NFC", text)).replace(" ", "").replace("'", '"')
 
 
 def is_commit_of(text: str, series: str | None, commit: str | None) -> bool:

@@ -23,7 +23,8 @@ COUNTER = """
 @pytest.mark.slow
 def test_a_published_mean_is_reproduced(cli):
     """From keshavsaharia/drop7-bench."""
-    result = cli.json("match", "fair_d3", "random", "--seeds", "0x3E9C0000:8")
+    gate = ("--gate", "mean(delta.score) > 0")
+    result = cli.json("match", "fair_d3", "random", "--seeds", "0x3E9C0000:8", *gate)
     assert result["candidate"]["mean_score"] == 235_071.25
 
 

@@ -78,13 +78,13 @@ def test_honest_twins_score_alike_at_tables_with_every_kind_of_culprit(write):
 @pytest.mark.slow
 @pytest.mark.parametrize("ponder", [False, True])
 def test_an_entry_runs_only_in_its_turn_unless_it_may_ponder(write, ponder):
-    rules = f'game = "dilemma(rounds=3)"\ntime = 400\nponder = {json.dumps(ponder)}\n'
+    rules = f'game = "dilemma(rounds=3)"\ntime = 800\nponder = {json.dumps(ponder)}\n'
     write("r.toml", f'{rules}{RULES}cohort = "probe:1"\n')
     write("bots/spinner.py", SPINNER)
-    write("bots/slow.py", "import time\ndef act(view):\n    time.sleep(0.1)\n    return 'C'")
+    write("bots/slow.py", "import time\ndef act(view):\n    time.sleep(0.3)\n    return 'C'")
     arena.tournament(roster="r.toml", workers=1)
     spun = [it["spun"] for row in arena.export() for it in row["notes"] if it and it["spun"]]
-    assert (sorted(spun)[len(spun) // 2] > 0.005) == ponder
+    assert (sorted(spun)[len(spun) // 2] > 0.02) == ponder
 
 
 @pytest.mark.parametrize("sandbox", ["true", "false"])

@@ -149,3 +149,8 @@ def test_every_stage_with_imported_scores_can_be_shown(write):
     means = [{it.label: it.value for it in each.standings.policies} for each in stages]
     assert [(it["paper"], len(it)) for it in means] == [(2.5, 1), (2.5, 2)]
     assert all("paper" in arena.leaderboard(it.run, format="html").text for it in stages)
+
+
+def test_a_name_is_one_however_its_accents_are_stored(write):
+    arena.import_scores(write("s.csv", "side,score\nZo\u00eb,1\nZoe\u0308,3"))
+    assert scores_of() == [("Zo\u00eb", 1), ("Zo\u00eb", 3)]

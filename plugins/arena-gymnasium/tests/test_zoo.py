@@ -92,3 +92,13 @@ def test_atari_is_scored_by_whole_games_as_the_monitor_does():
         _, _, [done], [info] = env.step([action])
         lives += done
     assert (episode.end, episode.score, lives) == ("terminated", info["episode"]["r"], 3)
+
+
+def test_a_run_whose_settings_are_lost_is_refused(tmp_path):
+    from arena_gymnasium.sb3.zoo import zoo_run_of
+
+    (folder := tmp_path / "CartPole-v1").mkdir()
+    (folder / "args.yml").write_text("algo: ppo\nenv: CartPole-v1\n")
+    (folder / "config.yml").touch()
+    with pytest.raises(arena.InputError, match=r"config\.yml is empty"):
+        zoo_run_of(tmp_path / "best_model.zip")

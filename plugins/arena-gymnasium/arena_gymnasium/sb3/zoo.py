@@ -46,6 +46,11 @@ def zoo_run_of(model: Path) -> ZooRun | None:
         return None
     folder = own[0].parent
     config, flags = _read(folder / "config.yml"), _read(folder / "args.yml")
+    if not config:
+        raise arena.InputError(
+            f"{folder / 'config.yml'} is empty, so how {model.name} was trained is unknown."
+            " Restore it."
+        )
     frames = config.get("frame_stack") or 1
     for name, args in _wrappers(config.get("vec_env_wrapper") or []):
         if not (name.endswith(".VecFrameStack") and set(args) == {"n_stack"} and frames == 1):
