@@ -176,7 +176,7 @@ class Options(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reference_speed: Annotated[
         float | None,
         Option(
-            _BUDGET,
+            _LIMIT,
             "WORK",
             "The baseline's work a second at which a time or clock is meant. Each machine scales"
             " the time to its own speed.",
@@ -402,7 +402,7 @@ class Request(Options, frozen=True, kw_only=True):
     ] = None
     name: Annotated[
         str | None,
-        Option((_TUNE,), "NAME", "Freeze the result under this name. [default: tuned_HASH]"),
+        Option((_TUNE,), "NAME", "Freeze the result under this name. [default: tuned_HASH_1]"),
     ] = None
     tune_cohort: Annotated[
         str,

@@ -12,7 +12,9 @@ _HIDDEN = "[credential]"
 _SHORTEST = 8
 _LONG_WORD = re.compile(rf"\S{{{_SHORTEST}}}")
 _WORDS = r"(?:api|access|secret|private|subscription)[-_]?key|token|secret|passw(?:or)?d"
-_VARIABLE = re.compile(rf"(?:^|_)(?:{_WORDS}|key|pat|credentials?|auth)(?:_?\d+)?$|api_?key", re.I)
+_VARIABLE = re.compile(
+    rf"(?:{_WORDS}|key|credentials?|(?:^|_)(?:pat|auth))(?:_?\d+)?$|api_?key", re.I
+)
 _VALUE = r"[\w.~+/=-]"
 # The prefixes that providers give their keys; and values that follow a telling word.
 _SHAPES = "|".join(

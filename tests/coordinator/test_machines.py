@@ -31,6 +31,10 @@ def test_a_machine_scales_its_clocks_to_the_reference_speed(write, cli, monkeypa
     assert {row["machine"] for row in rows} == {"slow one"}
     assert re.search(r"slow one.*×[23]\.\d\d", cli("show", "--format", "html").stdout)
     assert "not within 10 times" in cli(*words, "--reference-speed", 3e6, status=2).stderr
+    scaled = {"game": "dice(noise=0)", "seeds": "0:2", "workers": 1, "reference_speed": 3000}
+    rungs = arena.ladder("a=steady.py", "b=steady.py", time=[50, 100], **scaled).stages
+    scores = [next(iter(arena.export(it.run)))["score"] for it in rungs]
+    assert scores == pytest.approx([150, 300], rel=0.05)
     with pytest.raises(arena.InputError, match="reports no work"):
         arena.match("steady.py", "bid", game="dice", time=100, reference_speed=1000)
 

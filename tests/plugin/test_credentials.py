@@ -101,3 +101,9 @@ def test_passwords_in_addresses_and_headers_are_hidden():
     assert (
         scrubbed(text) == "https://[credential]@host/v1?key=[credential] with Bearer [credential]"
     )
+
+
+@pytest.mark.parametrize("name", ["PGPASSWORD", "HFTOKEN", "SOLVERKEY", "CLIENTSECRET", "GH_PAT"])
+def test_a_variable_is_known_by_the_end_of_its_name(monkeypatch, name):
+    monkeypatch.setenv(name, PLAIN)
+    assert scrubbed(f"sent {PLAIN}") == "sent [credential]"
