@@ -139,6 +139,7 @@ class Seats:
             if built.tenant and built.tenant.takes_turns:
                 built.tenant.pause()
         self._tenants = [each.tenant for each in self._hosts if each.tenant]
+        self._are_for_one_game = any(each.anew for each in seated)
         self.referee = Referee(self._live, players, seated[0].limits, components.pulse)
         if seated[0].limits.stand_in:
             self.referee.stand_in = self._stand_in
@@ -148,8 +149,9 @@ class Seats:
     @property
     def are_used_up(self) -> bool:
         """Whether the next game needs new ones."""
-        anew = any(each.anew for each in self._seated)
-        return anew or bool(self.referee.upset) or any(each.is_spoilt for each in self._tenants)
+        if self._are_for_one_game or self.referee.upset:
+            return True
+        return bool(self._tenants) and any(each.is_spoilt for each in self._tenants)
 
     @property
     def in_step(self) -> bool:

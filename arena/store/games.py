@@ -234,7 +234,7 @@ def _seats_text(seats: list[SeatRecord]) -> str:
     brief = [
         it
         if it.lost_on_time or it.forfeit or it.metrics or it.charges
-        else astuple(it)[: 3 + (it.work is not None)]
+        else (it.score, it.turns, it.seconds, it.work)[: 3 + (it.work is not None)]
         for it in seats
     ]
     return json.encode(brief).decode()
