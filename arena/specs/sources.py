@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import os
 import shlex
 import shutil
@@ -48,7 +49,22 @@ def is_library(path: str | Path) -> bool:
     """Whether a module belongs to Python or to an installed package, and so is not local."""
     path = Path(path)
     installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-    return installed or path.is_relative_to(sysconfig.get_path("stdlib"))
+    if installed or path.is_relative_to(sysconfig.get_path("stdlib")):
+        return True
+    return f"{path}/".startswith(_installed_on(os.environ.get("PYTHONPATH", "")))
+
+
+@functools.cache
+def _installed_on(search_path: str) -> tuple[str, ...]:
+    """What `pip install --target` has put in these folders, each with a slash after it."""
+    folders = [absolute(each, Path.cwd()) for each in search_path.split(os.pathsep) if each]
+    tops = {
+        folder / line.partition(",")[0].partition("/")[0]
+        for folder in folders
+        for record in folder.glob("*.dist-info/RECORD")
+        for line in record.read_text(encoding="utf-8").split()
+    }
+    return tuple(f"{each}/" for each in tops)
 
 
 def is_system_file(path: str) -> bool:

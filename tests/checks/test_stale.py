@@ -1,6 +1,7 @@
 """What was fingerprinted is what ran. Each bot here changes only after its 25th move."""
 
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -163,3 +164,16 @@ def test_reports_say_how_many_games_were_reused(capfd):
     capfd.readouterr()
     arena.match("bid(level=1)", "bid", **LONG)
     assert "all its games are reused" in capfd.readouterr().err
+
+
+def test_a_library_that_pip_put_on_the_python_path_is_no_local_source(write, cli, monkeypatch):
+    write("dist/pyproject.toml", '[project]\nname = "heavy"\nversion = "1"')
+    write("dist/heavy.py", "BID = 1")
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-build-isolation", "--target", "libs"]
+    subprocess.run([*pip, "./dist"], check=True)
+    write("mine.py", "MORE = 1")
+    write("bot.py", "import heavy, mine\ndef act(seen): return heavy.BID + mine.MORE")
+    monkeypatch.setenv("PYTHONPATH", str(Path("libs").absolute()), prepend=":")
+    cli("freeze", "kept", "bot.py")
+    assert {it.name for it in Path("arena.db.frozen").rglob("*.py")} == {"bot.py", "mine.py"}
+    cli("tournament", "kept", "--game", "dice", "--seeds", "0:2")
