@@ -85,7 +85,7 @@ def test_thirty_entries_in_three_languages(cli, write, sql):
     logs = {path.stem: path.read_text() for path in Path("arena.db.logs").iterdir()}
     assert "giving up" in logs["crash"] and "signal 6" in logs["crash"]
     assert "no answer within 0.45 s" in logs["hang"] and "'cheat'" in logs["illegal"]
-    assert 2**20 <= len(logs["flood"]) < 2**20 + 100
+    assert 2**20 <= len(logs["flood"]) < 2**20 + 200_100  # Two workers may print at once.
     assert "giving up" not in logs["c0"]
 
     write("bots/hold5.py", HOLDS.format(5) + "# edited\n")

@@ -33,9 +33,10 @@ policy = 'uci(command="./engine", depth=30, options={"Hash": 1})'
 
 
 @pytest.mark.slow
-def test_the_commit_that_cut_the_search_short_is_found(tmp_path, monkeypatch):
-    if not (shutil.which("stockfish") and shutil.which("cc")):
-        pytest.skip("it needs Stockfish and a C compiler")
+def test_the_commit_that_cut_the_search_short_is_found(stockfish, tmp_path, monkeypatch):
+    if not shutil.which("cc"):
+        pytest.skip("it needs a C compiler")
+    monkeypatch.setenv("PATH", str(Path(stockfish).parent), prepend=":")
     monkeypatch.chdir(tmp_path)
     git = ["git", "-C", "engine", "-c", "user.name=a", "-c", "user.email=a@example.com"]
     Path("engine").mkdir()

@@ -56,7 +56,10 @@ def test_the_guide_ends_with_curves_a_checkpoint_a_table_and_a_bundle(
     shutil.rmtree(tmp_path)
     python = other_environment(reviewer / "env")
     assert "stable_baselines3==" in (reviewer / "claim/requirements.txt").read_text()
-    for words in (["verify", "--sample", "1"], ["replay", "--live", "--policy", "ppo", "--worst"]):
+    for words in (
+        ["verify", "--sample", "1"],
+        ["replay", "--live", "--policy", "ppo@best", "--worst"],
+    ):
         command = [python, "-Pm", "arena", *words]
         done = subprocess.run(command, cwd=reviewer / "claim", capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
