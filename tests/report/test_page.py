@@ -122,9 +122,12 @@ def test_standings_fit_a_laptop_and_the_theme_outlasts_a_reload(page, toys):
     run = arena.tournament(*sides, game="duel", seeds=range(400)).run
     arena.leaderboard(run, output="board.html")
     page.set_viewport_size({"width": 1280, "height": 700})
-    page.get_by_role("button", name="Light or dark").click()
     page.reload()
-    assert page.evaluate("document.documentElement.style.colorScheme") == "dark"
+    page.get_by_role("button", name="Light or dark").click()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    page.wait_for_timeout(500)  # Chromium saves its storage a moment later.
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
     assert page.get_by_role("region", name="Standings").evaluate(
         "(it) => it.scrollWidth <= it.clientWidth"
     )
